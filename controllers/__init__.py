@@ -1,0 +1,1 @@
+"""The thruster array and the pilots that command it."""

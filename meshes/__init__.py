@@ -1,0 +1,1 @@
+"""The stock ships' meshes, and the script that makes them."""

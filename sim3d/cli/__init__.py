@@ -1,0 +1,29 @@
+"""The `sim3d` command. Its modules import heavy things inside their functions, so that it starts quickly."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from sim3d.cli import commands
+from sim3d.cli.output import BAD_INPUT, FAILED, messages
+from sim3d.errors import InputError, Sim3dError
+
+
+def _app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help="A 3D spaceship simulator: thrusters, autopilots and docking.")(lambda: None)
+    for found in pkgutil.iter_modules(commands.__path__):
+        module = importlib.import_module(f"{commands.__name__}.{found.name}")
+        app.command(found.name.rstrip("_"))(getattr(module, found.name))
+    return app
+
+
+def main() -> None:
+    """Run the command line. The status is 0 for success, 1 for a failed flight or test, 2 for bad input."""
+    try:
+        _app()(prog_name="sim3d")
+    except (Sim3dError, OSError) as error:
+        messages.print(f"Error: {error}", style="red")
+        sys.exit(BAD_INPUT if isinstance(error, InputError | OSError) else FAILED)

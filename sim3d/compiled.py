@@ -1,0 +1,106 @@
+"""How per-step rules are compiled, and the rows of state that they work on.
+
+A `rule` works on records and tuples, and is called by other compiled code. A `kernel` is the door from
+Python: it takes arrays and plain numbers (a bare record costs 2 microseconds to pass) and is cached on disk.
+Neither may allocate arrays: numba's reference counting is off, since it costs more than the rules do.
+"""
+
+import functools
+import hashlib
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_type_hints
+
+import numba
+import numpy as np
+import platformdirs
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+Array: TypeAlias = NDArray[np.float64]
+Rows: TypeAlias = NDArray[Any]
+"""An array of one kind of `Record`."""
+Floats3: TypeAlias = Annotated[Array, np.dtype((np.float64, 3))]
+Floats4: TypeAlias = Annotated[Array, np.dtype((np.float64, 4))]
+Floats3x3: TypeAlias = Annotated[Array, np.dtype((np.float64, (3, 3)))]
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(r"^from sim3d\.([\w.]+) import", re.MULTILINE)
+_entry_points: dict[tuple[object, ...], Callable[..., Any]] = {}
+
+
+class Record:
+    """Declares a row of state. Fields are float, int, bool, another Record or `Annotated[type, dtype]`."""
+
+    @classmethod
+    @functools.cache
+    def row_type(cls) -> np.dtype[Any]:
+        """The numpy type of one row."""
+        hints = get_type_hints(cls, include_extras=True)
+        fields = [(name, _field_type(hint)) for name, hint in hints.items()]
+        return np.dtype((np.record, np.dtype(fields, align=True)))
+
+    @classmethod
+    def rows(cls, shape: int | tuple[int, ...]) -> Rows:
+        """New rows, all zero."""
+        return np.zeros(shape, cls.row_type())
+
+
+def _field_type(hint: Any) -> Any:
+    if hasattr(hint, "__metadata__"):
+        return hint.__metadata__[0]
+    return hint.row_type() if issubclass(hint, Record) else hint
+
+
+def rule(function: F) -> F:
+    """Let compiled code call `function`. Called from Python, it runs as plain Python."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def inline_rule(function: F) -> F:
+    """A `rule` that is always merged into its caller: for short ones and those in the hottest loops."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def kernel(function: F) -> F:
+    """Compile `function` on its first call, and keep the result in the user's cache folder."""
+    # numba notices edits only to a function's own file, so the folder is named after all that it imports.
+    source = Path(cast(str, sys.modules[function.__module__].__file__))
+    users_folder = numba.config.CACHE_DIR
+    root = Path(users_folder) if users_folder else platformdirs.user_cache_path("sim3d") / "compiled"
+    numba.config.CACHE_DIR = str(root / _fingerprint(source))
+    try:
+        return cast(F, numba.njit(cache=True, nogil=False, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def unchecked(function: F, *example: object) -> F:
+    """Return the kernel `function` without numba's check of argument types, which costs 0.2 us an array.
+
+    Every later call must pass arrays with the type, dimensions and contiguity of those in `example`.
+    """
+    key = (function, *[(a.dtype, a.ndim) if isinstance(a, np.ndarray) else type(a) for a in example])
+    if key not in _entry_points:
+        _entry_points[key] = cast(Any, function).compile(tuple(map(numba.typeof, example)))
+    return cast(F, _entry_points[key])
+
+
+@functools.cache
+def _read(source: Path) -> tuple[bytes, list[Path]]:
+    text = source.read_bytes()
+    imported = [_PACKAGE / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(text.decode())]
+    return text, [path for path in imported if path.exists()]
+
+
+@functools.cache
+def _fingerprint(source: Path) -> str:
+    sources = [source]
+    for path in sources:
+        sources += [imported for imported in _read(path)[1] if imported not in sources]
+    return hashlib.sha256(b"".join(_read(path)[0] for path in sources)).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Docking ports and their mechanisms."""

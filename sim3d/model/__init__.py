@@ -1,0 +1,1 @@
+"""Ship descriptions: files read into immutable, checked data."""

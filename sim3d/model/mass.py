@@ -1,0 +1,37 @@
+"""Mass, center of mass and inertia, and how they combine."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sim3d.compiled import Array
+
+
+@dataclass(frozen=True, eq=False)
+class MassProperties:
+    """Mass (kg), its center (m) and the 3x3 inertia about that center (kg m^2), all in one frame."""
+
+    mass: float = 0.0
+    center: Array = field(default_factory=lambda: np.zeros(3))
+    inertia: Array = field(default_factory=lambda: np.zeros((3, 3)))
+
+    def moved(self, rotation: Array, offset: Array) -> "MassProperties":
+        """The same mass in an outer frame, where this frame has this 3x3 rotation and origin."""
+        return MassProperties(
+            self.mass, rotation @ self.center + offset, rotation @ self.inertia @ rotation.T
+        )
+
+
+def combined(parts: Iterable[MassProperties]) -> MassProperties:
+    """The properties of parts that are fixed together and given in the same frame."""
+    parts = list(parts)
+    masses = np.array([part.mass for part in parts])
+    total = float(masses.sum())
+    if total == 0:
+        return MassProperties()
+    centers = np.array([part.center for part in parts])
+    center = masses @ centers / total
+    spread = (centers - center).T * masses @ (centers - center)
+    inertia = np.sum([part.inertia for part in parts], axis=0) + np.trace(spread) * np.eye(3) - spread
+    return MassProperties(total, center, (inertia + inertia.T) / 2)

@@ -1,0 +1,1 @@
+"""Rigid bodies, and the boundary with the physics engine."""

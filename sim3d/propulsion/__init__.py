@@ -1,0 +1,1 @@
+"""What thrusters do: thrust, health, power and propellant."""
