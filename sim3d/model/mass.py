@@ -22,6 +22,23 @@ class MassProperties:
             self.mass, rotation @ self.center + offset, rotation @ self.inertia @ rotation.T
         )
 
+    def inertia_excess(self) -> float:
+        """The largest principal moment less the other two (kg m^2), which in no real body is above 0."""
+        least, middle, most = np.linalg.eigvalsh(self.inertia)
+        return float(most - middle - least)
+
+    def inertia_fault(self) -> str | None:
+        """Why no real body has this inertia, or None. A flat plate's rounded figures pass."""
+        moments = np.linalg.eigvalsh(self.inertia)
+        if moments[0] < -1e-9 * moments[2]:
+            rule = "none may be negative"
+        elif self.inertia_excess() > 0.01 * moments[2]:
+            rule = "the largest may not exceed the sum of the other two"
+        else:
+            return None
+        listed = ", ".join(f"{moment:.6g}" for moment in moments)
+        return f"the inertia is impossible: its principal moments are {listed} kg m^2, and {rule}"
+
 
 def combined(parts: Iterable[MassProperties]) -> MassProperties:
     """The properties of parts that are fixed together and given in the same frame."""

@@ -1,7 +1,8 @@
 """What a ship is made of. Values are SI, in the body frame: the root link's axes and origin."""
 
+import collections
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,21 +11,28 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from sim3d.compiled import Array
-from sim3d.errors import MAX_MAGNITUDE, unit_vector
+from sim3d.errors import MAX_MAGNITUDE, ModelError, UnknownNameError, unit_vector
 from sim3d.model.mass import MassProperties, combined
-from sim3d.spatial import IDENTITY, Quat, Vec, vec
+from sim3d.spatial import IDENTITY, Quat, Vec
 
 if TYPE_CHECKING:
     import trimesh
 
 MAX_THRUSTERS = 4096
 MAX_TANKS = 16
+MAX_COUNTS = {"thruster": MAX_THRUSTERS, "tank": MAX_TANKS, "port": 256}
+MAX_PIECES = 2048
+MAX_LENGTH = 1e7
+MIN_MASS = 1e-6
 
 Positive = Annotated[float, Field(gt=0, le=MAX_MAGNITUDE)]
 NonNegative = Annotated[float, Field(ge=0, le=MAX_MAGNITUDE)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Efficiency = Annotated[float, Field(ge=0.5, le=1)]
-Direction = Annotated[Vec, AfterValidator(lambda value: vec(unit_vector("a direction", value)))]
+Coordinate = Annotated[float, Field(ge=-MAX_LENGTH, le=MAX_LENGTH)]
+Point = tuple[Coordinate, Coordinate, Coordinate]
+Direction = Annotated[Vec, AfterValidator(lambda value: tuple(unit_vector("a direction", value).tolist()))]
+Rotation = Annotated[Quat, AfterValidator(lambda value: tuple(unit_vector("a rotation", value, 4).tolist()))]
 
 
 class Spec(BaseModel):
@@ -63,7 +71,7 @@ class ThrusterSpec(Spec):
     """One thruster. `direction` is that of the force on the ship."""
 
     name: str
-    position: Vec
+    position: Point
     direction: Direction
     max_thrust: Positive
     min_on_time: NonNegative = 0.0
@@ -83,12 +91,18 @@ class ThrusterSpec(Spec):
     alignment_scatter_deg: Annotated[float, Field(ge=0, le=30)] = 0.0
     fault: Literal["stuck_off", "stuck_on"] | None = None
 
+    def check_tank(self, tanks: Sequence["TankSpec"]) -> None:
+        """Raise an error if the thruster names a tank that is not among `tanks`."""
+        names = [tank.name for tank in tanks]
+        if self.tank is not None and self.tank not in names:
+            raise UnknownNameError("tank", self.tank, names)
+
 
 class TankSpec(Spec):
     """Propellant (kg, on top of the links' masses), spread through a ball of `radius`."""
 
     name: str
-    position: Vec
+    position: Point
     propellant: NonNegative
     radius: NonNegative = 0.0
 
@@ -107,8 +121,8 @@ class PortSpec(Spec):
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
     name: str
-    position: Vec
-    orientation: Quat = IDENTITY
+    position: Point
+    orientation: Rotation = IDENTITY
     kind: Literal["probe", "drogue", "ring"]
     diameter: Annotated[float, Field(ge=0.01, le=200)] | None = None
     """None means 0.8 m, or 1.2 m for a ring."""
@@ -158,6 +172,25 @@ class ShipModel:
     source: Path | None = None
     notes: tuple[str, ...] = ()
     """What the user should be told about how the file was read, such as joints that were locked."""
+
+    def __post_init__(self) -> None:
+        for kind, limit in MAX_COUNTS.items():
+            names = collections.Counter(item.name for item in getattr(self, kind + "s"))
+            if names.total() > limit:
+                raise ModelError(f"the ship has {names.total()} {kind}s, over the limit of {limit}")
+            if len(names) < names.total():
+                raise ModelError(f"more than one {kind} is named {names.most_common(1)[0][0]!r}")
+        for thruster in self.thrusters:
+            thruster.check_tank(self.tanks)
+        # Without propellant or thrusters, which can both go in flight.
+        dry = combined(part.mass_properties for part in self.parts)
+        if dry.mass < MIN_MASS:
+            raise ModelError("the ship has no mass. Give a link an <inertial>, or use `sim3d import --mass`")
+        if fault := dry.inertia_fault():
+            raise ModelError(fault)
+        least, _, most = np.linalg.eigvalsh(dry.inertia)
+        if least <= max(1e-10 * most, 1e-12 * dry.mass):
+            raise ModelError("the ship has no inertia about some axis, as if it were a point or a line")
 
     @functools.cached_property
     def mass_properties(self) -> MassProperties:

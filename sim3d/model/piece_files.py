@@ -1,0 +1,34 @@
+"""OBJ files that hold one convex piece in each group, and say so. They are read without a mesh library."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from sim3d.errors import ModelError
+from sim3d.model.files import read_text
+from sim3d.model.spec import MAX_LENGTH, ConvexPiece
+
+MARK = "# convex pieces"
+_MAX_BYTES = 20_000_000
+
+
+def read_pieces(path: Path) -> list[ConvexPiece] | None:
+    """The pieces in a mesh file, or None if it does not start with `MARK`."""
+    with path.open("rb") as file:
+        if MARK.encode() not in file.read(len(MARK) + 3):
+            return None
+    pieces = []
+    for group in re.split(r"^[og]\b", read_text(path, _MAX_BYTES), flags=re.MULTILINE):
+        rows = [line.split()[1:4] for line in group.split("\n") if line.startswith("v ")]
+        try:
+            vertices = np.array(rows, dtype=np.float64).reshape(len(rows), 3)
+        except ValueError:
+            vertices = np.array([np.nan])
+        if not (np.abs(vertices) <= MAX_LENGTH).all():
+            raise ModelError(f"{path}: each vertex must be three numbers within {MAX_LENGTH:g} m")
+        if rows:
+            pieces.append(ConvexPiece(vertices))
+    if not pieces:
+        raise ModelError(f"{path} holds no vertices")
+    return pieces

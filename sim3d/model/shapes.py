@@ -1,0 +1,130 @@
+"""The solids that URDF knows, each of which gives collision pieces and meshes to draw."""
+
+import itertools
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from pydantic import Field
+
+from sim3d.model.frames import Frame
+from sim3d.model.piece_files import read_pieces
+from sim3d.model.spec import MAX_LENGTH, ConvexPiece, Point, Spec, Visual
+
+if TYPE_CHECKING:
+    from trimesh import Trimesh
+
+Color = tuple[float, float, float, float]
+"""Red, green, blue and opacity, each from 0 to 1."""
+Length = Annotated[float, Field(ge=0, le=MAX_LENGTH)]
+CYLINDER_SIDES = 32
+
+
+class Shape(Spec, ABC):
+    """A solid in its own frame."""
+
+    @abstractmethod
+    def pieces(self) -> list[ConvexPiece]:
+        """Convex pieces that together make the solid."""
+
+    @abstractmethod
+    def meshes(self) -> list["Trimesh"]:
+        """Its surface."""
+
+    def visual(self, frame: Frame, color: Color | None) -> Visual:
+        """The shape as drawn at `frame`, in `color` wherever it has no colors of its own."""
+        return Visual(_Drawing(self, frame, color))
+
+
+class Box(Shape):
+    """A box round the origin, with sides of `size` (m)."""
+
+    size: tuple[Length, Length, Length]
+
+    def pieces(self) -> list[ConvexPiece]:
+        return [ConvexPiece(np.array(list(itertools.product((-0.5, 0.5), repeat=3))) * self.size)]
+
+    def meshes(self) -> list["Trimesh"]:
+        from trimesh.creation import box
+
+        mesh = box(self.size)
+        mesh.unmerge_vertices()
+        return [mesh]
+
+
+class Cylinder(Shape):
+    """A cylinder round the origin, along z (m)."""
+
+    radius: Length
+    length: Length
+
+    def pieces(self) -> list[ConvexPiece]:
+        angles = np.linspace(0, 2 * np.pi, CYLINDER_SIDES, endpoint=False)
+        rim = self.radius * np.column_stack([np.cos(angles), np.sin(angles), np.zeros(CYLINDER_SIDES)])
+        half = np.array([0, 0, self.length / 2])
+        return [ConvexPiece(np.vstack([rim - half, rim + half]))]
+
+    def meshes(self) -> list["Trimesh"]:
+        from trimesh.creation import cylinder
+
+        return [cylinder(self.radius, self.length, sections=CYLINDER_SIDES).smooth_shaded]
+
+
+class Sphere(Shape):
+    """A ball round the origin (m)."""
+
+    radius: Length
+
+    def pieces(self) -> list[ConvexPiece]:
+        return [ConvexPiece(np.zeros((1, 3)), self.radius)]
+
+    def meshes(self) -> list["Trimesh"]:
+        from trimesh.creation import icosphere
+
+        return [icosphere(3, self.radius)]
+
+
+class Capsule(Cylinder):
+    """A cylinder with a half ball added to each end. Not standard URDF, but several simulators read it."""
+
+    def pieces(self) -> list[ConvexPiece]:
+        ends = [ConvexPiece(np.array([[0, 0, side * self.length / 2]]), self.radius) for side in (-1, 1)]
+        return super().pieces() + ends
+
+    def meshes(self) -> list["Trimesh"]:
+        from trimesh.creation import capsule
+
+        return [capsule(self.length, self.radius)]
+
+
+class Mesh(Shape):
+    """A mesh file, in meters once multiplied by `scale`."""
+
+    path: Path
+    scale: Point = (1.0, 1.0, 1.0)
+
+    def pieces(self) -> list[ConvexPiece]:
+        stored = read_pieces(self.path)
+        if stored is not None:
+            return [ConvexPiece(piece.vertices * self.scale) for piece in stored]
+        from sim3d.model.convex import decompose
+
+        return list(decompose(self.meshes()).pieces)
+
+    def meshes(self) -> list["Trimesh"]:
+        from sim3d.model.mesh_files import read_meshes
+
+        return read_meshes(self.path, np.diag([*self.scale, 1.0]))
+
+
+class _Drawing:
+    """A class, where a closure would do, so that a model can be pickled and sent to other processes."""
+
+    def __init__(self, shape: Shape, frame: Frame, color: Color | None) -> None:
+        self.shape, self.frame, self.color = shape, frame, color
+
+    def __call__(self) -> list["Trimesh"]:
+        from sim3d.model.mesh_files import painted
+
+        return [painted(mesh.apply_transform(self.frame.matrix), self.color) for mesh in self.shape.meshes()]
