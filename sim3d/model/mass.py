@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array
+from sim3d.errors import MAX_MAGNITUDE, ModelError
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,20 @@ class MassProperties:
             return None
         listed = ", ".join(f"{moment:.6g}" for moment in moments)
         return f"the inertia is impossible: its principal moments are {listed} kg m^2, and {rule}"
+
+
+def inertia_matrix(value: ArrayLike) -> Array:
+    """A user's inertia, given as three moments or as a symmetric 3x3 matrix, as the matrix."""
+    try:
+        matrix = np.array(value, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        matrix = np.empty(0)
+    matrix = np.diag(matrix) if matrix.shape == (3,) else matrix
+    if matrix.shape != (3, 3) or not (np.abs(matrix) <= MAX_MAGNITUDE).all():
+        raise ModelError(f"inertia must be 3 finite moments or a 3x3 matrix, not {value!r}")
+    if np.abs(matrix - matrix.T).max() > 1e-6 * np.abs(matrix).max():
+        raise ModelError(f"inertia must be symmetric, not {matrix.tolist()}")
+    return (matrix + matrix.T) / 2
 
 
 def combined(parts: Iterable[MassProperties]) -> MassProperties:

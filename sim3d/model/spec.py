@@ -192,12 +192,14 @@ class ShipModel:
         if least <= max(1e-10 * most, 1e-12 * dry.mass):
             raise ModelError("the ship has no inertia about some axis, as if it were a point or a line")
 
+    @property
+    def carried_masses(self) -> list[MassProperties]:
+        """Those that are not the links': thrusters and full tanks."""
+        factor = self.technology.thruster_mass
+        thrusters = [MassProperties(t.mass * factor, np.array(t.position)) for t in self.thrusters if t.mass]
+        return thrusters + [tank.mass_properties for tank in self.tanks]
+
     @functools.cached_property
     def mass_properties(self) -> MassProperties:
         """Of the whole ship as built: links, thrusters and full tanks."""
-        factor = self.technology.thruster_mass
-        return combined(
-            [part.mass_properties for part in self.parts]
-            + [MassProperties(t.mass * factor, np.array(t.position)) for t in self.thrusters if t.mass]
-            + [tank.mass_properties for tank in self.tanks]
-        )
+        return combined([part.mass_properties for part in self.parts] + self.carried_masses)
