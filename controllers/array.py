@@ -1,0 +1,310 @@
+"""The thruster array: one configuration out, one message of on-times in."""
+
+import functools
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import ValidationError
+
+from sim3d.compiled import Array, Rows, unchecked
+from sim3d.controllers.allocation import NO_STEP, ArrayState, lay_out, new_columns
+from sim3d.controllers.array_kernels import (
+    REFUSED,
+    add_point_mass,
+    burn_step,
+    find_throttles,
+    refresh_all,
+    take_message,
+)
+from sim3d.controllers.pod import Pod
+from sim3d.controllers.thruster import Tank, Thruster
+from sim3d.errors import InputError, Named, UnknownNameError, number, positive, vector
+from sim3d.model.spec import MAX_THRUSTERS, ShipModel, Technology, ThrusterSpec
+from sim3d.propulsion.aging import WEAR_CHANCE
+from sim3d.propulsion.building import fill_plant, hardware_rows
+from sim3d.propulsion.rows import Firing
+from sim3d.spatial import vec
+
+_FLOAT, _BOOL = np.dtype(np.float64), np.dtype(np.bool_)
+_NOT_NUMBERS = (TypeError, ValueError, OverflowError)
+
+
+class Configuration(NamedTuple):
+    """Every thruster, in the array's order and the body frame. The arrays are read-only and never change."""
+
+    names: tuple[str, ...]
+    positions: Array
+    """Meters from the root link's origin."""
+    directions: Array
+    """Of the force on the ship."""
+    max_thrusts: Array
+    """Newtons, as rated."""
+    available_thrusts: Array
+    """Newtons now, after damage, faults, empty tanks and auxiliaries."""
+    min_on_times: Array
+    main: NDArray[np.bool_]
+    """Which are main engines."""
+
+
+class Allocation(NamedTuple):
+    """The answer to a wanted force and torque."""
+
+    throttles: Array
+    """From 0 to 1 of what each thruster can give now."""
+    fraction: float
+    """The share of the request that they meet."""
+
+
+class ThrusterArray:
+    """A ship's thrusters. It has a length, iterates in the model file's order, and indexes by name."""
+
+    burn: Callable[[], None]
+    """Advance the thrusters by one step, and give the body their force and torque."""
+
+    def __init__(self, model: ShipModel, body: Rows, dt: float, rng: np.random.Generator, wear: bool) -> None:
+        self.body, self.dt = body, float(dt)
+        self.stack = body
+        """The body about whose center of mass torques are taken."""
+        self._rng, self._wear = rng, wear
+        self.states = ArrayState.rows(1)
+        fill_plant(self.states, model)
+        self._set_technology(model.technology)
+        self.tanks = Named("tank", {t.name: Tank(self, t, i) for i, t in enumerate(model.tanks)})
+        self.pods: Named[Pod] = Named("pod")
+        self._configuration: tuple[int, Configuration] | None = None
+        self._install(
+            [Thruster(self, spec) for spec in model.thrusters],
+            hardware_rows(model.thrusters, list(self.tanks), rng),
+            Firing.rows(len(model.thrusters)),
+        )
+
+    def __len__(self) -> int:
+        return len(self._thrusters)
+
+    def __iter__(self) -> Iterator[Thruster]:
+        return iter(self._thrusters)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._indexes or name in self._thrusters
+
+    def __getitem__(self, name: str | int) -> Thruster:
+        by_place = isinstance(name, int | np.integer) and -len(self) <= name < len(self)
+        return self._thrusters[int(name) if by_place else self.index(str(name))]
+
+    def index(self, name: str) -> int:
+        """The place of a thruster in messages and in the configuration."""
+        return self._indexes[name]
+
+    @property
+    def version(self) -> int:
+        """Goes up whenever the layout, or what the thrusters can give, may have changed."""
+        return int(self._versions.item())
+
+    @property
+    def configuration(self) -> Configuration:
+        """Every thruster's place and thrust, as they are now."""
+        if self._configuration is None or self._configuration[0] != self.version:
+            fields = ("position", "direction", "max_thrust", "available", "min_on_time", "main")
+            arrays = [self.hardware[field].copy() for field in fields]
+            for array in arrays:
+                array.flags.writeable = False
+            self._configuration = self.version, Configuration(tuple(self._indexes), *arrays)
+        return self._configuration[1]
+
+    @property
+    def thrusts(self) -> Array:
+        """Each thruster's mean thrust over the last step, in newtons."""
+        return self.firing["thrust"].copy()
+
+    @property
+    def impulse(self) -> float:
+        """Newton seconds given by all thrusters so far."""
+        return float(self.states["impulse"].item())
+
+    @property
+    def power_draw(self) -> float:
+        """Watts, as the mean over the last step."""
+        return max(0.0, float(self.states["power_draw"].item()))
+
+    @property
+    def power_limit(self) -> float:
+        """Watts for all primaries together. Infinity, or None when setting it, is no limit."""
+        return float(self.states["power_limit"].item())
+
+    @power_limit.setter
+    def power_limit(self, watts: float | None) -> None:
+        self.states["power_limit"] = math.inf if watts is None else number("power_limit", watts, 0, math.inf)
+        self.refresh()
+
+    @property
+    def technology(self) -> Technology:
+        """The ship's technology. Setting it takes effect at once, the thrusters' mass included."""
+        return self._technology
+
+    @technology.setter
+    def technology(self, technology: Technology) -> None:
+        if not isinstance(technology, Technology):
+            raise InputError(f"technology must be a Technology, not {technology!r}")
+        for thruster in self:
+            self._add_mass(thruster.spec, technology.thruster_mass - self._technology.thruster_mass)
+        self._set_technology(technology)
+        self.refresh()
+
+    def upgrade(self, **settings: float) -> None:
+        """Change some of `efficiency`, `thruster_mass`, `resilience` and `auxiliary_share`."""
+        self.technology = _checked(Technology, "technology", self._technology.model_dump() | settings)
+
+    def command(self, on_times: ArrayLike, throttles: ArrayLike | None = None) -> NDArray[np.bool_]:
+        """Take one on-time (s), and optionally a throttle, for each thruster. Returns which were accepted."""
+        try:
+            times = np.ascontiguousarray(on_times, _FLOAT)
+            levels = self._full if throttles is None else np.ascontiguousarray(throttles, _FLOAT)
+        except _NOT_NUMBERS:
+            self._refuse(on_times, throttles)
+        shape = self._shape
+        accepted = np.empty(shape, _BOOL)
+        if not (times.shape == shape == levels.shape and self._take_message(times, levels, accepted)):
+            self._refuse(on_times, throttles)
+        return accepted
+
+    def allocate(self, force: ArrayLike, torque: ArrayLike, main: bool = False) -> Allocation:
+        """Find throttles for a body-frame force (N) and torque about the center of mass (N m).
+
+        A request beyond reach is scaled down as a whole. Main engines take part only if `main` is set.
+        """
+        return self._allocate(force, torque, main, NO_STEP)
+
+    def steer(
+        self, force: ArrayLike, torque: ArrayLike, main: bool = False, seconds: float | None = None
+    ) -> Allocation:
+        """`allocate`, and fire the result as a mean over the coming step, or over `seconds`."""
+        return self._allocate(
+            force, torque, main, self.dt if seconds is None else positive("seconds", seconds)
+        )
+
+    def stop(self) -> None:
+        """End every pulse and fire request."""
+        self.firing["time_left"] = self.firing["carry"] = 0.0
+
+    def attach(
+        self, name: str, position: ArrayLike, direction: ArrayLike, max_thrust: float, **options: Any
+    ) -> Thruster:
+        """Add a thruster at the end of the array. `options` are those of a thruster in a model file."""
+        place = {
+            "position": vec(vector("position", position)),
+            "direction": vec(vector("direction", direction)),
+        }
+        spec = _checked(ThrusterSpec, "thruster", {"name": name, "max_thrust": max_thrust} | place | options)
+        if name in self._indexes:
+            raise InputError(f"There is already a thruster named {name!r}")
+        if len(self) >= MAX_THRUSTERS:
+            raise InputError(f"A ship can have at most {MAX_THRUSTERS} thrusters")
+        hardware = _with_row(self.hardware, hardware_rows([spec], list(self.tanks), self._rng))
+        self._install([*self, Thruster(self, spec)], hardware, _with_row(self.firing, Firing.rows(1)))
+        self._add_mass(spec, self._technology.thruster_mass)
+        return self[name]
+
+    def detach(self, name: str) -> None:
+        """Remove a thruster, and its mass. The others keep their pulses and counters."""
+        gone = self[name]
+        kept = np.array([thruster is not gone for thruster in self])
+        self._install([t for t in self if t is not gone], self.hardware[kept], self.firing[kept])
+        self._add_mass(gone.spec, -self._technology.thruster_mass)
+
+    def refresh(self) -> None:
+        """Bring thrust, power and flow up to date after writing to `hardware` or `states`."""
+        refresh_all(self.hardware, self.states)
+
+    def _install(self, thrusters: list[Thruster], hardware: Rows, firing: Rows) -> None:
+        self._thrusters, self.hardware, self.firing = thrusters, hardware, firing
+        self._indexes = Named("thruster", {thruster.name: i for i, thruster in enumerate(thrusters)})
+        self.columns = new_columns(len(thrusters))
+        self.rows = hardware, firing, self.states, self.columns
+        self._versions = self.states["version"]
+        lay_out(hardware, self.states)
+        self.refresh()
+
+        members: dict[str, list[Thruster]] = {}
+        for thruster in thrusters:
+            if thruster.spec.pod is not None:
+                members.setdefault(thruster.spec.pod, []).append(thruster)
+        former = dict(self.pods)
+        self.pods.clear()
+        for name, group in members.items():
+            self.pods[name] = former.get(name) or Pod(name, group)
+            self.pods[name].thrusters = tuple(group)
+
+        self._shape, self._full = (len(thrusters),), np.ones(len(thrusters))
+        burn_arguments = hardware, firing, self.states, self.body, self.dt
+        self.burn = functools.partial(unchecked(burn_step, *burn_arguments), *burn_arguments)
+        # These two are loaded on first use, since many flights need neither.
+        self.__dict__.pop("_take_message", None)
+        self.__dict__.pop("_find_throttles", None)
+
+    @functools.cached_property
+    def _take_message(self) -> Callable[[Array, Array, NDArray[np.bool_]], bool]:
+        rows = self.hardware, self.firing
+        return functools.partial(
+            unchecked(take_message, *rows, self._full, self._full, self._full > 0), *rows
+        )
+
+    @functools.cached_property
+    def _find_throttles(self) -> Callable[..., float]:
+        example = self.body, self._full, self._full, False, self.dt, self._full
+        return functools.partial(unchecked(find_throttles, *self.rows, *example), *self.rows)
+
+    def _allocate(self, force: ArrayLike, torque: ArrayLike, main: bool, dt: float) -> Allocation:
+        try:
+            push, turn = np.ascontiguousarray(force, _FLOAT), np.ascontiguousarray(torque, _FLOAT)
+            if push.shape == (3,) == turn.shape:
+                throttles = np.empty(self._shape)
+                fraction = self._find_throttles(self.stack, push, turn, main, dt, throttles)
+                if fraction != REFUSED:
+                    return tuple.__new__(Allocation, (throttles, fraction))
+        except _NOT_NUMBERS:
+            pass
+        return self._allocate(vector("force", force), vector("torque", torque), bool(main), dt)
+
+    def _refuse(self, on_times: ArrayLike, throttles: ArrayLike | None) -> NoReturn:
+        """Say what is wrong with a message."""
+        for what, values, high in (("on-time", on_times, 1e30), ("throttle", throttles, 1.0)):
+            entries = np.array(self._full if values is None and high == 1.0 else values, dtype=object)
+            if entries.shape != self._shape:
+                given = entries.size if entries.ndim == 1 else f"{values!r:.60}"
+                raise InputError(f"A message needs one {what} for each of {len(self)} thrusters, not {given}")
+            for name, entry in zip(self._indexes, entries, strict=True):
+                number(f"The {what} of {name!r}", entry, 0, high)
+        raise InputError("A message must hold plain numbers")
+
+    def _set_technology(self, technology: Technology) -> None:
+        self._technology = technology
+        self.states["efficiency"] = technology.efficiency
+        self.states["auxiliary_share"] = technology.auxiliary_share
+        self.states["wear_chance"] = WEAR_CHANCE / technology.resilience if self._wear else 0.0
+
+    def _add_mass(self, spec: ThrusterSpec, factor: float) -> None:
+        if spec.mass * factor != 0.0:
+            add_point_mass(self.body, spec.mass * factor, np.array(spec.position))
+
+
+def _with_row(rows: Rows, row: Rows) -> Rows:
+    # np.concatenate would repack the fields, and compiled code relies on their places.
+    joined = np.zeros(len(rows) + 1, rows.dtype)
+    joined[:-1], joined[-1:] = rows, row
+    return joined
+
+
+def _checked(kind: Any, what: str, settings: dict[str, Any]) -> Any:
+    for key in settings:
+        if key not in kind.model_fields:
+            raise UnknownNameError(f"{what} setting", key, kind.model_fields)
+    try:
+        return kind(**settings)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(
+            f"The {what}'s {fault['loc'][0]} cannot be {fault['input']!r}: {fault['msg']}"
+        ) from None

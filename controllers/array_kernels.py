@@ -1,0 +1,72 @@
+"""The doors from `ThrusterArray` into the compiled rules."""
+
+from sim3d.compiled import Array, Rows, kernel
+from sim3d.controllers.allocation import NO_STEP, allocate, throttle_of
+from sim3d.controllers.pulses import start_pulse, time_pulse
+from sim3d.errors import MAX_MAGNITUDE
+from sim3d.physics.body import add_mass
+from sim3d.propulsion.burn import add_propellant, burn
+from sim3d.propulsion.rows import STUCK_ON, refresh
+from sim3d.spatial import vec
+
+REFUSED = -1.0
+
+
+@kernel
+def take_message(hardware: Rows, firing: Rows, on_times: Array, throttles: Array, accepted: Rows) -> bool:
+    """Apply a whole message, or return False and apply none of it."""
+    valid = True
+    for i in range(len(hardware)):
+        valid &= (on_times[i] >= 0.0) & (on_times[i] <= MAX_MAGNITUDE)
+        valid &= (throttles[i] >= 0.0) & (throttles[i] <= 1.0)
+    if valid:
+        for i in range(len(hardware)):
+            accepted[i] = start_pulse(hardware[i], firing[i], on_times[i], throttles[i])
+    return valid
+
+
+@kernel
+def burn_step(hardware: Rows, firing: Rows, states: Rows, bodies: Rows, dt: float) -> None:
+    burn(hardware, firing, states[0], bodies[0], dt)
+
+
+@kernel
+def find_throttles(
+    hardware: Rows,
+    firing: Rows,
+    states: Rows,
+    columns: Rows,
+    stacks: Rows,
+    force: Array,
+    torque: Array,
+    main: bool,
+    dt: float,
+    throttles: Array,
+) -> float:
+    """Allocate and, unless `dt` is `NO_STEP`, start the pulses. Returns the share met, or `REFUSED`."""
+    for k in range(3):
+        if not (abs(force[k]) <= MAX_MAGNITUDE and abs(torque[k]) <= MAX_MAGNITUDE):
+            return REFUSED
+    center = vec(stacks[0].center)
+    share = allocate(hardware, firing, states[0], columns, center, vec(force), vec(torque), main, dt)
+    for i in range(len(hardware)):
+        throttle = throttle_of(hardware[i], columns[i])
+        if dt > NO_STEP:
+            time_pulse(hardware[i], firing[i], throttle, dt)
+        throttles[i] = 1.0 if hardware[i].fault == STUCK_ON else throttle
+    return share
+
+
+@kernel
+def refresh_all(hardware: Rows, states: Rows) -> None:
+    refresh(hardware, states[0])
+
+
+@kernel
+def add_point_mass(bodies: Rows, mass: float, point: Array) -> None:
+    add_mass(bodies[0], mass, vec(point), 0.0)
+
+
+@kernel
+def fill_tank(states: Rows, bodies: Rows, tank: int, mass: float) -> None:
+    add_propellant(states[0], bodies[0], tank, mass)

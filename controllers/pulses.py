@@ -1,0 +1,58 @@
+"""The array's checks on each on-time, and the timing that turns a wanted force and torque into pulses."""
+
+from sim3d.compiled import Rows, inline_rule, rule
+from sim3d.controllers.allocation import ArrayState, allocate, throttle_of
+from sim3d.propulsion.rows import Firing, Hardware
+from sim3d.spatial import Vec
+
+
+@inline_rule
+def start_pulse(unit: Hardware, pulse: Firing, on_time: float, throttle: float) -> bool:
+    """Take one entry of a message, unless the thruster is busy or the on-time is too short."""
+    left, held = pulse.time_left, pulse.throttle
+    accepted = (left == 0.0) & (on_time >= unit.min_on_time) & (on_time > 0.0)
+    pulse.time_left = on_time if accepted else left
+    pulse.throttle = throttle if accepted else held
+    pulse.fire_count += accepted
+    return accepted
+
+
+@inline_rule
+def request_fire(pulse: Firing, seconds: float, throttle: float) -> None:
+    """Fire past the array's checks, in place of any pulse in progress. Zero seconds stops the thruster."""
+    pulse.time_left, pulse.throttle = seconds, throttle
+    pulse.fire_count += seconds > 0.0
+
+
+@inline_rule
+def time_pulse(unit: Hardware, pulse: Firing, throttle: float, dt: float) -> None:
+    """Give a mean `throttle` over the step: by throttling if there is no minimum on-time, else by a pulse.
+
+    On-time that is too short to fire is carried over until it is long enough.
+    """
+    if unit.min_on_time == 0.0:
+        start_pulse(unit, pulse, dt if throttle > 0.0 else 0.0, throttle)
+    else:
+        longest = max(dt, unit.min_on_time)
+        owed = min(pulse.carry + throttle * dt, 2.0 * longest)
+        on_time = min(owed, longest)
+        pulse.carry = owed - on_time * start_pulse(unit, pulse, on_time, 1.0)
+
+
+@rule
+def steer(
+    hardware: Rows,
+    firing: Rows,
+    state: ArrayState,
+    columns: Rows,
+    center: Vec,
+    force: Vec,
+    torque: Vec,
+    main: bool,
+    dt: float,
+) -> float:
+    """Start the pulses for a body-frame force, and torque about `center`. Returns the share that is met."""
+    share = allocate(hardware, firing, state, columns, center, force, torque, main, dt)
+    for i in range(len(hardware)):
+        time_pulse(hardware[i], firing[i], throttle_of(hardware[i], columns[i]), dt)
+    return share

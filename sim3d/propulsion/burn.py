@@ -1,0 +1,135 @@
+"""One step of a ship's thrusters: from their pulses to one force and one torque."""
+
+import math
+
+from sim3d.compiled import Rows, inline_rule, rule
+from sim3d.physics.body import Body, add_mass, set_thrust
+from sim3d.propulsion.aging import WEAR_IS_DUE, neglect, wear
+from sim3d.propulsion.rows import NO_TANK, STUCK_ON, Firing, Hardware, Plant, refresh
+from sim3d.spatial import ZERO, add_scaled, put, scale, vec
+
+_STEP_SLACK = 1.0 + 1e-6
+"""A pulse that outlasts a step by only a rounding error ends with that step."""
+_RAMP_TAIL = 1e-4
+"""Below this throttle, a dying ramp gives the rest of its impulse at once."""
+
+
+@inline_rule
+def burn(hardware: Rows, firing: Rows, plant: Plant, body: Body, dt: float) -> None:
+    """Advance the pulses by `dt`, give `body` the step's thrust, and take power, propellant and wear."""
+    if plant.any_stuck_on:
+        _hold_open(hardware, firing, dt)
+    demand, longest_fired = _advance_pulses(hardware, firing, dt)
+    if plant.any_ramp:
+        demand = _follow_ramps(hardware, firing, dt)
+    power_share = 1.0 if demand <= plant.power_limit else plant.power_limit / demand
+    plant.power_draw = min(demand, plant.power_limit)
+
+    mass_before = body.mass
+    emptied = plant.tank_count > 0 and _take_propellant(hardware, firing, plant, body, power_share, dt)
+    plant.impulse += _push(hardware, firing, body, power_share) * dt
+    if body.mass < mass_before:
+        # Motion divides by the mass at the step's end; this gives the rocket equation's gain in speed.
+        burned = (mass_before - body.mass) / body.mass
+        put(body.force, scale(vec(body.force), math.log1p(burned) / burned))
+
+    if emptied:
+        refresh(hardware, plant)
+    if longest_fired >= WEAR_IS_DUE:
+        wear(hardware, firing, plant)
+    if plant.health_loss_rate > 0.0:
+        neglect(hardware, plant, dt)
+
+
+@inline_rule
+def _advance_pulses(hardware: Rows, firing: Rows, dt: float) -> tuple[float, float]:
+    """Set each duty. Returns the power that they ask for, and the longest time fired toward wear."""
+    demand = longest_fired = 0.0
+    per_step, step_end = 1.0 / dt, dt * _STEP_SLACK
+    for i in range(len(hardware)):
+        pulse: Firing = firing[i]
+        left = pulse.time_left
+        on_time = left if left < step_end else dt
+        duty = on_time * per_step * pulse.throttle
+        draw = duty * hardware[i].draw
+        fired = pulse.fired + (on_time if draw > 0.0 else 0.0)
+        pulse.time_left, pulse.duty, pulse.fired = left - on_time, duty, fired
+        demand += draw
+        longest_fired = fired if fired > longest_fired else longest_fired
+    return demand, longest_fired
+
+
+@inline_rule
+def _push(hardware: Rows, firing: Rows, body: Body, power_share: float) -> float:
+    """Sum the thrusts onto the body. Returns their total."""
+    force, moment, total = ZERO, ZERO, 0.0
+    for i in range(len(hardware)):
+        unit: Hardware = hardware[i]
+        thrust = firing[i].duty * (unit.primary * power_share + unit.auxiliary)
+        wrench = unit.wrench
+        force = add_scaled(force, (wrench[0], wrench[1], wrench[2]), thrust)
+        moment = add_scaled(moment, (wrench[3], wrench[4], wrench[5]), thrust)
+        total += thrust
+        firing[i].thrust = thrust
+    set_thrust(body, force, moment)
+    return total
+
+
+@rule
+def _hold_open(hardware: Rows, firing: Rows, dt: float) -> None:
+    for i in range(len(hardware)):
+        if hardware[i].fault == STUCK_ON:
+            firing[i].time_left, firing[i].throttle = max(firing[i].time_left, dt), 1.0
+
+
+@rule
+def _follow_ramps(hardware: Rows, firing: Rows, dt: float) -> float:
+    """Put each duty through its first-order lag, which keeps its impulse. Returns the power asked for."""
+    demand = 0.0
+    for i in range(len(hardware)):
+        pulse: Firing = firing[i]
+        lag = hardware[i].lag
+        if lag > 0.0 and pulse.ramp != pulse.duty:
+            reached = pulse.ramp - (pulse.duty - pulse.ramp) * math.expm1(-dt / lag)
+            if pulse.duty == 0.0 and reached < _RAMP_TAIL:
+                reached = 0.0
+            pulse.duty = max(0.0, pulse.duty - (reached - pulse.ramp) * lag / dt)
+            pulse.ramp = reached
+        demand += pulse.duty * hardware[i].draw
+    return demand
+
+
+@rule
+def _take_propellant(
+    hardware: Rows, firing: Rows, plant: Plant, body: Body, power_share: float, dt: float
+) -> bool:
+    """Drain the tanks, and cut short the thrusters whose tank runs dry. Returns whether one did."""
+    wanted = plant.propellant_wanted
+    for tank in range(plant.tank_count):
+        wanted[tank] = 0.0
+    for i in range(len(hardware)):
+        unit: Hardware = hardware[i]
+        if unit.tank != NO_TANK:
+            wanted[unit.tank] += firing[i].duty * (unit.primary_flow * power_share + unit.auxiliary_flow) * dt
+
+    emptied = False
+    for tank in range(plant.tank_count):
+        taken = min(wanted[tank], plant.propellant[tank])
+        if taken == 0.0:
+            continue
+        add_propellant(plant, body, tank, -taken)
+        if plant.propellant[tank] == 0.0:
+            emptied = True
+            for i in range(len(hardware)):
+                if hardware[i].tank == tank:
+                    cut = firing[i].duty * (1.0 - taken / wanted[tank])
+                    firing[i].duty -= cut
+                    plant.power_draw -= cut * hardware[i].draw * power_share
+    return emptied
+
+
+@inline_rule
+def add_propellant(plant: Plant, body: Body, tank: int, mass: float) -> None:
+    """Change what a tank holds, and the body's mass properties with it."""
+    plant.propellant[tank] += mass
+    add_mass(body, mass, vec(plant.tank_position[tank]), mass * plant.tank_gyration[tank])
