@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import os
 import re
 import tomllib
@@ -24,7 +25,7 @@ _MAX_SHOWN = 80
 _ENDLESS_KEY = re.compile(r"(?:\.[^.,=\n]++){200}")
 
 
-def existing_file(path: PathLike, max_bytes: int) -> Path:
+def existing_file(path: PathLike, max_bytes: float = math.inf) -> Path:
     """`path`, once it is known to be a file of at most `max_bytes`."""
     file = Path(path)
     if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises on a name that is too long)

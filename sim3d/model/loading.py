@@ -7,13 +7,12 @@ from pathlib import Path
 from sim3d.errors import InputError, ModelError, UnknownNameError
 from sim3d.model.extension import read_extension
 from sim3d.model.files import PathLike, read_bytes, shown
-from sim3d.model.spec import ShipModel
+from sim3d.model.spec import MESH_SUFFIXES, ShipModel
 from sim3d.model.urdf import MAX_URDF_BYTES, Urdf
 
 ModelLike = PathLike | ShipModel
 """A stock name, the path of a URDF file, or a model."""
 
-MESH_SUFFIXES = (".stl", ".obj", ".glb", ".gltf", ".dae", ".ply")
 _STOCK_FOLDER = (Path(__file__).parents[1] / "models").resolve()
 _MAX_REMEMBERED = 64
 

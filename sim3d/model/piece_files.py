@@ -8,12 +8,13 @@ import numpy as np
 from sim3d.errors import ModelError
 from sim3d.model.files import read_text
 from sim3d.model.spec import MAX_LENGTH, ConvexPiece
+from sim3d.spatial import Vec
 
 MARK = "# convex pieces"
 _MAX_BYTES = 20_000_000
 
 
-def read_pieces(path: Path) -> list[ConvexPiece] | None:
+def read_pieces(path: Path, scale: Vec) -> list[ConvexPiece] | None:
     """The pieces in a mesh file, or None if it does not start with `MARK`."""
     with path.open("rb") as file:
         if MARK.encode() not in file.read(len(MARK) + 3):
@@ -22,7 +23,7 @@ def read_pieces(path: Path) -> list[ConvexPiece] | None:
     for group in re.split(r"^[og]\b", read_text(path, _MAX_BYTES), flags=re.MULTILINE):
         rows = [line.split()[1:4] for line in group.split("\n") if line.startswith("v ")]
         try:
-            vertices = np.array(rows, dtype=np.float64).reshape(len(rows), 3)
+            vertices = np.array(rows, dtype=np.float64).reshape(len(rows), 3) * scale
         except ValueError:
             vertices = np.array([np.nan])
         if not (np.abs(vertices) <= MAX_LENGTH).all():

@@ -3,22 +3,24 @@
 import itertools
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from sim3d.model.frames import Frame
+from sim3d.model.mass import MassProperties
 from sim3d.model.piece_files import read_pieces
-from sim3d.model.spec import MAX_LENGTH, ConvexPiece, Point, Spec, Visual
+from sim3d.model.spec import MAX_LENGTH, MAX_PIECES, ConvexPiece, Point, Spec, Visual
 
 if TYPE_CHECKING:
     from trimesh import Trimesh
 
-Color = tuple[float, float, float, float]
+Color = tuple[float, ...]
 """Red, green, blue and opacity, each from 0 to 1."""
 Length = Annotated[float, Field(ge=0, le=MAX_LENGTH)]
 CYLINDER_SIDES = 32
+PIECES_PER_MESH = 16
 
 
 class Shape(Spec, ABC):
@@ -31,6 +33,12 @@ class Shape(Spec, ABC):
     @abstractmethod
     def meshes(self) -> list["Trimesh"]:
         """Its surface."""
+
+    def mass_properties(self, mass: float) -> MassProperties:
+        """Of `mass` kg spread evenly through the solid."""
+        from sim3d.model.solid import Solid, triangles_of
+
+        return Solid(triangles_of(self.meshes())).mass_properties(mass)
 
     def visual(self, frame: Frame, color: Color | None) -> Visual:
         """The shape as drawn at `frame`, in `color` wherever it has no colors of its own."""
@@ -48,9 +56,11 @@ class Box(Shape):
     def meshes(self) -> list["Trimesh"]:
         from trimesh.creation import box
 
-        mesh = box(self.size)
-        mesh.unmerge_vertices()
-        return [mesh]
+        return [box(self.size)]
+
+    def mass_properties(self, mass: float) -> MassProperties:
+        squares = np.square(self.size)
+        return MassProperties(mass, inertia=np.diag(squares.sum() - squares) * mass / 12)
 
 
 class Cylinder(Shape):
@@ -68,7 +78,11 @@ class Cylinder(Shape):
     def meshes(self) -> list["Trimesh"]:
         from trimesh.creation import cylinder
 
-        return [cylinder(self.radius, self.length, sections=CYLINDER_SIDES).smooth_shaded]
+        return [cylinder(self.radius, self.length, sections=CYLINDER_SIDES)]
+
+    def mass_properties(self, mass: float) -> MassProperties:
+        across = self.radius**2 / 4 + self.length**2 / 12
+        return MassProperties(mass, inertia=np.diag([across, across, self.radius**2 / 2]) * mass)
 
 
 class Sphere(Shape):
@@ -84,13 +98,19 @@ class Sphere(Shape):
 
         return [icosphere(3, self.radius)]
 
+    def mass_properties(self, mass: float) -> MassProperties:
+        return MassProperties(mass, inertia=np.eye(3) * 0.4 * mass * self.radius**2)
 
-class Capsule(Cylinder):
+
+class Capsule(Shape):
     """A cylinder with a half ball added to each end. Not standard URDF, but several simulators read it."""
+
+    radius: Length
+    length: Length
 
     def pieces(self) -> list[ConvexPiece]:
         ends = [ConvexPiece(np.array([[0, 0, side * self.length / 2]]), self.radius) for side in (-1, 1)]
-        return super().pieces() + ends
+        return Cylinder(radius=self.radius, length=self.length).pieces() + ends
 
     def meshes(self) -> list["Trimesh"]:
         from trimesh.creation import capsule
@@ -98,24 +118,41 @@ class Capsule(Cylinder):
         return [capsule(self.length, self.radius)]
 
 
-class Mesh(Shape):
+class Triangles(Shape):
+    """Any surface at all."""
+
+    def pieces(self) -> list[ConvexPiece]:
+        from sim3d.model.convex import convex_bodies, decompose
+        from sim3d.model.solid import Solid, triangles_of
+
+        meshes = self.meshes()
+        ready = convex_bodies(meshes, MAX_PIECES)
+        return ready or list(decompose(Solid(triangles_of(meshes)), PIECES_PER_MESH).pieces)
+
+
+class Mesh(Triangles):
     """A mesh file, in meters once multiplied by `scale`."""
 
     path: Path
     scale: Point = (1.0, 1.0, 1.0)
 
     def pieces(self) -> list[ConvexPiece]:
-        stored = read_pieces(self.path)
-        if stored is not None:
-            return [ConvexPiece(piece.vertices * self.scale) for piece in stored]
-        from sim3d.model.convex import decompose
-
-        return list(decompose(self.meshes()).pieces)
+        stored = read_pieces(self.path, self.scale)
+        return super().pieces() if stored is None else stored
 
     def meshes(self) -> list["Trimesh"]:
         from sim3d.model.mesh_files import read_meshes
 
         return read_meshes(self.path, np.diag([*self.scale, 1.0]))
+
+
+class Surface(Triangles):
+    """Meshes that are in memory (m)."""
+
+    bodies: tuple[Any, ...]
+
+    def meshes(self) -> list["Trimesh"]:
+        return list(self.bodies)
 
 
 class _Drawing:
@@ -125,6 +162,6 @@ class _Drawing:
         self.shape, self.frame, self.color = shape, frame, color
 
     def __call__(self) -> list["Trimesh"]:
-        from sim3d.model.mesh_files import painted
+        from sim3d.model.mesh_files import painted, placed
 
-        return [painted(mesh.apply_transform(self.frame.matrix), self.color) for mesh in self.shape.meshes()]
+        return [painted(placed(mesh, self.frame.matrix), self.color) for mesh in self.shape.meshes()]

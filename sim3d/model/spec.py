@@ -24,6 +24,7 @@ MAX_COUNTS = {"thruster": MAX_THRUSTERS, "tank": MAX_TANKS, "port": 256}
 MAX_PIECES = 2048
 MAX_LENGTH = 1e7
 MIN_MASS = 1e-6
+MESH_SUFFIXES = (".stl", ".obj", ".glb", ".gltf", ".dae", ".ply")
 
 Positive = Annotated[float, Field(gt=0, le=MAX_MAGNITUDE)]
 NonNegative = Annotated[float, Field(ge=0, le=MAX_MAGNITUDE)]
@@ -92,10 +93,14 @@ class ThrusterSpec(Spec):
     fault: Literal["stuck_off", "stuck_on"] | None = None
 
     def check_tank(self, tanks: Sequence["TankSpec"]) -> None:
-        """Raise an error if the thruster names a tank that is not among `tanks`."""
+        """Raise an error if the thruster cannot tell which of `tanks` it burns from, or how fast."""
         names = [tank.name for tank in tanks]
         if self.tank is not None and self.tank not in names:
             raise UnknownNameError("tank", self.tank, names)
+        if self.tank is not None and self.specific_impulse is None:
+            raise ModelError(f"thruster {self.name!r} names a tank, so it needs a specific_impulse")
+        if self.tank is None and self.specific_impulse is not None and len(names) > 1:
+            raise ModelError(f"thruster {self.name!r} must name its tank. Choices: {', '.join(names)}")
 
 
 class TankSpec(Spec):

@@ -123,12 +123,14 @@ class Urdf:
         file = self.file
         children = collections.defaultdict(list)
         movable = []
+        # Thrusters that are meant to be square must be so exactly, or none of their maneuvers is pure.
+        thrusters = {element.get("link") for element in file.root.iterfind("sim3d/thruster")}
         for joint in file.root.iterfind("joint"):
             parent, child = (self.link_named(file.child(joint, end)) for end in ("parent", "child"))
             if child in self.parents:
                 raise file.error(joint, f"the link {child!r} is already the child of another joint")
             self.parents[child] = parent
-            children[parent].append((child, file.origin(joint)))
+            children[parent].append((child, file.origin(joint, square=child in thrusters)))
             if joint.get("type", "fixed") != "fixed":
                 movable.append(joint.get("name", child))
         if movable:

@@ -1,6 +1,7 @@
 """An XML file whose errors name the line."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -82,10 +83,18 @@ class XmlFile:
             raise self.error(element, f"{attribute} must be within {limit:g}, not {shown(text)}")
         return values
 
-    def origin(self, element: Element) -> Frame:
-        """The frame that the element's <origin> gives."""
+    def origin(self, element: Element, square: bool = False) -> Frame:
+        """The frame that the element's <origin> gives. With `square`, 1.57 means a quarter turn exactly."""
         origin = element.find("origin")
         if origin is None:
             return Frame()
         xyz = self.numbers(origin, "xyz", 3, "0 0 0", MAX_LENGTH)
-        return Frame.from_rpy(self.numbers(origin, "rpy", 3, "0 0 0"), xyz)
+        rpy = self.numbers(origin, "rpy", 3, "0 0 0")
+        return Frame.from_rpy(np.array([_squared(angle) for angle in rpy.tolist()]) if square else rpy, xyz)
+
+
+def _squared(angle: float) -> float:
+    """The quarter turns that `angle` spells, if it is some rounded or cut off after two or more decimals."""
+    exact = round(angle / (math.pi / 2)) * math.pi / 2
+    spellings = (cut(exact * 10**n) / 10**n for n in range(2, 16) for cut in (round, math.trunc))
+    return exact if angle == 0 or angle in spellings else angle
