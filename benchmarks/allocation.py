@@ -1,0 +1,175 @@
+"""Check allocation against scipy's HiGHS, over many layouts and requests.
+
+Run `python -m benchmarks.allocation [--layouts N] [--files FOLDER]`. It exits 1 if any error is over 1e-6.
+"""
+
+import argparse
+import itertools
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import linprog
+from scipy.spatial.transform import Rotation
+
+from sim3d.controllers.array import ThrusterArray
+from sim3d.model.mass import MassProperties
+from sim3d.model.spec import ConvexPiece, Part, ShipModel, ThrusterSpec
+from sim3d.physics.body import new_body
+
+LIMIT = 1e-6
+AXES = np.vstack([np.eye(3), -np.eye(3)])
+TIGHT = {"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9}
+
+
+def scattered(rng, count=None):
+    count = count or rng.integers(1, 40)
+    return rng.normal(size=(count, 3)), rng.normal(size=(count, 3)), rng.uniform(0.2, 1, count)
+
+
+def crowded(rng):
+    return scattered(rng, rng.integers(100, 600))
+
+
+def symmetric(rng):
+    """Equal thrusters along the axes at a box's corners, some doubled: nearly every choice is a tie."""
+    corners = list(itertools.product((-1, 1), (-0.5, 0.5), (-0.5, 0.5)))
+    mounts = np.array(list(itertools.product(corners, AXES)))
+    mounts = mounts[rng.integers(48, size=rng.integers(6, 100))]
+    return mounts[:, 0], mounts[:, 1], np.ones(len(mounts))
+
+
+def flat(rng):
+    """In one tilted plane, so three of the six motions are out of reach."""
+    positions, directions, thrusts = scattered(rng, rng.integers(3, 20))
+    tilt = Rotation.random(rng=rng)
+    return tilt.apply(positions * (1, 1, 0)), tilt.apply(directions * (1, 1, 0)), thrusts
+
+
+def slender(rng):
+    positions, directions, thrusts = scattered(rng, rng.integers(12, 40))
+    return positions * (1, 0.01, 0.01), directions, thrusts
+
+
+def uneven(rng):
+    positions, directions, thrusts = scattered(rng, rng.integers(12, 40))
+    return positions, directions, thrusts * 10 ** rng.uniform(-3, 0, len(thrusts))
+
+
+FAMILIES = (scattered, symmetric, flat, slender, uneven, crowded)
+
+
+def published(path):
+    """The family of one layout file, in which thrusters have a position, force_direction and max_thrust_n."""
+    rows = json.loads(path.read_text())["thrusters"]
+    keys = ("position", "force_direction", "max_thrust_n")
+    positions, directions, thrusts = (np.array([row[key] for row in rows]) for key in keys)
+    return lambda rng: (positions / np.abs(positions).max(), directions, thrusts / thrusts.max())
+
+
+def random_array(family, rng):
+    """A ship from 0.1 to 500 m, with thrusters from 0.1 N to 1 GN, some dead, damaged or short of power."""
+    positions, directions, thrusts = family(rng)
+    length, thrust = 10 ** rng.uniform(-1, 2.7), 10 ** rng.uniform(-1, 9)
+    center = rng.normal(size=3) * length * rng.choice([0, 0.1, 10])
+    healths = [1.0] if rng.random() < 0.4 else [1.0] * 6 + [0.0, 0.75, rng.uniform(0.51, 1)]
+    impulses = [None] if rng.random() < 0.7 else [70.0, 220.0, 3000.0]
+    specs = [
+        ThrusterSpec(
+            name=f"t{i}",
+            position=tuple(positions[i] * length + center),
+            direction=tuple(directions[i]),
+            max_thrust=thrusts[i] * thrust,
+            health=rng.choice(healths),
+            specific_impulse=rng.choice(impulses),
+        )
+        for i in range(len(thrusts))
+    ]
+    mass = MassProperties(1e3, center, 1e3 * np.eye(3))
+    model = ShipModel("sample", (Part("hull", None, mass, (ConvexPiece(np.zeros((1, 3)), 1.0),)),), (*specs,))
+    array = ThrusterArray(model, new_body(mass.mass, mass.center, mass.inertia), 0.1, rng, wear=False)
+    if rng.random() < 0.3:
+        array.power_limit = thrust * thrusts.sum() * 10 ** rng.uniform(-3, 0.3)
+    return array, length
+
+
+def effects(array, length):
+    """Each thruster's force, and its torque over `length`, for one newton (6 x n)."""
+    layout = array.configuration
+    arms = (layout.positions - array.body["center"][0]) / length
+    return np.hstack([layout.directions, np.cross(arms, layout.directions)]).T
+
+
+def random_request(array, length, rng):
+    """Any direction, one axis or a mix that the thrusters can give; from far within reach to far beyond."""
+    kind, count = rng.integers(3), len(array)
+    mix = rng.random(count) * (rng.random(count) < 0.5)
+    way = (rng.normal(size=6), np.eye(6)[rng.integers(6)] * rng.choice([-1, 1]), effects(array, length) @ mix)
+    exponent = rng.uniform(-2, 1.5) if rng.random() < 0.7 else rng.uniform(-10, 10)
+    return way[kind] * array.configuration.max_thrusts.max() * 10**exponent
+
+
+def errors(array, length, request):
+    """Our errors in share, cost, force and torque, and power, each relative to the size of the answer."""
+    throttles, share = array.allocate(request[:3], request[3:] * length)
+    rated, available = array.configuration.max_thrusts, array.configuration.available_thrusts
+    size = np.linalg.norm(request)
+    if size == 0:
+        return abs(share - 1), throttles.max(), 0.0, 0.0
+    commanded = np.divide(rated, available, out=np.zeros(len(array)), where=available > 0)
+    costs = commanded * 300 / [thruster.spec.specific_impulse or 300 for thruster in array]
+    watts = commanded / array.technology.efficiency
+
+    # HiGHS has absolute tolerances, so it is given the problem in units of the answer's size.
+    unit = min(size, rated.max(), array.power_limit)
+    problem = {
+        "A_eq": np.c_[effects(array, length), -request / size],
+        "b_eq": np.zeros(6),
+        "A_ub": [[*watts, 0]],
+        "b_ub": [min(array.power_limit / unit, 1e15)],
+        "options": TIGHT,
+    }
+    bounds = [(0, thrust / unit) for thrust in available]
+    reach = -linprog([0] * len(array) + [-1], bounds=[*bounds, (0, size / unit)], **problem).fun
+    cheapest = linprog([*costs, 0], bounds=[*bounds, (reach * (1 - 1e-12), None)], **problem).fun
+
+    thrusts = throttles * available / unit
+    assert ((throttles >= 0) & (throttles <= 1)).all()
+    return (
+        abs(share * size / unit - reach) / max(reach, 1e-2),
+        abs(costs @ thrusts - cheapest) / max(cheapest, 1e-2),
+        np.abs(effects(array, length) @ thrusts - share * request / unit).max() / max(reach, 1e-2),
+        max(0.0, watts @ thrusts * unit / array.power_limit - 1),
+    )
+
+
+def worst_errors(family, layouts, requests=8):
+    """The largest of each of `errors` over this many layouts of a family."""
+    found = []
+    for seed in range(layouts):
+        rng = np.random.default_rng(seed)
+        array, length = random_array(family, rng)
+        found += [errors(array, length, random_request(array, length, rng)) for _ in range(requests)]
+    return np.max(found, axis=0)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--layouts", type=int, default=300, help="of each family; each takes 8 requests")
+    parser.add_argument("--files", type=Path, help="a folder of published layouts, as JSON")
+    options = parser.parse_args()
+    families = {family.__name__: family for family in FAMILIES}
+    if options.files:
+        families |= {path.stem: published(path) for path in sorted(options.files.glob("*.json"))}
+    print(f"{'Worst relative error':22}{'share':>10}{'cost':>10}{'wrench':>10}{'power':>10}")
+    worst = 0.0
+    for name, family in families.items():
+        found = worst_errors(family, options.layouts)
+        print(f"{name:22}" + "".join(f"{error:10.1e}" for error in found), flush=True)
+        worst = max(worst, *found)
+    sys.exit(int(worst > LIMIT))
+
+
+if __name__ == "__main__":
+    main()
