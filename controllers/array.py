@@ -3,11 +3,10 @@
 import functools
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import ValidationError
 
 from sim3d.compiled import Array, Rows, unchecked
 from sim3d.controllers.allocation import NO_STEP, ArrayState, lay_out, new_columns
@@ -18,10 +17,13 @@ from sim3d.controllers.array_kernels import (
     find_throttles,
     refresh_all,
     take_message,
+    time_pulses,
 )
+from sim3d.controllers.messages import Allocation, Configuration, checked_entries
 from sim3d.controllers.pod import Pod
 from sim3d.controllers.thruster import Tank, Thruster
-from sim3d.errors import InputError, Named, UnknownNameError, number, positive, vector
+from sim3d.errors import MAX_MAGNITUDE, InputError, Named, number, positive, vector
+from sim3d.model.files import validated
 from sim3d.model.spec import MAX_THRUSTERS, ShipModel, Technology, ThrusterSpec
 from sim3d.propulsion.aging import WEAR_CHANCE
 from sim3d.propulsion.building import fill_plant, hardware_rows
@@ -30,32 +32,6 @@ from sim3d.spatial import vec
 
 _FLOAT, _BOOL = np.dtype(np.float64), np.dtype(np.bool_)
 _NOT_NUMBERS = (TypeError, ValueError, OverflowError)
-
-
-class Configuration(NamedTuple):
-    """Every thruster, in the array's order and the body frame. The arrays are read-only and never change."""
-
-    names: tuple[str, ...]
-    positions: Array
-    """Meters from the root link's origin."""
-    directions: Array
-    """Of the force on the ship."""
-    max_thrusts: Array
-    """Newtons, as rated."""
-    available_thrusts: Array
-    """Newtons now, after damage, faults, empty tanks and auxiliaries."""
-    min_on_times: Array
-    main: NDArray[np.bool_]
-    """Which are main engines."""
-
-
-class Allocation(NamedTuple):
-    """The answer to a wanted force and torque."""
-
-    throttles: Array
-    """From 0 to 1 of what each thruster can give now."""
-    fraction: float
-    """The share of the request that they meet."""
 
 
 class ThrusterArray:
@@ -107,11 +83,7 @@ class ThrusterArray:
     def configuration(self) -> Configuration:
         """Every thruster's place and thrust, as they are now."""
         if self._configuration is None or self._configuration[0] != self.version:
-            fields = ("position", "direction", "max_thrust", "available", "min_on_time", "main")
-            arrays = [self.hardware[field].copy() for field in fields]
-            for array in arrays:
-                array.flags.writeable = False
-            self._configuration = self.version, Configuration(tuple(self._indexes), *arrays)
+            self._configuration = self.version, Configuration.of(list(self._indexes), self.hardware)
         return self._configuration[1]
 
     @property
@@ -155,20 +127,24 @@ class ThrusterArray:
 
     def upgrade(self, **settings: float) -> None:
         """Change some of `efficiency`, `thruster_mass`, `resilience` and `auxiliary_share`."""
-        self.technology = _checked(Technology, "technology", self._technology.model_dump() | settings)
+        self.technology = validated(Technology, dict(self._technology) | settings, "technology")
 
     def command(self, on_times: ArrayLike, throttles: ArrayLike | None = None) -> NDArray[np.bool_]:
         """Take one on-time (s), and optionally a throttle, for each thruster. Returns which were accepted."""
         try:
             times = np.ascontiguousarray(on_times, _FLOAT)
             levels = self._full if throttles is None else np.ascontiguousarray(throttles, _FLOAT)
+            shape = self._shape
+            accepted = np.empty(shape, _BOOL)
+            if times.shape == shape == levels.shape and self._take_message(times, levels, accepted):
+                return accepted
         except _NOT_NUMBERS:
-            self._refuse(on_times, throttles)
-        shape = self._shape
-        accepted = np.empty(shape, _BOOL)
-        if not (times.shape == shape == levels.shape and self._take_message(times, levels, accepted)):
-            self._refuse(on_times, throttles)
-        return accepted
+            pass
+        names = self.configuration.names
+        return self.command(
+            checked_entries("on-time", on_times, names, MAX_MAGNITUDE),
+            None if throttles is None else checked_entries("throttle", throttles, names, 1.0),
+        )
 
     def allocate(self, force: ArrayLike, torque: ArrayLike, main: bool = False) -> Allocation:
         """Find throttles for a body-frame force (N) and torque about the center of mass (N m).
@@ -185,6 +161,15 @@ class ThrusterArray:
             force, torque, main, self.dt if seconds is None else positive("seconds", seconds)
         )
 
+    def hold(self, throttles: Array, seconds: float) -> None:
+        """Give these mean throttles for `seconds`, pulsing the thrusters that have a minimum on-time."""
+        levels = np.ascontiguousarray(throttles, _FLOAT)
+        if not (
+            levels.shape == self._shape
+            and time_pulses(self.hardware, self.firing, levels, positive("seconds", seconds))
+        ):
+            checked_entries("throttle", throttles, self.configuration.names, 1.0)
+
     def stop(self) -> None:
         """End every pulse and fire request."""
         self.firing["time_left"] = self.firing["carry"] = 0.0
@@ -197,7 +182,9 @@ class ThrusterArray:
             "position": vec(vector("position", position)),
             "direction": vec(vector("direction", direction)),
         }
-        spec = _checked(ThrusterSpec, "thruster", {"name": name, "max_thrust": max_thrust} | place | options)
+        spec = validated(
+            ThrusterSpec, {"name": name, "max_thrust": max_thrust} | place | options, f"thruster {name!r}"
+        )
         if name in self._indexes:
             raise InputError(f"There is already a thruster named {name!r}")
         if len(self) >= MAX_THRUSTERS:
@@ -268,17 +255,6 @@ class ThrusterArray:
             pass
         return self._allocate(vector("force", force), vector("torque", torque), bool(main), dt)
 
-    def _refuse(self, on_times: ArrayLike, throttles: ArrayLike | None) -> NoReturn:
-        """Say what is wrong with a message."""
-        for what, values, high in (("on-time", on_times, 1e30), ("throttle", throttles, 1.0)):
-            entries = np.array(self._full if values is None and high == 1.0 else values, dtype=object)
-            if entries.shape != self._shape:
-                given = entries.size if entries.ndim == 1 else f"{values!r:.60}"
-                raise InputError(f"A message needs one {what} for each of {len(self)} thrusters, not {given}")
-            for name, entry in zip(self._indexes, entries, strict=True):
-                number(f"The {what} of {name!r}", entry, 0, high)
-        raise InputError("A message must hold plain numbers")
-
     def _set_technology(self, technology: Technology) -> None:
         self._technology = technology
         self.states["efficiency"] = technology.efficiency
@@ -295,16 +271,3 @@ def _with_row(rows: Rows, row: Rows) -> Rows:
     joined = np.zeros(len(rows) + 1, rows.dtype)
     joined[:-1], joined[-1:] = rows, row
     return joined
-
-
-def _checked(kind: Any, what: str, settings: dict[str, Any]) -> Any:
-    for key in settings:
-        if key not in kind.model_fields:
-            raise UnknownNameError(f"{what} setting", key, kind.model_fields)
-    try:
-        return kind(**settings)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(
-            f"The {what}'s {fault['loc'][0]} cannot be {fault['input']!r}: {fault['msg']}"
-        ) from None

@@ -26,6 +26,17 @@ def take_message(hardware: Rows, firing: Rows, on_times: Array, throttles: Array
 
 
 @kernel
+def time_pulses(hardware: Rows, firing: Rows, throttles: Array, dt: float) -> bool:
+    """Start the pulses for these mean throttles, or return False and start none."""
+    for i in range(len(hardware)):
+        if not 0.0 <= throttles[i] <= 1.0:
+            return False
+    for i in range(len(hardware)):
+        time_pulse(hardware[i], firing[i], throttles[i], dt)
+    return True
+
+
+@kernel
 def burn_step(hardware: Rows, firing: Rows, states: Rows, bodies: Rows, dt: float) -> None:
     burn(hardware, firing, states[0], bodies[0], dt)
 

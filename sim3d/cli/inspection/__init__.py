@@ -1,0 +1,1 @@
+"""The report, tables and picture of `sim3d inspect`."""
