@@ -9,19 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.meshes.sketch import (
-    BLACK,
     BLUE,
     GLOW,
     GOLD,
     NAVY,
     SIDES,
     SILVER,
-    SLATE,
     STEEL,
     WHITE,
     Rgb,
     Sketch,
     along,
+    corner_name,
     patch,
 )
 from sim3d.model.builder import ROOT, ShipBuilder
@@ -29,7 +28,6 @@ from sim3d.model.frames import Frame
 from sim3d.model.mass import MassProperties, combined
 from sim3d.model.spec import Part, ShipModel, Visual
 
-_ENDS = (("front", "rear"), ("port", "starboard"), ("top", "bottom"))
 _EXHAUSTS = (("forward", "aft"), ("port", "starboard"), ("up", "down"))
 
 
@@ -48,19 +46,14 @@ class Shipyard(Sketch):
         squares = np.ptp(points, axis=0) ** 2
         center = (points.min(axis=0) + points.max(axis=0)) / 2
         weight = MassProperties(mass, center, np.diag(squares.sum() - squares) * mass / 12)
-        self._appendages.append(Part(name, ROOT, weight, tuple(sketch.pieces), (Visual(sketch.meshes.copy),)))
+        self._appendages.append(Part(name, ROOT, weight, tuple(sketch.pieces), (Visual(sketch.drawing()),)))
 
     def nozzle(
         self, name: str, at: ArrayLike, exhaust: ArrayLike, size: float, thrust: float, **fields: Any
     ) -> None:
         """A thruster whose bell, `size` in radius, stands on the hull at `at`."""
         frame = along(exhaust, at)
-        shape = [(-0.1, 0.3), (0.7, 0.74), (1.7, 1.0), (1.7, 0.88), (0.3, 0)]
-        profile = [(x * size, radius * size) for x, radius in shape]
-        sides = 32 if fields.get("role") == "main" else 10
-        self.lathe(SLATE, profile[:3], frame, sides)
-        self.lathe(SILVER, profile[2:4], frame, sides)
-        self.lathe(BLACK, profile[3:], frame, sides)
+        self.bell(frame, size, 32 if fields.get("role") == "main" else 10)
         mouth = frame.place(np.array([1.7 * size, 0, 0])).round(6)
         self._fittings.thruster(name, mouth, -frame.rotation[:, 0], thrust, **self._thruster_fields, **fields)
 
@@ -79,10 +72,11 @@ class Shipyard(Sketch):
         """
         for signs in itertools.product(SIDES, repeat=3):
             corner = np.multiply(front if signs[0] > 0 else rear, (1, *signs[1:]))
-            words = "_".join(ends[sign < 0] for ends, sign in zip(_ENDS, signs, strict=True))
             self.beveled(color, corner, (half,) * 3, half / 4, solid)
             for letter, exhaust in zip("xyz", np.diag(signs), strict=True):
-                self.nozzle(f"{words}_{letter}", corner + exhaust * half, exhaust, 0.6 * half, thrust)
+                self.nozzle(
+                    f"{corner_name(signs)}_{letter}", corner + exhaust * half, exhaust, 0.6 * half, thrust
+                )
 
     def pod(self, name: str, at: ArrayLike, half: ArrayLike, thrust: float, rows: int, color: Rgb) -> None:
         """A housing with `rows` x `rows` nozzles on each side, top and bottom, which give `thrust` together.
@@ -133,7 +127,7 @@ class Shipyard(Sketch):
         rest = combined(
             [fitted.mass_properties, *(MassProperties(-w.mass, w.center, -w.inertia) for w in weights)]
         )
-        hull = Part(ROOT, None, rest, tuple(self.pieces), (Visual(self.meshes.copy),))
+        hull = Part(ROOT, None, rest, tuple(self.pieces), (Visual(self.drawing()),))
         return dataclasses.replace(fitted, parts=(hull, *self._appendages, *fitted.parts[1:]))
 
 

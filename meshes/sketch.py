@@ -1,7 +1,9 @@
 """Draws one link of a stock ship from simple solids, and collects its collision pieces."""
 
+import copy
+import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,6 +43,12 @@ def rolled(degrees: float, frame: Frame = BODY) -> Frame:
 def shade(color: Rgb, factor: float) -> Rgb:
     red, green, blue = (min(255, round(value * factor)) for value in color)
     return red, green, blue
+
+
+def corner_name(signs: Iterable[int]) -> str:
+    """(1, 1, -1) is front_port_bottom."""
+    ends = (("front", "rear"), ("port", "starboard"), ("top", "bottom"))
+    return "_".join(words[int(sign < 0)] for words, sign in zip(ends, signs, strict=True))
 
 
 def ring(x: float, radius: float, angles: Array) -> Array:
@@ -123,10 +131,21 @@ class Sketch:
         profile = [(-radius * np.cos(angle), round(radius * np.sin(angle), 9)) for angle in angles]
         self.lathe(color, profile, along(at=at), sides)
 
-    def strut(self, color: Rgb, start: ArrayLike, end: ArrayLike, radius: float) -> None:
+    def strut(self, color: Rgb, start: ArrayLike, end: ArrayLike, radius: float, solid: bool = False) -> None:
         span = np.subtract(end, start)
         length = float(np.linalg.norm(span))
-        self.block(color, (length / 2, 0, 0), (length, 2 * radius, 2 * radius), along(span, start))
+        self.block(color, (length / 2, 0, 0), (length, 2 * radius, 2 * radius), along(span, start), solid)
+
+    def bell(self, frame: Frame, size: float, sides: int = 10) -> None:
+        """A nozzle, `size` in radius, that opens along the frame's +x and is 1.7 times that long."""
+        shape = [(-0.1, 0.3), (0.7, 0.74), (1.7, 1.0), (1.7, 0.88), (0.3, 0)]
+        profile = [(x * size, radius * size) for x, radius in shape]
+        for color, part in ((SLATE, profile[:3]), (SILVER, profile[2:4]), (BLACK, profile[3:])):
+            self.lathe(color, part, frame, sides)
+
+    def drawing(self) -> Callable[[], list[Trimesh]]:
+        """What gives fresh copies of the meshes, for a Visual."""
+        return functools.partial(copy.deepcopy, self.meshes)
 
     def loft(self, color: Rgb, sections: Sequence[Array], panel: float, solid: bool = True) -> None:
         """Plating between outlines, aft to forward, in panels about `panel` long of slightly varied shade."""

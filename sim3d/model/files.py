@@ -25,10 +25,15 @@ _MAX_SHOWN = 80
 _ENDLESS_KEY = re.compile(r"(?:\.[^.,=\n]++){200}")
 
 
+def is_file(path: PathLike) -> bool:
+    """Unlike Path.is_file, this is False for a name that is too long or a folder that is locked."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def existing_file(path: PathLike, max_bytes: float = math.inf) -> Path:
     """`path`, once it is known to be a file of at most `max_bytes`."""
     file = Path(path)
-    if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+    if not is_file(file):
         reason = "is a folder, not a file" if os.path.isdir(file) else "does not exist"  # noqa: PTH112
         raise InputError(f"{file} {reason}")
     size = file.stat().st_size

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sim3d.errors import InputError, ModelError, UnknownNameError
 from sim3d.model.extension import read_extension
-from sim3d.model.files import PathLike, read_bytes, shown
+from sim3d.model.files import PathLike, is_file, read_bytes, shown
 from sim3d.model.spec import MESH_SUFFIXES, ShipModel
 from sim3d.model.urdf import MAX_URDF_BYTES, Urdf
 
@@ -58,9 +58,9 @@ def model_path(model: PathLike) -> Path:
     path = Path(model)
     if not path.suffix and str(model) == path.name:
         stock = _STOCK_FOLDER / f"{model}.urdf"
-        if os.path.isfile(stock):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        if is_file(stock):
             return stock
-        if not os.path.isfile(path):  # noqa: PTH113
+        if not is_file(path):
             raise UnknownNameError("model", str(model), stock_models())
     if path.suffix.lower() in (*MESH_SUFFIXES, ".xacro"):
         raise ModelError(f'{path} is not a URDF file. Make one with: sim3d import "{path}" --out ship.urdf')
@@ -77,8 +77,6 @@ def _stamp(file: Path) -> object:
 
 def _assemble(urdf: Urdf) -> ShipModel:
     parts, fittings = urdf.parts(), read_extension(urdf)
-    if not any(part.visuals for part in parts):
-        parts = [dataclasses.replace(part, visuals=urdf.visuals(part.name, "collision")) for part in parts]
     parts = urdf.with_pieces(parts)
     path = urdf.file.path
     try:

@@ -18,7 +18,7 @@ from trimesh.visual import ColorVisuals, TextureVisuals
 
 from sim3d.compiled import Array
 from sim3d.errors import ModelError, UnknownNameError
-from sim3d.model.files import existing_file, read_bytes
+from sim3d.model.files import existing_file, is_file, read_bytes
 from sim3d.model.spec import MAX_LENGTH, MESH_SUFFIXES
 
 MAX_MESH_BYTES = 500_000_000
@@ -34,7 +34,7 @@ logging.getLogger("trimesh").addHandler(logging.NullHandler())
 def read_meshes(path: Path, transform: Array) -> list[Trimesh]:
     """Every body in a file, where the file places it, after the 4x4 `transform`.
 
-    A COLLADA file's own unit is applied. Axes are left as they are stored, as URDF tools do.
+    A COLLADA file's own unit is applied, and kept as `metadata["unit"]`. Axes stay as they are stored.
     """
     kind = path.suffix.lower()
     if kind not in MESH_SUFFIXES:
@@ -112,7 +112,7 @@ class _Neighbors(trimesh.resolvers.FilePathResolver):
             self.folder / written.as_posix(),
             self.folder / written.name,
         ):
-            if candidate.is_file():
+            if is_file(candidate):
                 return read_bytes(candidate, MAX_MESH_BYTES)
         self.missing.append(name)
         raise FileNotFoundError(name)
@@ -132,10 +132,14 @@ def _bodies(path: Path, kind: str, data: bytes, transform: Array) -> list[Trimes
     found = [(scene.geometry[name], at) for at, name in map(scene.graph.get, scene.graph.nodes_geometry)]
     found = [(mesh, at) for mesh, at in found if isinstance(mesh, Trimesh)]
     _check_triangles(path, sum(len(mesh.faces) for mesh, _ in found))
-    unit, scaled, _ = (scene.units or "").partition(" * meters")
-    if scaled:
-        transform = transform @ np.diag([float(unit)] * 3 + [1.0])
-    return [placed(mesh, transform @ at) for mesh, at in found]
+    factor, scaled, _ = str(scene.units).partition(" * meters")
+    unit = float(factor) if scaled else 1.0
+    bodies = [placed(mesh, transform @ np.diag([unit, unit, unit, 1.0]) @ at) for mesh, at in found]
+    for body in bodies:
+        body.metadata["unit"] = unit
+        if kind == ".stl":  # It lists each triangle's corners anew.
+            body.merge_vertices(digits_vertex=7 - int(np.log10(body.scale + 1e-9)))
+    return bodies
 
 
 def placed(mesh: Trimesh, transform: Array) -> Trimesh:

@@ -14,11 +14,14 @@ MARK = "# convex pieces"
 _MAX_BYTES = 20_000_000
 
 
-def read_pieces(path: Path, scale: Vec) -> list[ConvexPiece] | None:
-    """The pieces in a mesh file, or None if it does not start with `MARK`."""
+def holds_pieces(path: Path) -> bool:
+    """Whether a mesh file starts with `MARK`."""
     with path.open("rb") as file:
-        if MARK.encode() not in file.read(len(MARK) + 3):
-            return None
+        return MARK.encode() in file.read(len(MARK) + 3)
+
+
+def read_pieces(path: Path, scale: Vec) -> list[ConvexPiece]:
+    """The pieces in such a file, with each axis scaled."""
     pieces = []
     for group in re.split(r"^[og]\b", read_text(path, _MAX_BYTES), flags=re.MULTILINE):
         rows = [line.split()[1:4] for line in group.split("\n") if line.startswith("v ")]

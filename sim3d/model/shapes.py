@@ -10,7 +10,7 @@ from pydantic import Field
 
 from sim3d.model.frames import Frame
 from sim3d.model.mass import MassProperties
-from sim3d.model.piece_files import read_pieces
+from sim3d.model.piece_files import holds_pieces, read_pieces
 from sim3d.model.spec import MAX_LENGTH, MAX_PIECES, ConvexPiece, Point, Spec, Visual
 
 if TYPE_CHECKING:
@@ -137,8 +137,7 @@ class Mesh(Triangles):
     scale: Point = (1.0, 1.0, 1.0)
 
     def pieces(self) -> list[ConvexPiece]:
-        stored = read_pieces(self.path, self.scale)
-        return super().pieces() if stored is None else stored
+        return read_pieces(self.path, self.scale) if holds_pieces(self.path) else super().pieces()
 
     def meshes(self) -> list["Trimesh"]:
         from sim3d.model.mesh_files import read_meshes

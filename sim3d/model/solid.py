@@ -99,6 +99,11 @@ class Solid:
                 return False
         return True
 
+    @property
+    def volume(self) -> float:
+        """m^3. A sheet counts as half a voxel thick."""
+        return float(abs(self._cone_volumes().sum()) if self.is_exact else self._filled.sum() * self.pitch**3)
+
     def mass_properties(self, mass: float) -> MassProperties:
         """Of `mass` kg spread evenly through the solid."""
         middle = self.low + self.extents / 2
@@ -109,8 +114,7 @@ class Solid:
             center = shares @ sums / 4
             spread = sum(part.T * shares @ part for part in (sums, *corners.transpose(1, 0, 2))) / 20
         else:
-            # A place that an open surface hides from five of the six directions is taken to be inside it.
-            filled = np.where(self._skin, 0.5, self._hidden >= (6 if self.is_closed else 5))
+            filled = self._filled
             shares = filled[filled > 0] / filled.sum()
             points = self._corner + (np.argwhere(filled) + 0.5) * self.pitch - middle
             center = shares @ points
@@ -161,6 +165,11 @@ class Solid:
             count += np.logical_or.accumulate(self._skin, axis)
             count += np.flip(np.logical_or.accumulate(np.flip(self._skin, axis), axis), axis)
         return count
+
+    @functools.cached_property
+    def _filled(self) -> Array:
+        """The share of each voxel that has mass. An open surface need hide a place from only five sides."""
+        return np.where(self._skin, 0.5, self._hidden >= (6 if self.is_closed else 5))
 
     @functools.cached_property
     def _clearances(self) -> Array:

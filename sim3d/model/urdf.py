@@ -11,6 +11,7 @@ from sim3d.model.files import validated
 from sim3d.model.frames import Frame
 from sim3d.model.mass import MassProperties, combined
 from sim3d.model.mesh_paths import find_mesh
+from sim3d.model.piece_files import holds_pieces
 from sim3d.model.shapes import Box, Capsule, Color, Cylinder, Mesh, Shape, Sphere
 from sim3d.model.spec import MAX_PIECES, ConvexPiece, Part, Visual
 from sim3d.model.xml_file import Element, XmlFile
@@ -50,6 +51,14 @@ class Urdf:
         }
         self._shape_pieces: dict[Shape, list[ConvexPiece]] = {}
         self._piece_count = 0
+        # Where a file has shapes of only one kind, they serve as both.
+        present = [tag for tag in ("collision", "visual") if file.root.find(f"link/{tag}") is not None]
+        self.colliding_tag, self._drawn_tag = (
+            (present[0], present[-1]) if present else ("collision", "visual")
+        )
+        if "collision" not in present:
+            result = "its visible shapes collide" if present else "only its docking ports can touch anything"
+            self.notes.append(f"The file has no collision shapes, so {result}.")
 
     def link_named(self, element: Element) -> str:
         """The name in an element's `link` attribute, once it is known to be a link's."""
@@ -61,20 +70,21 @@ class Urdf:
     def parts(self) -> list[Part]:
         """Every link, the root first, in the body frame and as yet with no collision pieces."""
         parts = [
-            Part(name, self.parents.get(name), self._mass(name), visuals=self.visuals(name, "visual"))
+            Part(name, self.parents.get(name), self._mass(name), visuals=self.visuals(name, self._drawn_tag))
             for name in self.frames
         ]
         self._check_inertias(parts)
         return parts
 
+    def pieces_are_ready(self) -> bool:
+        """Whether the collision shapes are few enough, and all simple solids or files of convex pieces."""
+        shapes = [self._shape(element) for element in self.file.root.iterfind(f"link/{self.colliding_tag}")]
+        meshes = (shape for shape in shapes if isinstance(shape, Mesh))
+        return len(shapes) <= MAX_PIECES // 2 and all(holds_pieces(mesh.path) for mesh in meshes)
+
     def with_pieces(self, parts: list[Part]) -> list[Part]:
-        """`parts` with their collision shapes, or with their visible ones if the file has no others."""
-        tag = "collision"
-        if self.file.root.find("link/collision") is None:
-            tag = "visual"
-            seen = any(part.visuals for part in parts)
-            result = "its visible shapes collide" if seen else "only its docking ports can touch anything"
-            self.notes.append(f"The file has no collision shapes, so {result}.")
+        """`parts` with their collision pieces."""
+        tag = self.colliding_tag
         return [
             dataclasses.replace(part, pieces=self.pieces(self.links[part.name], self.frames[part.name], tag))
             for part in parts
@@ -187,7 +197,7 @@ class Urdf:
             name = file.text(element, "filename")
             if name not in self.mesh_files:
                 with file.blaming(element):
-                    self.mesh_files[name] = find_mesh(name, file.path.absolute())
+                    self.mesh_files[name] = find_mesh(name, file.path.absolute().parent)
             count = 1 if len(element.get("scale", "").split()) == 1 else 3
             scale = file.numbers(element, "scale", count, "1 1 1") * np.ones(3)
             if not scale.all():

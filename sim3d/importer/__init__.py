@@ -1,0 +1,1 @@
+"""Makes flyable ships of meshes and of URDF files from elsewhere."""

@@ -1,0 +1,196 @@
+"""From a user's file to a ship that flies and docks."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from sim3d.compiled import Array
+from sim3d.errors import InputError, ModelError, Named, number, positive
+from sim3d.importer.outfitting import ACCELERATION, PORT_DIAMETER, add_port, add_thrusters, with_thrusters
+from sim3d.importer.source import Source, read_source
+from sim3d.importer.thruster_table import LENGTH_UNITS, read_thruster_table
+from sim3d.importer.transforming import transformed
+from sim3d.meshes.sketch import Sketch
+from sim3d.model.convex import decompose
+from sim3d.model.files import PathLike
+from sim3d.model.frames import Frame
+from sim3d.model.loading import load_model
+from sim3d.model.saving import check_free, save_model
+from sim3d.model.solid import Solid, shared_out, spread_over, triangles_of
+from sim3d.model.spec import MAX_LENGTH, Part, ShipModel
+from sim3d.model.variation import vary
+
+DENSITY = 200.0
+"""kg/m^3, about that of a spacecraft, for a hull whose mass is not given."""
+PIECES = 32
+MAX_IMPORTED_PIECES = 128
+_MIN_LENGTH = 1e-3
+_USUAL_LENGTHS = (0.05, 200.0)
+_AXES = Named("axis", {f"{s}{a}": np.eye(3)[i] * int(f"{s}1") for s in "+-" for i, a in enumerate("xyz")})
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A ship, its hull's size along the body axes (m), and what was assumed and done, in words.
+
+    The errors are the distances (m) between the hull's surface and the outside of its collision pieces.
+    """
+
+    model: ShipModel
+    extents: Array
+    mean_error: float
+    max_error: float
+    notes: tuple[str, ...]
+
+
+def import_ship(
+    file: PathLike,
+    out: PathLike | None = None,
+    *,
+    mass: float | None = None,
+    length: float | None = None,
+    unit: str | None = None,
+    up: str | None = None,
+    forward: str | None = None,
+    thrusters: PathLike | bool = True,
+    acceleration: float = ACCELERATION,
+    port: bool = True,
+    port_diameter: float = PORT_DIAMETER,
+    pieces: int = PIECES,
+    xacro_arguments: Mapping[str, str] | None = None,
+    overwrite: bool = False,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Imported:
+    """Make a ship of a mesh, URDF or xacro file, and save it to `out` if that is given.
+
+    `length` (m) is that of the longest side, and `unit` the file's unit: give at most one. `up` and `forward`
+    are axes of the file, such as "+y". `thrusters` is a CSV table, True to place them for `acceleration`
+    (m/s^2), or False for none. A file's own thrusters and ports are kept, and then none are placed.
+    `progress` hears the share of the work that is done.
+    """
+    if out is not None and check_free(out, overwrite).resolve() == Path(file).resolve():
+        raise InputError(f"{out} is the file being imported. Save the ship under another name")
+    if length is not None and unit is not None:
+        raise InputError("Give the length or the unit, not both")
+    for name, value in (("mass", mass), ("acceleration", acceleration), ("port diameter", port_diameter)):
+        positive(name, 1 if value is None else value)
+    pieces = int(number("pieces", pieces, 1, MAX_IMPORTED_PIECES))
+    table, table_notes = ((), []) if isinstance(thrusters, bool) else read_thruster_table(thrusters)
+
+    source = read_source(Path(file), xacro_arguments or {})
+    notes = [*source.notes, *table_notes]
+    progress(0.1)
+    triangles = triangles_of(mesh for meshes in source.surfaces.values() for mesh in meshes)
+    rotation = _rotation(source, up, forward, notes)
+    scale = _scale(source, float(np.ptp(triangles, axis=(0, 1)).max()), length, unit, notes)
+    solid = Solid(triangles @ (scale * rotation.T))
+    source = transformed(source, scale, Frame(rotation))
+    _weigh(source, solid, mass, notes)
+    mean_error = max_error = 0.0
+    if any(part.pieces for part in source.parts):
+        notes.append("The file's own collision shapes are kept.")
+    else:
+        mean_error, max_error = _carve(source, solid, pieces, lambda s: progress(0.2 + 0.7 * s), notes)
+    if not source.is_urdf and not table:
+        center = source.parts[0].mass_properties.center
+        source = transformed(source, 1.0, Frame(origin=-center))
+        notes.append(f"The origin is now the center of mass. The file's origin is at {_listed(-center)} m.")
+
+    ship = vary(ShipModel(source.name, tuple(source.parts), **source.fittings), mass=mass)
+    if port and not ship.ports:
+        ship = add_port(ship, port_diameter)
+        notes.append(f"The port nose is a {port_diameter:g} m probe at {_listed(ship.ports[0].position)} m.")
+    if table:
+        ship = with_thrusters(ship, table, Sketch())
+        notes.append(f"The table gives {len(table)} thrusters, placed from the file's origin.")
+    elif thrusters and not ship.thrusters:
+        ship = add_thrusters(ship, acceleration)
+        each = ship.thrusters[0].max_thrust
+        notes.append(f"24 thrusters of {each:g} N give {acceleration:g} m/s^2 or more along each axis.")
+    if out is not None:
+        ship = load_model(save_model(ship, out, overwrite))
+    progress(1.0)
+    return Imported(ship, solid.extents, mean_error, max_error, tuple(notes))
+
+
+def _listed(values: Array | tuple[float, ...]) -> str:
+    return "(" + ", ".join(f"{round(value, 6) + 0.0:.4g}" for value in values) + ")"
+
+
+def _rotation(source: Source, up: str | None, forward: str | None, notes: list[str]) -> Array:
+    """From the file's axes to the body's."""
+    up, forward = (
+        None if name is None else re.sub(r"^(?=\w)", "+", str(name).lower()) for name in (up, forward)
+    )
+    assumed = " (assumed: --up and --forward change this)" * (up is None or forward is None)
+    # An axis that is left out takes the format's usual one, unless the other has taken that.
+    up = up or next(name for name in (source.up, "+y", "+z") if name[1:] != (forward or "")[1:])
+    forward = forward or next(name for name in (source.forward, "+x", "+z") if name[1:] != up[1:])
+    if _AXES[up] @ _AXES[forward]:
+        raise InputError(f"Up ({up}) and forward ({forward}) must be different axes")
+    notes.append(f"The file's {up} is up and its {forward} is forward{assumed}.")
+    return np.array([_AXES[forward], np.cross(_AXES[up], _AXES[forward]), _AXES[up]])
+
+
+def _scale(source: Source, size: float, length: float | None, unit: str | None, notes: list[str]) -> float:
+    """Meters for each unit of the file."""
+    if not size:
+        raise ModelError(f"{source.name} has no size")
+    if length is not None:
+        scale = positive("length", length) / size
+        notes.append(f"One unit of the file is {scale:.6g} m, to make the longest side {length:g} m.")
+    elif unit is not None:
+        scale = Named("unit", LENGTH_UNITS)[unit] / source.unit_applied
+        notes.append(f"The file's unit is taken as {unit}.")
+    else:
+        scale = 1.0
+        notes.append("The unit is " + ("the file's own." if source.has_unit else "assumed to be meters."))
+        if not _USUAL_LENGTHS[0] <= size <= _USUAL_LENGTHS[1]:
+            notes[-1] += f" That makes it {size:.4g} m long, which may well be wrong."
+        notes[-1] += " --unit or --length changes this."
+    if not _MIN_LENGTH <= size * scale <= MAX_LENGTH / 10:
+        limits = f"{_MIN_LENGTH:g} to {MAX_LENGTH / 10:g} m"
+        raise ModelError(f"The ship would be {size * scale:.4g} m long, outside {limits}. Give --length")
+    return scale
+
+
+def _weigh(source: Source, solid: Solid, mass: float | None, notes: list[str]) -> None:
+    """Give the root link a mass, unless the file has masses."""
+    if any(part.mass_properties.mass for part in source.parts):
+        notes.append(
+            "Mass and inertia are the file's own" + f", scaled to {mass} kg" * (mass is not None) + "."
+        )
+        return
+    if mass is None:
+        mass = max(float(f"{DENSITY * solid.volume:.4g}"), 1e-3)
+        notes.append(
+            f"The mass is assumed: {DENSITY:g} kg/m^3 in {solid.volume:.4g} m^3. --mass changes this."
+        )
+    how = "which is closed" if solid.is_exact else "estimated on a grid since it is open or overlaps itself"
+    notes.append(f"The inertia is for an even density inside the mesh, {how}.")
+    source.parts[0] = dataclasses.replace(source.parts[0], mass_properties=solid.mass_properties(mass))
+
+
+def _carve(
+    source: Source, solid: Solid, most: int, progress: Callable[[float], None], notes: list[str]
+) -> tuple[float, float]:
+    """Give the links collision pieces, and return the mean and the greatest error."""
+    result = decompose(solid, most, progress)
+    counts = [sum(len(mesh.faces) for mesh in source.surfaces[part.name]) for part in source.parts]
+    # Each piece goes to the link that most of its corners are nearest to.
+    owners = np.repeat(np.arange(len(counts)), counts)[shared_out(solid.weights, 20_000)]
+    nearest = KDTree(spread_over(solid.triangles, 20_000, solid.weights))
+    for piece in result.pieces:
+        index = int(np.bincount(owners[nearest.query(piece.vertices)[1]]).argmax())
+        part: Part = source.parts[index]
+        source.parts[index] = dataclasses.replace(part, pieces=(*part.pieces, piece))
+    notes.append(
+        f"Convex pieces{' (from the cache)' * result.cached}: {len(result.pieces)}, off the hull by "
+        f"{1e3 * result.mean_error:.1f} mm on average and {1e3 * result.max_error:.1f} mm at worst."
+    )
+    return result.mean_error, result.max_error

@@ -1,0 +1,107 @@
+"""Reads any file that can be imported into one form."""
+
+import contextlib
+import dataclasses
+import io
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+from trimesh import Trimesh
+
+from sim3d.errors import ModelError, UnknownNameError
+from sim3d.model.builder import ROOT
+from sim3d.model.extension import read_extension
+from sim3d.model.files import existing_file, read_bytes
+from sim3d.model.frames import Frame
+from sim3d.model.mesh_files import read_meshes
+from sim3d.model.mesh_paths import PACKAGE_HINT, package_folders
+from sim3d.model.shapes import Surface
+from sim3d.model.spec import MESH_SUFFIXES, Part
+from sim3d.model.urdf import MAX_URDF_BYTES, Urdf
+
+_URDF_SUFFIXES = (".urdf", ".xacro", ".xml")
+
+
+@dataclass
+class Source:
+    """What a file holds, in its own units and axes."""
+
+    name: str
+    parts: list[Part]
+    surfaces: dict[str, list[Trimesh]]
+    """What should collide, by link."""
+    is_urdf: bool = False
+    fittings: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    has_unit: bool = True
+    unit_applied: float = 1.0
+    """The meters to a unit that the file states, and that reading it has already allowed for."""
+    up: str = "+z"
+    forward: str = "+x"
+
+
+def read_source(path: Path, xacro_arguments: Mapping[str, str]) -> Source:
+    """A mesh, URDF or xacro file. Parts have their collision pieces only if the file has them ready."""
+    kind = existing_file(path).suffix.lower()
+    if kind in MESH_SUFFIXES:
+        return _mesh_source(path, kind)
+    if kind not in _URDF_SUFFIXES:
+        raise ModelError(f"{path}: {UnknownNameError('format', kind, MESH_SUFFIXES + _URDF_SUFFIXES[:2])}")
+    data = read_bytes(path, MAX_URDF_BYTES)
+    if kind != ".xacro" and b"<xacro:" not in data:
+        return _urdf_source(Urdf(path, data))
+    expanded = _expanded(path.absolute(), xacro_arguments)
+    return _urdf_source(Urdf(path.with_name(f"{path.name} (as expanded)"), expanded))
+
+
+def _mesh_source(path: Path, kind: str) -> Source:
+    meshes = read_meshes(path, np.eye(4))
+    hull = Part(ROOT, visuals=(Surface(bodies=tuple(meshes)).visual(Frame(), None),))
+    source = Source(path.stem, [hull], {ROOT: meshes})
+    if kind in (".glb", ".gltf"):
+        return dataclasses.replace(source, up="+y", forward="+z")
+    if kind == ".dae":
+        with path.open("rb") as file:
+            found = re.search(rb"<up_axis>\s*([XYZ])_UP", file.read(1 << 16))
+        up = found[1].decode().lower() if found else "y"
+        return dataclasses.replace(
+            source, unit_applied=meshes[0].metadata["unit"], up="+" + up, forward="+x" if up == "z" else "+z"
+        )
+    return dataclasses.replace(source, has_unit=False)
+
+
+def _urdf_source(urdf: Urdf) -> Source:
+    parts, fittings = urdf.parts(), read_extension(urdf)
+    surfaces = {
+        part.name: [mesh for visual in urdf.visuals(part.name, urdf.colliding_tag) for mesh in visual.load()]
+        for part in parts
+    }
+    if not any(surfaces.values()):
+        raise ModelError(f"{urdf.file.path} has no shapes, so there is no hull to put thrusters on")
+    if urdf.pieces_are_ready():
+        parts = urdf.with_pieces(parts)
+    return Source(urdf.name, parts, surfaces, True, fittings, urdf.notes)
+
+
+def _expanded(path: Path, arguments: Mapping[str, str]) -> bytes:
+    import xacro  # type: ignore[import-untyped, unused-ignore]
+    from xacro import substitution_args
+
+    def find(package: str) -> str:
+        for folder in package_folders(package, path.parent):
+            if folder.is_dir():
+                return str(folder)
+        raise ModelError(f"the package {package!r} is missing. {PACKAGE_HINT}")
+
+    # xacro asks ROS where packages are, and offers no other way to be told.
+    with mock.patch.object(substitution_args, "_eval_find", find), contextlib.redirect_stdout(io.StringIO()):
+        try:
+            text: bytes = xacro.process_file(str(path), mappings=dict(arguments)).toxml(encoding="utf-8")
+        except Exception as error:  # The file's own expressions can raise anything.
+            raise ModelError(f"{path}: xacro failed: {str(error)[:500]}") from None
+    return text
