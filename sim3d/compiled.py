@@ -16,7 +16,9 @@ from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_type_hints
 import numba
 import numpy as np
 import platformdirs
-from numba.extending import register_jitable
+from numba.core import event
+from numba.core.typing import templates as typing_templates
+from numba.extending import models, register_model
 from numpy.typing import NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,6 +34,17 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^from sim3d\.([\w.]+) import", re.MULTILINE)
 _entry_points: dict[tuple[object, ...], Callable[..., Any]] = {}
+_rules: list[object] = []
+
+
+class _RuleType(numba.types.Dispatcher):  # type: ignore[misc]
+    """Treats constants as plain numbers, which saves compiling a rule for each."""
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        return super().get_call_type(context, tuple(map(numba.types.unliteral, args)), kws)
+
+
+register_model(_RuleType)(models.OpaqueModel)
 
 
 class Record:
@@ -57,14 +70,20 @@ def _field_type(hint: Any) -> Any:
     return hint.row_type() if issubclass(hint, Record) else hint
 
 
-def rule(function: F) -> F:
+def rule(function: F, inline: bool = False) -> F:
     """Let compiled code call `function`. Called from Python, it runs as plain Python."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    # numba's `register_jitable` does the same, but compiles a rule anew for each kind of caller.
+    compiled = numba.njit(forceinline=inline, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(
+        function
+    )
+    _rules.append(compiled)  # Its type holds it only weakly.
+    typing_templates.infer_global(function, _RuleType(compiled))
+    return function
 
 
 def inline_rule(function: F) -> F:
     """A `rule` that is always merged into its caller: for short ones and those in the hottest loops."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return rule(function, inline=True)
 
 
 def kernel(function: F) -> F:
@@ -75,7 +94,7 @@ def kernel(function: F) -> F:
     root = Path(users_folder) if users_folder else platformdirs.user_cache_path("sim3d") / "compiled"
     numba.config.CACHE_DIR = str(root / _fingerprint(source))
     try:
-        return cast(F, numba.njit(cache=True, nogil=False, **_OPTIONS)(function))
+        return cast(F, numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
 
@@ -89,6 +108,21 @@ def unchecked(function: F, *example: object) -> F:
     if key not in _entry_points:
         _entry_points[key] = cast(Any, function).compile(tuple(map(numba.typeof, example)))
     return cast(F, _entry_points[key])
+
+
+def on_first_compile(notify: Callable[[], None]) -> None:
+    """Call `notify` once, if and when something is not in the cache and has to be compiled."""
+    waiting = [notify]
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            if waiting:
+                waiting.pop()()
+
+        def on_end(self, _: object) -> None:
+            """numba wants this half too."""
+
+    event.register("numba:compile", Listener())
 
 
 @functools.cache

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from sim3d.compiled import Array, Floats3, Floats3x3, Floats4, Record, Rows, inline_rule, kernel, rule
+from sim3d.model.mass import MassProperties
 from sim3d.spatial import (
     Quat,
     Vec,
@@ -110,13 +111,19 @@ def add_mass(body: Body, mass: float, point: Vec, own_inertia: float) -> None:
 
 
 @kernel
-def set_mass(bodies: Rows, mass: float, center: Array, inertia: Array) -> None:
-    """Give `bodies[0]` new mass properties, leaving its hull's pose and motion as they were."""
-    body: Body = bodies[0]
-    body.mass = mass
-    for i in range(3):
-        put(body.inertia[i], vec(inertia[i]))
-    move_center(body, vec(center))
+def _move_center(bodies: Rows, center: Array) -> None:
+    move_center(bodies[0], vec(center))
+
+
+def mass_properties(bodies: Rows) -> MassProperties:
+    """A copy of those of a one-row body."""
+    return MassProperties(float(bodies["mass"][0]), bodies["center"][0].copy(), bodies["inertia"][0].copy())
+
+
+def set_mass_properties(bodies: Rows, properties: MassProperties) -> None:
+    """Give a one-row body new mass properties, leaving its hull's pose and motion as they were."""
+    bodies["mass"], bodies["inertia"] = properties.mass, properties.inertia
+    _move_center(bodies, np.array(properties.center, dtype=float))
 
 
 def new_body(mass: float, center: Array, inertia: Array) -> Rows:
@@ -124,8 +131,16 @@ def new_body(mass: float, center: Array, inertia: Array) -> Rows:
     bodies = Body.rows(1)
     bodies["orientation"][0, 3] = 1.0
     bodies["center"] = center
-    set_mass(bodies, float(mass), np.array(center, dtype=float), np.array(inertia, dtype=float, order="C"))
+    set_mass_properties(bodies, MassProperties(mass, center, inertia))
     return bodies
+
+
+@rule
+def apply_impulse(body: Body, impulse: Vec, angular_impulse: Vec, point: Vec) -> None:
+    """Strike a body at a world point, with an impulse (N s) and an angular impulse about that point."""
+    put(body.velocity, add_scaled(vec(body.velocity), impulse, 1.0 / body.mass))
+    about_center = add(angular_impulse, cross(sub(point, vec(body.position)), impulse))
+    set_angular_momentum(body, add(vec(body.angular_momentum), about_center))
 
 
 @inline_rule

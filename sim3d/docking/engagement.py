@@ -1,0 +1,152 @@
+"""One meeting of two ports: contact, capture, damping, drawing in, latching and parting."""
+
+import math
+from collections.abc import Callable
+
+from sim3d.compiled import unchecked
+from sim3d.docking.conditions import Conditions, measure
+from sim3d.docking.latch import Latch, pair_mass, work_latch
+from sim3d.docking.loads import Loads, add_touch
+from sim3d.docking.port import Port
+from sim3d.physics.gap import SKIN
+from sim3d.physics.touch import Place, Touch
+from sim3d.spatial import ZERO, from_rotation_vector, scale
+
+_RESOLVED_FREQUENCY = 2.7
+"""rad/s. A stiffer spring gets steps that are shorter than the contact step in proportion."""
+_MIN_PACE = 0.02
+_LATCH_PACE = 4.0
+_LATCH_FREQUENCIES = 0.5, 3.0
+_SEATED = 3e-4
+"""The hard latches close once the ports are mated within this share of their diameter."""
+_MASS_REFRESH = 1.0
+
+Announce = Callable[["Engagement", str, float], None]
+
+
+class Engagement:
+    """`phase` is one of:
+
+    - "contact": the surfaces collide, and the latches close if the ports stay within tolerance
+    - "captured": the latch damps and draws in; "seated" once that is done; then "latched"
+    - "parting": the latch pushes the ports apart; "broken": it has failed, and does nothing
+    - "parted": the surfaces collide again, but cannot be captured until they have left the tolerance
+    - "over"
+    """
+
+    def __init__(self, port: Port, target: Port, time: float, announce: Announce) -> None:
+        self.port, self.target, self._announce = port, target, announce
+        self.coupling = port.coupling(target)
+        self.touching_pace = max(_MIN_PACE, min(1.0, _RESOLVED_FREQUENCY / self.coupling.frequency))
+        self.pace = self.touching_pace
+        rows = *port.on_solid, *target.on_solid
+        self._measure = unchecked(measure, *rows)
+        self.loads = Loads(Conditions(*self._measure(*rows)), time)
+        self._add_touch = unchecked(add_touch, self.loads.rows, 0, *target.on_solid, ZERO, ZERO, ZERO, 0.0)
+        self._sample = -1
+        self._within_since = math.inf
+        self._latch = Latch.rows(1)
+        self._mass_time = -math.inf
+        port.engagement = target.engagement = self
+        port.loads = target.loads = self.loads
+        self.enter("contact")
+
+    @property
+    def places(self) -> tuple[Place, Place]:
+        return self.port.place, self.target.place
+
+    def other(self, port: Port) -> Port:
+        return self.target if port is self.port else self.port
+
+    def enter(self, phase: str) -> None:
+        """Move on to `phase`, and show it on both ports."""
+        self.phase = phase
+        self.holding = phase in ("captured", "seated", "parting", "broken")
+        stage = {"contact": "contact", "captured": "captured", "seated": "captured", "latched": "latched"}
+        self.port.stage = self.target.stage = stage.get(phase, "free")
+        if phase == "over":
+            self.port.engagement = self.target.engagement = None
+
+    def part(self, speed: float) -> None:
+        """Start to push the ports apart, so that they reach `speed` as they clear each other."""
+        self._grip(parting_speed=speed)
+        self._latch["draw_time"] = 2 * (self.coupling.stroke + 2 * SKIN) / speed
+        self.enter("parting")
+
+    def touched(self, touch: Touch, time: float, dt: float) -> None:
+        """Record the load of a contact between the two mechanisms."""
+        if self.phase != "contact":
+            return
+        if self._sample < 0:
+            self._sample = self.loads.begin_sample(time, dt)
+        force, moment = touch.force, touch.moment
+        if touch.first != self.target.place:
+            force, moment = scale(force, -1.0), scale(moment, -1.0)
+        self._add_touch(
+            self.loads.rows, self._sample, *self.target.on_solid, force, moment, touch.point, touch.depth
+        )
+
+    def act(self, time: float, dt: float) -> None:
+        """Work the latches for the short step that starts at `time`."""
+        if self.phase in ("captured", "seated", "parting"):
+            self._hold(time, dt)
+            return
+        now = Conditions(*self._measure(*self.port.on_solid, *self.target.on_solid))
+        within = self._within_tolerance(now)
+        astray = now.lateral_offset > self.target.mechanism.diameter
+        if self.phase == "contact":
+            self._sample = self.loads.begin_sample(time, dt)
+            self._within_since = min(self._within_since, time) if within else math.inf
+            self.pace = self.touching_pace if within else math.inf
+            if time - self._within_since >= self.coupling.latch_time:
+                self._capture(now, time)
+            elif astray or abs(now.distance) > self.coupling.mouth + self.coupling.tolerance.distance:
+                self.enter("over")
+                self._announce(self, "bounce", time)
+        elif self.phase == "broken":
+            if astray or now.distance > self.coupling.stroke + SKIN:
+                self.enter("parted")
+        elif self.phase == "parted" and not within:
+            self.enter("over")
+
+    def _within_tolerance(self, now: Conditions) -> bool:
+        tolerance = self.coupling.tolerance
+        return (
+            abs(now.distance) <= tolerance.distance
+            and now.lateral_offset <= tolerance.lateral_offset
+            and now.pitch_yaw_deg <= tolerance.pitch_yaw_deg
+            and abs(math.remainder(now.roll_deg, self.coupling.symmetry_deg)) <= tolerance.roll_deg
+        )
+
+    def _capture(self, now: Conditions, time: float) -> None:
+        indexed = now.roll_deg - math.remainder(now.roll_deg, self.coupling.symmetry_deg)
+        self._latch["index_turn"] = from_rotation_vector((-math.radians(indexed), 0.0, 0.0))
+        self._grip(parting_speed=0.0)
+        self.loads.time_to_capture = time - self.loads.contact_time
+        self.enter("captured")
+        self._announce(self, "capture", time)
+
+    def _grip(self, parting_speed: float) -> None:
+        latch, (lowest, highest) = self._latch, _LATCH_FREQUENCIES
+        latch["age"] = latch["summed"] = latch["summed_turn"] = 0.0
+        latch["frequency"] = frequency = min(highest, max(lowest, self.coupling.frequency / 3))
+        latch["parting_speed"], latch["arm"] = parting_speed, self.target.mechanism.diameter / 2
+        self.pace = _LATCH_PACE * min(1.0, 1 / frequency)
+        self._mass_time = -math.inf
+        rows = *self.port.on_solid, *self.target.on_solid
+        self._work = unchecked(work_latch, latch, *rows, self.loads.rows, 0, 0.1)
+
+    def _hold(self, time: float, dt: float) -> None:
+        rows = *self.port.on_solid, *self.target.on_solid
+        if time > self._mass_time + _MASS_REFRESH:
+            self._mass_time, self._latch["mass"] = time, pair_mass(*rows)
+        sample = self.loads.begin_sample(time, dt)
+        distance, error = self._work(self._latch, *rows, self.loads.rows, sample, dt)
+        if self.phase == "parting":
+            if distance > self.coupling.stroke + 2 * SKIN:
+                self.enter("parted")
+        elif self.coupling.breakable and self.coupling.breaks(*self.loads.rows[["force", "torque"]][sample]):
+            self.enter("broken")
+            self._announce(self, "latch_broke", time)
+        elif error < _SEATED * self.target.mechanism.diameter:
+            self.enter("seated")

@@ -1,0 +1,142 @@
+"""The soft-capture latch: it damps the motion between two ports, draws them together, and pushes them apart.
+
+It acts by equal and opposite impulses at one point, so it keeps both momenta.
+"""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, inline_rule, kernel
+from sim3d.docking.conditions import PortFrame, port_axes, port_offset
+from sim3d.docking.loads import LoadRow, add_load
+from sim3d.physics.body import Body, apply_impulse, point_motion
+from sim3d.spatial import (
+    X_AXIS,
+    ZERO,
+    Vec,
+    add,
+    add_scaled,
+    compose,
+    norm,
+    put,
+    quat,
+    rotate,
+    rotation_vector,
+    scale,
+    sub,
+    times,
+    to_matrix,
+    vec,
+)
+
+_DAMPING_PHASE = 3.0
+"""How long the latch damps before it draws, and the least time that it draws, in units of 1 / frequency."""
+_DRAW_SPEED = 0.03
+_DRAW_RATE = math.radians(2.0)
+_MAX_WINDUP = 1.0
+"""m and rad. The latch pulls no harder against a jam than a spring stretched this far."""
+
+
+class Latch(Record):
+    """Vectors are in the target port's frame."""
+
+    frequency: float  # rad/s, of its triple pole
+    mass: Annotated[Array, np.dtype((np.float64, (2, 2, 3, 3)))]  # force and torque for unit accelerations
+    index_turn: Floats4  # undoes the roll by which a symmetric mechanism has mated
+    start: Floats3
+    start_turn: Floats3
+    summed: Floats3
+    summed_turn: Floats3
+    age: float
+    draw_start: float
+    draw_time: float
+    parting_speed: float  # above 0 while it pushes the ports apart, for `draw_time`
+    arm: float  # m: where an angle counts as a distance
+
+
+def pair_mass(body: Rows, frame: Rows, target: Rows, target_frame: Rows) -> Array:
+    """The mass that a latch feels between two one-row bodies, in the blocks of `Latch.mass`."""
+    point, _ = point_motion(body[0], vec(frame["point"][0]))
+    to_port = to_matrix(port_axes(target[0], target_frame[0])).T
+    mobility = np.zeros((6, 6))
+    for rows in (body, target):
+        turn = to_port @ to_matrix(quat(rows["orientation"][0]))
+        x, y, z = to_port @ (point - rows["position"][0])
+        lever = np.array([[0, -z, y, 1, 0, 0], [z, 0, -x, 0, 1, 0], [-y, x, 0, 0, 0, 1]])
+        mobility += lever.T @ turn @ rows["inverse_inertia"][0] @ turn.T @ lever
+        mobility[:3, :3] += np.eye(3) / rows["mass"][0]
+    return np.linalg.inv(mobility).reshape(2, 3, 2, 3).swapaxes(1, 2)
+
+
+@inline_rule
+def _path(latch: Latch) -> tuple[Vec, Vec]:
+    """Value, rate and acceleration, for the share of the starting offset that is left and for the parting."""
+    if latch.parting_speed > 0.0:
+        push, time = latch.parting_speed / latch.draw_time, min(latch.age, latch.draw_time)
+        gone = push * time * (latch.age - 0.5 * time)
+        return X_AXIS, (gone, push * time, push if latch.age < latch.draw_time else 0.0)
+    pace = 1.0 / latch.draw_time
+    s = min(1.0, max(0.0, (latch.age - latch.draw_start) * pace))
+    left = 1.0 - s**3 * (10.0 - 15.0 * s + 6.0 * s * s)
+    return (
+        left,
+        -30.0 * (s * (1.0 - s)) ** 2 * pace,
+        -60.0 * s * (1.0 - s) * (1.0 - 2.0 * s) * pace**2,
+    ), ZERO
+
+
+@inline_rule
+def _servo(error: Vec, rate_error: Vec, summed: Array, frequency: float, dt: float) -> Vec:
+    total = add_scaled(vec(summed), error, frequency * dt)
+    put(summed, scale(total, _MAX_WINDUP / max(_MAX_WINDUP, norm(total))))
+    return scale(
+        add_scaled(scale(rate_error, 3.0), add_scaled(vec(summed), error, 3.0), frequency), -frequency
+    )
+
+
+@kernel
+def work_latch(
+    latches: Rows,
+    bodies: Rows,
+    frames: Rows,
+    targets: Rows,
+    target_frames: Rows,
+    loads: Rows,
+    row: int,
+    dt: float,
+) -> tuple[float, float]:
+    """Act for `dt`, and add the load to `loads[row]`. Return the ports' distance, and what is left to draw in (m)."""
+    latch: Latch = latches[0]
+    body: Body = bodies[0]
+    target: Body = targets[0]
+    frame: PortFrame = frames[0]
+    position, turn, velocity, rate = port_offset(body, frame, target, target_frames[0])
+    angle = rotation_vector(compose(turn, quat(latch.index_turn)))
+    if latch.age == 0.0:
+        put(latch.start, position)
+        put(latch.start_turn, angle)
+        if latch.parting_speed == 0.0:
+            latch.draw_start = _DAMPING_PHASE / latch.frequency
+            latch.draw_time = max(latch.draw_start, norm(position) / _DRAW_SPEED, norm(angle) / _DRAW_RATE)
+
+    share, parting = _path(latch)
+    start, start_turn = vec(latch.start), vec(latch.start_turn)
+    off = sub(position, add_scaled(scale(start, share[0]), X_AXIS, parting[0]))
+    drift = sub(velocity, add_scaled(scale(start, share[1]), X_AXIS, parting[1]))
+    linear = add_scaled(_servo(off, drift, latch.summed, latch.frequency, dt), start, share[2])
+    linear = add_scaled(linear, X_AXIS, parting[2])
+    off, drift = add_scaled(angle, start_turn, -share[0]), add_scaled(rate, start_turn, -share[1])
+    angular = add_scaled(_servo(off, drift, latch.summed_turn, latch.frequency, dt), start_turn, share[2])
+
+    axes, point = port_axes(target, target_frames[0]), point_motion(body, vec(frame.point))[0]
+    force = rotate(axes, add(times(latch.mass[0, 0], linear), times(latch.mass[0, 1], angular)))
+    torque = rotate(axes, add(times(latch.mass[1, 0], linear), times(latch.mass[1, 1], angular)))
+    load: LoadRow = loads[row]
+    add_load(load, target, target_frames[0], scale(force, -1.0), scale(torque, -1.0), point)
+    apply_impulse(body, scale(force, dt), scale(torque, dt), point)
+    apply_impulse(target, scale(force, -dt), scale(torque, -dt), point)
+    latch.age += dt
+    moving = (norm(velocity) + norm(rate) * latch.arm) / latch.frequency
+    return position[0], norm(position) + norm(angle) * latch.arm + moving

@@ -1,0 +1,131 @@
+"""A docking port on a ship."""
+
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from sim3d.compiled import Array, Rows
+from sim3d.docking.conditions import Conditions, ContactLimits, PortFrame, measure, port_axes
+from sim3d.docking.coupling import Coupling, couple, mismatch
+from sim3d.docking.loads import Loads
+from sim3d.docking.mechanism import mechanism_for
+from sim3d.errors import InputError, positive
+from sim3d.model.spec import PortSpec
+from sim3d.physics.body import point_motion
+from sim3d.physics.shape import Surface
+from sim3d.physics.touch import Place
+from sim3d.spatial import X_AXIS, Quat, Vec, add, add_scaled, compose, quat, rotate, to_matrix, vec
+
+if TYPE_CHECKING:
+    from sim3d.docking.engagement import Engagement
+
+PARTING_SPEED = 0.05
+_STOP_RESTITUTION = 0.3
+
+
+class Keeper(Protocol):
+    """Whatever looks after the ports of one world."""
+
+    limits: ContactLimits
+
+    def undock(self, engagement: "Engagement", speed: float) -> None: ...
+
+    def load_on(self, port: "Port") -> tuple[Array, Array]: ...
+
+
+def mechanism_surface(spec: PortSpec) -> Surface:
+    """A port's mechanism, in its ship's body frame."""
+    surface = Surface(mechanism_for(spec).pieces, spec.friction, _STOP_RESTITUTION)
+    return surface.moved(to_matrix(spec.orientation), np.array(spec.position))
+
+
+class Port:
+    """Two ports are mated when their mating points meet, their +x axes are opposed and their +z axes agree.
+
+    `stage` is "free", "contact" (from first contact until capture), "captured" or "latched".
+    `loads` holds the port's latest docking, or is None.
+    """
+
+    place: Place
+    """The solid that carries the port, which is the whole stack once latched, and its surface there."""
+
+    def __init__(self, ship: Any, spec: PortSpec, keeper: Keeper) -> None:
+        self.ship, self.spec, self.name = ship, spec, spec.name
+        self.mechanism = mechanism_for(spec)
+        self.stage = "free"
+        self.engagement: Engagement | None = None
+        self.loads: Loads | None = None
+        self._keeper = keeper
+        self.frame = PortFrame.rows(1)
+        point = add_scaled(spec.position, rotate(spec.orientation, X_AXIS), self.mechanism.mating)
+        self.frame[0] = point, spec.orientation
+        self.solid_frame = self.frame.copy()
+
+    def __str__(self) -> str:
+        return f"{self.ship.name}.{self.name}"
+
+    def __repr__(self) -> str:
+        return f"<Port {self}>"
+
+    @property
+    def position(self) -> Array:
+        """Of the mating point, in the world frame (m)."""
+        return np.array(point_motion(self.ship.body[0], vec(self.frame["point"][0]))[0])
+
+    @property
+    def orientation(self) -> Array:
+        """The port's axes in the world frame, as a quaternion."""
+        return np.array(port_axes(self.ship.body[0], self.frame[0]))
+
+    @property
+    def axis(self) -> Array:
+        """The outward direction, in the world frame."""
+        return np.array(rotate(quat(self.orientation), X_AXIS))
+
+    @property
+    def docked_to(self) -> "Port | None":
+        """The port that this one is latched to."""
+        return self.engagement.other(self) if self.engagement and self.stage == "latched" else None
+
+    @property
+    def latch_load(self) -> tuple[Array, Array]:
+        """The force (N) and torque (N m) that the closed latch puts on this port, in the port's frame."""
+        if self.stage != "latched":
+            raise InputError(f"{self} is not docked")
+        return self._keeper.load_on(self)
+
+    def conditions(self, target: "Port") -> Conditions:
+        """How this port now lies and moves, relative to `target`."""
+        return Conditions(*measure(self.ship.body, self.frame, target.ship.body, target.frame))
+
+    def coupling(self, target: "Port") -> Coupling:
+        """How this port would work with `target`. It is an error, with the reason, if they cannot dock."""
+        if not isinstance(target, Port):
+            raise InputError(f"The target must be a port, such as ship.ports['forward'], not {target!r}")
+        reason = mismatch(self.spec, target.spec)
+        if target.ship is self.ship:
+            reason = "they are on the same ship"
+        elif target._keeper is not self._keeper:
+            reason = "they are in different worlds"
+        if reason:
+            raise InputError(f"{self} cannot dock with {target}: {reason}")
+        mass, target_mass = (float(port.ship.stack["mass"][0]) for port in (self, target))
+        return couple(self.spec, mass, target.spec, target_mass, self._keeper.limits)
+
+    def undock(self, speed: float = PARTING_SPEED) -> None:
+        """Open the latches. Springs then push the ships apart, to `speed` (m/s)."""
+        speed = positive("The parting speed", speed, high=1.0)
+        if self.engagement is None or self.stage not in ("captured", "latched"):
+            raise InputError(f"{self} is not docked")
+        self._keeper.undock(self.engagement, speed)
+
+    def mount(self, place: Place, offset: Vec, turn: Quat) -> None:
+        """Note which solid carries the port, and where the ship's body frame lies in that solid's."""
+        self.place = place
+        point, orientation = vec(self.frame["point"][0]), quat(self.frame["orientation"][0])
+        self.solid_frame[0] = add(offset, rotate(turn, point)), compose(turn, orientation)
+
+    @property
+    def on_solid(self) -> tuple[Rows, Rows]:
+        """The body of the solid that carries the port, and the port's frame in it."""
+        return self.place[0].body, self.solid_frame

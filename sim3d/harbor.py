@@ -1,0 +1,217 @@
+"""What it means when ships touch: collisions, dockings, and the stacks that latched ships make."""
+
+import math
+
+import numpy as np
+
+from sim3d.compiled import Array
+from sim3d.docking.conditions import Conditions, ContactLimits, measure
+from sim3d.docking.coupling import mismatch
+from sim3d.docking.engagement import Engagement
+from sim3d.docking.latched_load import latched_load
+from sim3d.docking.port import Port
+from sim3d.events import Contact, Event
+from sim3d.physics.solid import Solid
+from sim3d.physics.space import Space
+from sim3d.physics.touch import Spring, Touch
+from sim3d.ship import Ship
+from sim3d.spatial import add, cross, dot, sub, vec
+
+_QUIET_TIME = 1.0
+"""Seconds. Touches of the same two ships that follow each other more closely are one collision."""
+
+
+class Harbor:
+    """The referee of one world's contacts. `joints` holds the engagements that are at work."""
+
+    def __init__(self, dt: float, contact_step: float, limits: ContactLimits) -> None:
+        self.limits = limits
+        self.space = Space(dt, contact_step, self)
+        self.joints: list[Engagement] = []
+        self.events: list[Event] = []
+        self.contacts: dict[tuple[object, object], Contact] = {}
+        self.busy = False
+        """Whether a step needs `begin_step` and `finish_step`."""
+        self._dt = dt
+        self._breakable: list[Engagement] = []
+        self._last_collisions: dict[frozenset[Ship], float] = {}
+        self._struck: dict[Solid, Array] = {}
+
+    def begin_step(self) -> None:
+        self.contacts, self._struck = {}, {}
+
+    def spring(self, touch: Touch) -> Spring | None:
+        first, second = touch.owners
+        if not (isinstance(first, Port) and isinstance(second, Port)):
+            return None
+        if first.engagement is not None:
+            return first.engagement.coupling.spring if first.engagement is second.engagement else None
+        return first.coupling(second).spring if _can_engage(first, second) else None
+
+    def touched(self, touch: Touch, time: float, dt: float) -> None:
+        self.busy = True
+        first, second = owners = touch.owners
+        ships = _ship_of(first), _ship_of(second)
+        known = self.contacts.get(owners)
+        if known is None or dot(touch.force, touch.force) > dot(known.force, known.force):
+            self.contacts[owners] = Contact(
+                (ships[0].name, ships[1].name), touch.point, touch.force, touch.depth
+            )
+        if ships[0].docked_ships or ships[1].docked_ships:
+            blow = np.array([touch.force, add(touch.moment, cross(touch.point, touch.force))]) * (
+                dt / self._dt
+            )
+            for ship, sign in zip(ships, (1, -1), strict=True):
+                self._struck[ship.solid] = self._struck.get(ship.solid, 0.0) + sign * blow
+        if isinstance(first, Port) and isinstance(second, Port):
+            if _can_engage(first, second):
+                self._engage(first, second, time)
+            if first.engagement is not None and first.engagement is second.engagement:
+                first.engagement.touched(touch, time, dt)
+                return
+        self._collide(touch, ships, time)
+
+    def finish_step(self) -> None:
+        """Close the hard latches that are ready, and break those that are overloaded."""
+        for engagement in self._breakable.copy():
+            if engagement.coupling.breaks(*self.load_on(engagement.target)):
+                self._unlatch(engagement, "broken")
+                self._announce(engagement, "latch_broke", self.space.time)
+        for engagement in self.joints:
+            if engagement.phase == "seated":
+                self._latch(engagement)
+        self.joints[:] = [joint for joint in self.joints if joint.phase not in ("latched", "over")]
+        self._last_collisions = {
+            k: t for k, t in self._last_collisions.items() if t > self.space.time - _QUIET_TIME
+        }
+        self.busy = bool(self.joints or self._breakable or self.contacts)
+
+    def load_on(self, port: Port) -> tuple[Array, Array]:
+        side = [ship.solid for ship in _linked(port.ship, cut=port)]
+        members = [ship.solid for ship in _linked(port.ship)]
+        return latched_load(
+            port, side, {solid: self._struck.get(solid, np.zeros((2, 3))) for solid in members}
+        )
+
+    def undock(self, engagement: Engagement, speed: float) -> None:
+        if engagement.phase == "latched":
+            self._unlatch(engagement, "parting")
+        engagement.part(speed)
+        self._announce(engagement, "undocked", self.space.time)
+
+    def add(self, ship: Ship) -> None:
+        self.space.add(ship.solid)
+
+    def remove(self, ship: Ship) -> None:
+        self.cast_off(list(ship.ports.values()))
+        self.space.remove(ship.solid)
+
+    def cast_off(self, ports: list[Port]) -> None:
+        """End whatever these ports are part of, with no push."""
+        for port in ports:
+            if (engagement := port.engagement) is not None:
+                if engagement.phase == "latched":
+                    self._unlatch(engagement, "over")
+                    self._announce(engagement, "undocked", self.space.time)
+                engagement.enter("over")
+        self.joints[:] = [joint for joint in self.joints if joint.phase != "over"]
+
+    def replace_solid(self, ship: Ship, solid: Solid) -> None:
+        """Give a ship a new shape."""
+        group = _linked(ship)
+        self._scatter(group)
+        self.space.remove(ship.solid)
+        ship.solid = solid
+        self.space.add(solid)
+        self._gather(group)
+
+    def _engage(self, first: Port, second: Port, time: float) -> None:
+        port, target = sorted(
+            (first, second), key=lambda p: (p.spec.kind == "drogue", p.ship.stack["mass"][0])
+        )
+        engagement = Engagement(port, target, time, self._announce)
+        self.joints.append(engagement)
+        conditions = engagement.loads.conditions
+        self._announce(
+            engagement, "contact", time, **conditions._asdict(), exceeded=self.limits.exceeded(conditions)
+        )
+
+    def _collide(self, touch: Touch, ships: tuple[Ship, Ship], time: float) -> None:
+        pair = frozenset(ships)
+        if time - self._last_collisions.get(pair, -math.inf) > _QUIET_TIME:
+            first, second = (
+                add(
+                    vec(body.velocity),
+                    cross(vec(body.angular_velocity), sub(touch.point, vec(body.position))),
+                )
+                for body in (touch.first[0].body[0], touch.second[0].body[0])
+            )
+            parts = tuple(owner.name if isinstance(owner, Port) else "hull" for owner in touch.owners)
+            speed = float(dot(sub(second, first), touch.normal))
+            names = tuple(ship.name for ship in ships)
+            self.events.append(
+                Event(kind="collision", time=time, ships=names, parts=parts, point=touch.point, speed=speed)
+            )
+        self._last_collisions[pair] = time
+
+    def _announce(self, engagement: Engagement, kind: str, time: float, **fields: object) -> None:
+        ports = engagement.port, engagement.target
+        if kind in ("capture", "docked", "bounce", "latch_broke"):
+            fields = {"peak_force": engagement.loads.peak_force, "peak_torque": engagement.loads.peak_torque}
+        ships, names = tuple(port.ship.name for port in ports), tuple(port.name for port in ports)
+        self.events.append(Event(kind=kind, time=time, ships=ships, ports=names, **fields))
+
+    def _latch(self, engagement: Engagement) -> None:
+        for port in (engagement.port, engagement.target):
+            self._scatter(_linked(port.ship))
+        engagement.enter("latched")
+        engagement.loads.time_to_latch = self.space.time - engagement.loads.contact_time
+        self._gather(_linked(engagement.target.ship))
+        if engagement.coupling.breakable:
+            self._breakable.append(engagement)
+        self._announce(engagement, "docked", self.space.time)
+        for joint in self.joints:
+            if joint.phase != "latched" and joint.places[0][0] is joint.places[1][0]:
+                joint.enter("over")
+
+    def _unlatch(self, engagement: Engagement, phase: str) -> None:
+        self._scatter(_linked(engagement.port.ship))
+        ships = engagement.port.ship, engagement.target.ship
+        engagement.enter(phase)
+        for ship in ships:
+            self._gather(_linked(ship))
+        self._breakable = [other for other in self._breakable if other is not engagement]
+        self.joints.append(engagement)
+        self.busy = True
+
+    def _scatter(self, group: list[Ship]) -> None:
+        if group[0].joined is not None:
+            self.space.split(group[0].joined)
+
+    def _gather(self, group: list[Ship]) -> None:
+        stack = self.space.join([ship.solid for ship in group]) if len(group) > 1 else None
+        for ship in group:
+            ship.join(stack, [other for other in group if other is not ship])
+
+
+def _ship_of(owner: Ship | Port) -> Ship:
+    ship: Ship = owner.ship if isinstance(owner, Port) else owner
+    return ship
+
+
+def _can_engage(first: Port, second: Port) -> bool:
+    """Whether two ports are free, match, and meet face to face."""
+    if first.engagement is not None or second.engagement is not None or mismatch(first.spec, second.spec):
+        return False
+    port, target = (second, first) if first.spec.kind == "drogue" else (first, second)
+    now = Conditions(*measure(*port.on_solid, *target.on_solid))
+    return now.pitch_yaw_deg < 90 and now.lateral_offset <= target.mechanism.diameter
+
+
+def _linked(ship: Ship, cut: Port | None = None) -> list[Ship]:
+    """A ship and all that are latched to it, other than through the port `cut`."""
+    group = [ship]
+    for member in group:
+        mates = (port.docked_to for port in member.ports.values() if port is not cut)
+        group += [mate.ship for mate in mates if mate is not None and mate.ship not in group]
+    return group

@@ -1,0 +1,56 @@
+"""A ship's structure: its collision shape and its look, from the parts and ports that it has."""
+
+import weakref
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sim3d.docking.port import mechanism_surface
+from sim3d.model.spec import ConvexPiece, Part, PortSpec, ShipModel, ShipSettings
+from sim3d.physics.shape import Shape, Surface
+
+if TYPE_CHECKING:
+    import trimesh
+
+_STEEL, _BRASS = (176, 181, 188, 255), (214, 168, 74, 255)
+_shapes: weakref.WeakKeyDictionary[ShipModel, Shape] = weakref.WeakKeyDictionary()
+
+
+def build_shape(parts: Iterable[Part], ports: Iterable[PortSpec], settings: ShipSettings) -> Shape:
+    """The hull as the first surface, then each port's mechanism."""
+    hull = Surface(
+        tuple(piece for part in parts for piece in part.pieces), settings.friction, settings.restitution
+    )
+    return Shape((hull, *map(mechanism_surface, ports)))
+
+
+def model_shape(model: ShipModel) -> Shape:
+    """The shape of a whole ship, which all ships of one model share."""
+    if model not in _shapes:
+        _shapes[model] = build_shape(model.parts, model.ports, model.settings)
+    return _shapes[model]
+
+
+def build_meshes(parts: Iterable[Part], ports: Iterable[PortSpec]) -> list["trimesh.Trimesh"]:
+    """Colored meshes of the parts and the docking mechanisms, in the body frame."""
+    import trimesh
+
+    meshes = [mesh for part in parts for visual in part.visuals for mesh in visual.load()]
+    for port in ports:
+        pieces = [_piece_mesh(piece) for piece in mechanism_surface(port).pieces]
+        meshes.append(trimesh.util.concatenate(pieces))
+    return meshes
+
+
+def _piece_mesh(piece: ConvexPiece) -> "trimesh.Trimesh":
+    import trimesh
+
+    if piece.radius:
+        ball = trimesh.creation.icosphere(1, piece.radius).vertices
+        mesh = trimesh.convex.convex_hull((piece.vertices[:, None] + ball).reshape(-1, 3))
+    else:
+        mesh = trimesh.convex.convex_hull(piece.vertices)
+        mesh.unmerge_vertices()
+    colors = np.tile(np.uint8(_BRASS if piece.radius else _STEEL), (len(mesh.vertices), 1))
+    return trimesh.Trimesh(mesh.vertices, mesh.faces, vertex_colors=colors, process=False)

@@ -1,0 +1,95 @@
+"""Steps an island of solids through the engine, in steps short enough that none sinks into another."""
+
+import math
+
+from sim3d.physics.engine import get_pose, get_velocity, set_velocity, step
+from sim3d.physics.flight import steps_needed
+from sim3d.physics.proximity import Island
+from sim3d.physics.stage import Stage
+from sim3d.physics.touch import Joint, Place, Referee, Touch
+
+_MIN_SINK = 0.001
+_SINK_PER_SIZE = 1e-4
+"""Hulls may overlap by 1 mm, or by this share of the smaller one's radius, before the engine parts them."""
+
+
+class ContactSolver:
+    """`contact_step` is the longest step (s) while surfaces touch."""
+
+    def __init__(self, contact_step: float, referee: Referee) -> None:
+        self._contact_step = contact_step
+        self._referee = referee
+        self._stage = Stage()
+
+    def close(self) -> None:
+        self._stage.engine.close()
+
+    def advance(self, island: Island, start: float, dt: float) -> None:
+        """Move an island on from time `start` by `dt`."""
+        stage, referee = self._stage, self._referee
+        stage.set(island.solids)
+        client = stage.engine.client
+        left = dt
+        while left > 0:
+            joints: list[Joint] = [joint for joint in referee.joints if joint.places[0][0] in island.solids]
+            held = [joint.places for joint in joints if joint.holding]
+            stage.mute(held)
+            time, length = start + dt - left, self._step_length(island, joints, held, left)
+            for joint in joints:
+                joint.act(time, length)
+            while (touches := self._try_step(length)) is None:
+                length /= max(2, *(steps_needed(solid, length) for solid in island.solids))
+            # How hard each point must be depends on how many there are, which only the step itself shows.
+            if (touches or stage.springs) and stage.set_springs(self._springs(touches)) and touches:
+                stage.place()
+                touches = self._try_step(length) or []
+            for touch in touches:
+                referee.touched(touch, time, length)
+            for twin in stage.twins:
+                twin.follow(get_pose(twin.handle, client), get_velocity(twin.handle, client))
+            left -= length
+
+    def _step_length(
+        self, island: Island, joints: list[Joint], held: list[tuple[Place, Place]], left: float
+    ) -> float:
+        pace = min([joint.pace for joint in joints], default=math.inf)
+        longest = min(left, self._contact_step * pace)
+        tied = [{first[0], second[0]} for first, second in held]
+        for pair in island.pairs:
+            if tied and set(pair.solids) in tied:
+                continue
+            clear = pair.time_clear(longest, 0.0)
+            if clear < longest:
+                sink = max(_MIN_SINK, _SINK_PER_SIZE * pair.size)
+                touching = self._contact_step * min([1.0, *(joint.touching_pace for joint in joints)])
+                longest = min(longest, max(clear, min(touching, sink / max(pair.speed(), 1e-9))))
+        # Even shares of what is left, so that no sliver of a step ends the control step.
+        return left / math.ceil(left / longest - 1e-6)
+
+    def _try_step(self, length: float) -> list[Touch] | None:
+        """Run the engine once, unless a body spins too fast for this step."""
+        stage = self._stage
+        client = stage.engine.client
+        for twin in stage.twins:
+            motion = twin.aim(length)
+            if motion is None:
+                return None
+            set_velocity(twin.handle, motion[0], motion[1], client)
+        stage.engine.set_step_length(length)
+        step(client)
+        return stage.touches()
+
+    def _springs(self, touches: list[Touch]) -> dict[Place, tuple[float, float]]:
+        """Each point's stiffness and damping, such that together they act as one spring at the deepest."""
+        springs, hard = {}, []
+        for touch in touches:
+            spring = self._referee.spring(touch)
+            if spring is None or touch.depth > spring.travel:
+                hard += [touch.first, touch.second]
+            else:
+                share = touch.depth / touch.total_depth if touch.total_depth else 1.0
+                springs[touch.first] = springs[touch.second] = (
+                    spring.stiffness * share,
+                    spring.damping / touch.count,
+                )
+        return {place: spring for place, spring in springs.items() if place not in hard} if hard else springs

@@ -1,0 +1,141 @@
+"""The only module that talks to pybullet: one private client, set up for space."""
+
+import importlib
+import math
+import os
+import tempfile
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from sim3d.compiled import Array
+from sim3d.physics.engine_files import write_body
+from sim3d.physics.shape import Shape
+from sim3d.spatial import Quat, Vec
+
+
+def _import_quietly() -> Any:
+    """pybullet's C code prints a banner on import."""
+    kept = os.dup(2)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            return importlib.import_module("pybullet")
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
+
+
+pybullet = _import_quietly()
+
+# Calls made every step are handed out bare, with `Engine.client` as their last argument.
+step: Callable[[int], None] = pybullet.stepSimulation
+set_velocity: Callable[[int, Vec, Vec, int], None] = pybullet.resetBaseVelocity
+get_pose: Callable[[int, int], tuple[Vec, Quat]] = pybullet.getBasePositionAndOrientation
+get_velocity: Callable[[int, int], tuple[Vec, Vec]] = pybullet.getBaseVelocity
+
+Point: TypeAlias = tuple[int, int, int, int, int, Vec, Vec, Vec, float, float, float, Vec, float, Vec]
+"""Flags, two bodies, their links, a point on each, normal, distance, normal force, two frictions and axes."""
+
+_RIGID_DAMPING = 1e12
+_RIGID_RECOVERY = 0.2
+"""Per second. A mechanism that has hit its stop creeps back out at this share of its depth."""
+_REMOVALS_BEFORE_RENEWAL = 200
+
+
+class Engine:
+    """A pybullet client with no gravity, damping or speed clamp. Poses are those of principal frames."""
+
+    def __init__(self) -> None:
+        self.client: int = pybullet.connect(pybullet.DIRECT)
+        self.close = weakref.finalize(self, pybullet.disconnect, self.client)
+        self._step_length = math.nan
+        self._removals = 0
+        pybullet.setPhysicsEngineParameter(
+            enableFileCaching=0,
+            contactBreakingThreshold=0.001,
+            restitutionVelocityThreshold=0,
+            contactERP=0,
+            solverResidualThreshold=0,
+            contactSlop=0,
+            deterministicOverlappingPairs=1,
+            physicsClientId=self.client,
+        )
+
+    @property
+    def worn(self) -> bool:
+        """Whether it is time for a new engine: pybullet keeps some memory of each body that it ever held."""
+        return self._removals >= _REMOVALS_BEFORE_RENEWAL
+
+    def set_step_length(self, seconds: float) -> None:
+        if seconds != self._step_length:
+            self._step_length = seconds
+            pybullet.setTimeStep(seconds, self.client)
+
+    def add_bare_body(self) -> int:
+        """A body that has inertia but cannot be touched."""
+        body: int = pybullet.createMultiBody(1.0, physicsClientId=self.client)
+        self._free(body)
+        return body
+
+    def add_shaped_body(self, shape: Shape, center: Array, axes: Quat) -> int:
+        """A body with this center of mass and these principal axes. Surface n is link n - 1."""
+        flags = pybullet.URDF_INITIALIZE_SAT_FEATURES | pybullet.URDF_IGNORE_VISUAL_SHAPES
+        flags |= pybullet.URDF_MAINTAIN_LINK_ORDER | pybullet.URDF_USE_INERTIA_FROM_FILE
+        with tempfile.TemporaryDirectory(prefix="sim3d-") as folder:
+            path = write_body(Path(folder), shape, center, axes)
+            body: int = pybullet.loadURDF(str(path), flags=flags, physicsClientId=self.client)
+        self._free(body)
+        for link, surface in enumerate(shape.surfaces, -1):
+            # pybullet multiplies the coefficients of the two bodies that touch.
+            self._change(
+                body,
+                link,
+                lateralFriction=math.sqrt(surface.friction),
+                restitution=math.sqrt(surface.restitution),
+                contactProcessingThreshold=0,
+            )
+        return body
+
+    def remove(self, body: int) -> None:
+        self._removals += 1
+        pybullet.removeBody(body, self.client)
+
+    def set_mass(self, body: int, mass: float, moments: Array) -> None:
+        self._change(body, -1, mass=mass, localInertiaDiagonal=moments.tolist())
+
+    def place(self, body: int, position: Vec, orientation: Quat) -> None:
+        """Move a body, and stop it."""
+        pybullet.resetBasePositionAndOrientation(body, position, orientation, self.client)
+
+    def make_springy(self, body: int, surface: int, stiffness: float, damping: float) -> None:
+        """Give each contact point this stiffness and damping, when the other surface is set the same."""
+        # Two stiffnesses act in series, and two dampings add.
+        self._change(
+            body, surface - 1, contactStiffness=2 * stiffness, contactDamping=damping / 2, restitution=0
+        )
+
+    def make_rigid(self, body: int, surface: int, restitution: float) -> None:
+        """Undo `make_springy`, which pybullet cannot do outright."""
+        self._change(
+            body,
+            surface - 1,
+            contactStiffness=_RIGID_DAMPING * _RIGID_RECOVERY,
+            contactDamping=_RIGID_DAMPING,
+            restitution=math.sqrt(restitution),
+        )
+
+    def set_collisions(self, body: int, surface: int, other: int, other_surface: int, on: bool) -> None:
+        pybullet.setCollisionFilterPair(body, other, surface - 1, other_surface - 1, int(on), self.client)
+
+    def contact_points(self) -> tuple[Point, ...]:
+        """The points of the last step, as they were at its start. Some are near misses."""
+        points: tuple[Point, ...] = pybullet.getContactPoints(-1, -1, -2, -2, self.client)
+        return points
+
+    def _free(self, body: int) -> None:
+        self._change(body, -1, linearDamping=0, angularDamping=0, maxJointVelocity=1e30)
+
+    def _change(self, body: int, link: int, **settings: object) -> None:
+        pybullet.changeDynamics(body, link, physicsClientId=self.client, **settings)

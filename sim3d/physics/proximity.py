@@ -1,0 +1,177 @@
+"""Finds the groups of solids that might touch within a step."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from sim3d.compiled import Floats3, Record, Rows, kernel, unchecked
+from sim3d.physics.body import Body
+from sim3d.physics.gap import SKIN, Watch, gap_between, pair_time_clear
+from sim3d.physics.solid import Solid
+from sim3d.spatial import norm, put, sub, vec
+
+_FEW = 3
+"""Up to this many solids, watching every pair is quicker than sorting."""
+_KICK = 3.0
+"""A collision gives no point of a body more than this many times the closing speed."""
+
+
+class Ball(Record):
+    """Holds a solid throughout a step, as long as it moves with the solid's starting velocity."""
+
+    center: Floats3
+    velocity: Floats3
+    radius: float
+
+
+@kernel
+def _enclose(bodies: Rows, table: Rows, dt: float, balls: Rows, index: int) -> None:
+    body: Body = bodies[0]
+    ball: Ball = balls[index]
+    put(ball.center, vec(body.position))
+    put(ball.velocity, vec(body.velocity))
+    reach = table[0].bound + norm(sub(vec(table[0].center), vec(body.center)))
+    ball.radius = reach + SKIN + norm(vec(body.force)) / body.mass * dt * dt
+
+
+@kernel
+def _sweep(balls: Rows, order: Rows, starts: Rows, ends: Rows, dt: float, margin: float, found: Rows) -> int:
+    count = 0
+    for rank in range(len(order)):
+        i = order[rank]
+        for j in order[rank + 1 :]:
+            if starts[j] > ends[i] + margin:
+                break
+            travel = norm(sub(vec(balls[i].velocity), vec(balls[j].velocity))) * dt + margin
+            if (
+                norm(sub(vec(balls[i].center), vec(balls[j].center)))
+                < balls[i].radius + balls[j].radius + travel
+            ):
+                if count < len(found):
+                    found[count, 0], found[count, 1] = min(i, j), max(i, j)
+                count += 1
+    return count
+
+
+class Pair:
+    """Two solids whose gap is watched. `time_clear(horizon, extra_speed)` is that of `physics.gap`."""
+
+    __slots__ = ("size", "solids", "speed", "time_clear")
+
+    def __init__(self, first: Solid, second: Solid) -> None:
+        small, large = self.solids = sorted((first, second), key=lambda solid: solid.shape.table[0]["bound"])
+        watch = Watch.rows(1)
+        rows = [watch, *(a for s in (small, large) for a in (s.body, s.shape.table, s.shape.vertices))]
+        self.time_clear = partial(unchecked(pair_time_clear, *rows, 0.1, 0.0), *rows)
+        self.speed = watch["speed"].item
+        self.size = float(small.shape.table[0]["bound"])
+
+
+@dataclass
+class Island:
+    """Solids that must be stepped together, and the pairs among them that might touch."""
+
+    solids: list[Solid] = field(default_factory=list)
+    pairs: list[Pair] = field(default_factory=list)
+
+
+class Proximity:
+    """Watches the gaps between solids."""
+
+    def __init__(self, dt: float) -> None:
+        self._dt = dt
+        self.solids: list[Solid] = []
+        self._enclosers: list[partial[None]] = []
+        self._balls = Ball.rows(8)
+        self._found = np.empty((64, 2), dtype=np.int64)
+        self._pairs: dict[tuple[Solid, Solid], Pair] = {}
+        self._few_pairs: list[Pair] | None = []
+
+    def add(self, solid: Solid) -> None:
+        if len(self.solids) == len(self._balls):
+            self._balls = np.concatenate([self._balls, self._balls]).view(Ball.row_type())
+        rows = solid.body, solid.shape.table, self._dt
+        self.solids.append(solid)
+        self._enclosers.append(partial(unchecked(_enclose, *rows, self._balls, 0), *rows))
+        self._list_few_pairs()
+
+    def remove(self, solid: Solid) -> None:
+        index = self.solids.index(solid)
+        del self.solids[index], self._enclosers[index]
+        self._list_few_pairs()
+
+    def overlapping(self, solid: Solid) -> Solid | None:
+        """Another solid that this one overlaps, if there is one."""
+        if not self.solids:
+            return None
+        balls = self._enclose_all()
+        own = Ball.rows(1)
+        _enclose(solid.body, solid.shape.table, self._dt, own, 0)
+        apart = np.linalg.norm(balls["center"] - own["center"], axis=1) - balls["radius"] - own["radius"]
+        for other in (self.solids[index] for index in np.flatnonzero(apart < 0)):
+            if other is not solid and gap_between(solid.body, solid.shape, other.body, other.shape) < 0:
+                return other
+        return None
+
+    def at_risk(self) -> list[Pair]:
+        """The pairs that might touch in the coming step."""
+        dt, risky = self._dt, []
+        for pair in self._near(0.0) if self._few_pairs is None else self._few_pairs:
+            if pair.time_clear(dt, 0.0) < dt:
+                risky.append(pair)
+        return risky
+
+    def islands(self, risky: list[Pair], joined: Iterable[Sequence[Solid]]) -> list[Island]:
+        """Group the pairs at risk and the `joined` pairs with all that their members might be knocked into."""
+        seeds = dict.fromkeys([*risky, *(self._pair(*solids) for solids in joined)])
+        kick = _KICK * max(pair.speed() for pair in seeds)
+        near = self._near(kick * self._dt) if self._few_pairs is None else self._few_pairs
+        links: dict[Solid, list[Pair]] = {}
+        for pair in dict.fromkeys([*seeds, *near]):
+            if pair in seeds or pair.time_clear(self._dt, kick) < self._dt:
+                for solid in pair.solids:
+                    links.setdefault(solid, []).append(pair)
+        islands = []
+        for seed in seeds:
+            if seed.solids[0] in links:
+                solids, pairs = [seed.solids[0]], {}
+                for solid in solids:
+                    for pair in links.pop(solid):
+                        pairs[pair] = None
+                        solids += [other for other in pair.solids if other not in solids]
+                islands.append(Island(solids, list(pairs)))
+        return islands
+
+    def _pair(self, first: Solid, second: Solid) -> Pair:
+        pair = self._pairs.get((first, second)) or self._pairs.get((second, first))
+        if pair is None:
+            pair = self._pairs[first, second] = Pair(first, second)
+        return pair
+
+    def _list_few_pairs(self) -> None:
+        self._pairs = {}
+        few = len(self.solids) <= _FEW
+        self._few_pairs = [self._pair(*solids) for solids in combinations(self.solids, 2)] if few else None
+
+    def _enclose_all(self) -> Rows:
+        balls = self._balls
+        for index, enclose in enumerate(self._enclosers):
+            enclose(balls, index)
+        return balls[: len(self.solids)]
+
+    def _near(self, margin: float) -> list[Pair]:
+        """The pairs whose balls come within `margin`, found by sorting along the most spread-out axis."""
+        balls = self._enclose_all()
+        axis = np.ptp(balls["center"], axis=0).argmax()
+        along, speed = balls["center"][:, axis], balls["velocity"][:, axis]
+        reach = balls["radius"] + np.abs(speed - speed[0]) * self._dt
+        starts = along - reach
+        sweep = partial(_sweep, balls, starts.argsort(kind="stable"), starts, along + reach, self._dt, margin)
+        while (count := sweep(self._found)) > len(self._found):
+            self._found = np.empty((2 * count, 2), dtype=np.int64)
+        if len(self._pairs) > 4 * count + 1000:
+            self._pairs = {}
+        return [self._pair(self.solids[i], self.solids[j]) for i, j in self._found[:count].tolist()]

@@ -1,0 +1,76 @@
+"""What the contact solver reports, and what it asks of the mechanisms between bodies."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from sim3d.physics.solid import Solid
+from sim3d.spatial import ZERO, Vec
+
+Place: TypeAlias = tuple[Solid, int]
+"""A solid and the number of one of its surfaces."""
+
+
+@dataclass(slots=True)
+class Touch:
+    """All contact between two surfaces in one short step. Vectors are in the world frame."""
+
+    first: Place
+    second: Place
+    point: Vec
+    normal: Vec
+    """Points from the second surface to the first."""
+    force: Vec = ZERO
+    """N, on the first surface."""
+    moment: Vec = ZERO
+    """N m, on the first surface, about `point`."""
+    depth: float = 0.0
+    total_depth: float = 0.0
+    count: int = 0
+
+    @property
+    def owners(self) -> tuple[Any, Any]:
+        return self.first[0].owners[self.first[1]], self.second[0].owners[self.second[1]]
+
+
+class Spring(NamedTuple):
+    """How two surfaces give, whatever the number of points at which they touch."""
+
+    stiffness: float
+    damping: float
+    travel: float
+    """The depth (m) at which they hit a hard stop."""
+
+
+class Joint(Protocol):
+    """A mechanism at work between two surfaces."""
+
+    @property
+    def places(self) -> tuple[Place, Place]: ...
+
+    @property
+    def holding(self) -> bool:
+        """Whether it carries the load itself, so that its two surfaces do not collide."""
+
+    @property
+    def pace(self) -> float:
+        """The longest step that it allows, in contact steps."""
+
+    @property
+    def touching_pace(self) -> float:
+        """The same, while its surfaces touch."""
+
+    def act(self, time: float, dt: float) -> None:
+        """Do its work for the short step that starts at `time`."""
+
+
+class Referee(Protocol):
+    """Knows what the surfaces are."""
+
+    joints: list[Any]
+    """Every `Joint` that is now at work."""
+
+    def spring(self, touch: Touch) -> Spring | None:
+        """How these two surfaces give; None if they are hard."""
+
+    def touched(self, touch: Touch, time: float, dt: float) -> None:
+        """Hear of a touch, while the bodies are still as they were at `time`."""

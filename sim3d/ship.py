@@ -1,0 +1,248 @@
+"""A ship in a world: a friendly view of its body, thrusters and ports."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim3d.compiled import Array, Rows
+from sim3d.controllers.array import ThrusterArray
+from sim3d.docking.port import Port
+from sim3d.errors import InputError, Named, number, positive, unit_vector, vector
+from sim3d.hull import build_meshes, build_shape, model_shape
+from sim3d.model.mass import MassProperties, combined
+from sim3d.model.spec import ShipModel, Technology
+from sim3d.physics.body import mass_properties, new_body, set_angular_velocity, set_mass_properties
+from sim3d.physics.shape import Shape
+from sim3d.physics.solid import Solid
+from sim3d.physics.stack import Stack
+from sim3d.spatial import IDENTITY, ZERO, vec
+
+if TYPE_CHECKING:
+    import trimesh
+
+    from sim3d.controllers.protocol import Pilot
+    from sim3d.world import World
+
+
+class Ship:
+    """Made by `World.add`. Values are SI, and arrays that it hands out never change later.
+
+    `body` is the ship's own row of state, and `stack` that of all the ships latched to it, in its own axes.
+    """
+
+    def __init__(self, world: "World", model: ShipModel, name: str, seed: np.random.SeedSequence) -> None:
+        self.world, self.model, self.name = world, model, name
+        thruster_rng, self.rng = map(np.random.default_rng, seed.spawn(2))
+        built = model.mass_properties
+        self.body = new_body(built.mass, built.center, built.inertia)
+        self.thrusters = ThrusterArray(model, self.body, world.dt, thruster_rng, world.wear)
+        self.pods, self.tanks = self.thrusters.pods, self.thrusters.tanks
+        self.ports = Named("port", {spec.name: Port(self, spec, world.harbor) for spec in model.ports})
+        self.parts = Named("part", {part.name: part for part in model.parts})
+        self.cargo: Named[MassProperties] = Named("cargo")
+        self.solid = Solid(name, self.body, model_shape(model), (self, *self.ports.values()))
+        self.join(None, [])
+        self._pilot: Pilot | None = None
+        self._position, self._velocity = self.body["position"][0], self.body["velocity"][0]
+        self._orientation, self._angular_velocity = (
+            self.body["orientation"][0],
+            self.body["angular_velocity"][0],
+        )
+
+    def __repr__(self) -> str:
+        return f"<Ship {self.name}>"
+
+    @property
+    def position(self) -> Array:
+        """Of the center of mass, in the world frame."""
+        return self._position.copy()
+
+    @position.setter
+    def position(self, value: ArrayLike) -> None:
+        self.place(position=value)
+
+    @property
+    def velocity(self) -> Array:
+        """Of the center of mass, in the world frame."""
+        return self._velocity.copy()
+
+    @velocity.setter
+    def velocity(self, value: ArrayLike) -> None:
+        self.place(velocity=value)
+
+    @property
+    def orientation(self) -> Array:
+        """The root link's axes in the world frame, as (x, y, z, w)."""
+        return self._orientation.copy()
+
+    @orientation.setter
+    def orientation(self, value: ArrayLike) -> None:
+        self.place(orientation=value)
+
+    @property
+    def angular_velocity(self) -> Array:
+        """In the world frame (rad/s)."""
+        return self._angular_velocity.copy()
+
+    @angular_velocity.setter
+    def angular_velocity(self, value: ArrayLike) -> None:
+        self.place(angular_velocity=value)
+
+    @property
+    def mass(self) -> float:
+        return float(self.body["mass"][0])
+
+    @property
+    def center_of_mass(self) -> Array:
+        """In the body frame, from the root link's origin."""
+        return mass_properties(self.body).center
+
+    @property
+    def inertia(self) -> Array:
+        """3x3, about the center of mass, in the body frame."""
+        return mass_properties(self.body).inertia
+
+    @property
+    def shape(self) -> Shape:
+        """The convex pieces of the hull and the mechanisms, in the body frame."""
+        return self.solid.shape
+
+    @property
+    def power_limit(self) -> float:
+        """Watts for the thrusters. Infinity, or None when setting it, is no limit."""
+        return self.thrusters.power_limit
+
+    @power_limit.setter
+    def power_limit(self, watts: float | None) -> None:
+        self.thrusters.power_limit = watts
+
+    @property
+    def power_draw(self) -> float:
+        """Watts, as the mean over the last step."""
+        return self.thrusters.power_draw
+
+    @property
+    def technology(self) -> Technology:
+        return self.thrusters.technology
+
+    @technology.setter
+    def technology(self, technology: Technology) -> None:
+        self.thrusters.technology = technology
+
+    @property
+    def pilot(self) -> "Pilot | None":
+        """Its `update(ship, dt)` is called before each step, even once it is done."""
+        return self._pilot
+
+    @pilot.setter
+    def pilot(self, pilot: "Pilot | None") -> None:
+        if pilot is not None and (isinstance(pilot, type) or not callable(getattr(pilot, "update", None))):
+            raise InputError(f"A pilot is an object with done, failure and update(ship, dt), not {pilot!r}")
+        self._pilot = pilot
+        self.world.note_pilot(self)
+
+    @property
+    def neighbors(self) -> list["Ship"]:
+        """The other ships of its world."""
+        return [ship for ship in self.world.ships.values() if ship is not self]
+
+    def meshes(self) -> list["trimesh.Trimesh"]:
+        """Colored meshes of the ship as it is now, in the body frame."""
+        return build_meshes(self.parts.values(), [port.spec for port in self.ports.values()])
+
+    def place(
+        self,
+        position: ArrayLike | None = None,
+        orientation: ArrayLike | None = None,
+        velocity: ArrayLike | None = None,
+        angular_velocity: ArrayLike | None = None,
+    ) -> None:
+        """Set any of these at once. It is an error to place a docked ship, or to place one inside another."""
+        if any(
+            port.engagement and (port.engagement.holding or port.docked_to) for port in self.ports.values()
+        ):
+            raise InputError(f"{self.name} is held by a docking port, so its motion cannot be set")
+        given = {"position": position, "velocity": velocity, "angular_velocity": angular_velocity}
+        values = {
+            key: vector(f"The {key} of {self.name}", value)
+            for key, value in given.items()
+            if value is not None
+        }
+        if orientation is not None:
+            values["orientation"] = unit_vector(f"The orientation of {self.name}", orientation, 4)
+        before = self.body.copy()
+        for key, value in values.items():
+            self.body[key] = value
+        set_angular_velocity(self.body[0], vec(self._angular_velocity))
+        if position is not None or orientation is not None:
+            if other := self.world.harbor.space.overlapping(self.solid):
+                self.body[:] = before
+                where = tuple(values.get("position", self._position).tolist())
+                raise InputError(f"{self.name} at {where} would overlap {other.name}")
+            self.world.harbor.cast_off(list(self.ports.values()))
+
+    def add_cargo(self, name: str, mass: float, position: ArrayLike = ZERO, radius: float = 0.0) -> None:
+        """Take on a ball of `mass` at a body-frame `position`. It arrives moving with the hull, and has no shape."""
+        if name in self.cargo:
+            raise InputError(f"{self.name} already carries cargo named {name!r}")
+        mass, radius = positive("The cargo's mass", mass), number("The cargo's radius", radius, 0)
+        load = MassProperties(
+            mass, vector("The cargo's position", position), 0.4 * mass * radius**2 * np.eye(3)
+        )
+        self._set_mass(self._mass_with([load], 1, f"cargo {name!r}"))
+        self.cargo[name] = load
+
+    def drop_cargo(self, name: str) -> None:
+        """Let go of cargo, with no push."""
+        self._set_mass(self._mass_with([self.cargo[name]], -1, f"cargo {name!r}"))
+        del self.cargo[name]
+
+    def lose_part(self, name: str) -> None:
+        """Lose a link, and the links, thrusters, tanks' propellant and ports on it. They leave the world."""
+        lost = [self.parts[name]]
+        if lost[0].parent is None:
+            raise InputError(f"{name!r} is the root link of {self.name}, which cannot be lost")
+        for part in lost:
+            lost += [child for child in self.parts.values() if child.parent == part.name]
+        masses = [part.mass_properties for part in lost]
+        self._mass_with(masses, -1, f"part {name!r}")
+        self.world.harbor.cast_off([self.ports[part.name] for part in lost if part.name in self.ports])
+        for part in lost:
+            del self.parts[part.name]
+            self.ports.pop(part.name, None)
+            if part.name in self.thrusters:
+                self.thrusters.detach(part.name)
+            if part.name in self.tanks:
+                self.tanks[part.name].propellant = 0.0
+        self._set_mass(self._mass_with(masses, -1, f"part {name!r}"))
+        shape = build_shape(
+            self.parts.values(), [port.spec for port in self.ports.values()], self.model.settings
+        )
+        self.world.harbor.replace_solid(
+            self, Solid(self.name, self.body, shape, (self, *self.ports.values()))
+        )
+
+    def join(self, stack: Stack | None, others: list["Ship"]) -> None:
+        """For the world's use: note the stack that the ship now flies in, if any."""
+        self.joined, self.docked_ships = stack, others
+        member = stack.members[self.solid] if stack else None
+        self.stack: Rows = member.view if member else self.body
+        self.thrusters.stack = self.stack
+        solid = stack.solid if stack else self.solid
+        for port in self.ports.values():
+            port.mount((solid, solid.owners.index(port)), *(member.pose if member else (ZERO, IDENTITY)))
+
+    def _mass_with(self, changes: list[MassProperties], sign: int, what: str) -> MassProperties:
+        signed = [MassProperties(sign * c.mass, c.center, sign * c.inertia) for c in changes]
+        before = mass_properties(self.body)
+        result = combined([before, *signed])
+        moments = np.linalg.eigvalsh(result.inertia)
+        if result.mass < 1e-9 * before.mass or moments[0] < 1e-12 * max(moments[2], np.trace(before.inertia)):
+            raise InputError(f"{self.name} would be left with no mass or no inertia to speak of, by {what}")
+        return result
+
+    def _set_mass(self, properties: MassProperties) -> None:
+        set_mass_properties(self.body, properties)
+        if self.joined:
+            self.joined.sum_mass()

@@ -1,0 +1,180 @@
+"""The world: ships in empty space, stepped together."""
+
+import logging
+import math
+from collections.abc import Callable
+from numbers import Integral
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim3d.docking.conditions import ContactLimits
+from sim3d.errors import InputError, Named, Sim3dError, number, positive
+from sim3d.events import Contact
+from sim3d.harbor import Harbor
+from sim3d.model.loading import ModelLike, load_model
+from sim3d.model.spec import ShipModel
+from sim3d.ship import Ship
+from sim3d.spatial import IDENTITY, ZERO
+
+MAX_SHIPS = 10_000
+CONTACT_STEP = 1 / 240
+
+_log = logging.getLogger("sim3d")
+
+
+class World:
+    """Ships in zero gravity. The same seed and the same calls give the same run, bit for bit.
+
+    `dt` is the control step (s). The world takes shorter steps by itself where contact or fast spin needs
+    them; `contact_step` is the longest of those while surfaces touch. First contacts are judged by `limits`.
+    Each function in `observers` is called after every step.
+    """
+
+    def __init__(
+        self,
+        dt: float = 0.1,
+        seed: int = 0,
+        wear: bool = True,
+        *,
+        contact_step: float = CONTACT_STEP,
+        limits: ContactLimits | None = None,
+    ) -> None:
+        if isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0:
+            raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}")
+        if not isinstance(limits, ContactLimits | None):
+            raise InputError(f"limits must be a ContactLimits, not {limits!r}")
+        self._dt = number("dt", positive("dt", dt), 1e-6, 3600)
+        self.seed, self.wear = int(seed), bool(wear)
+        self.harbor = Harbor(
+            self._dt, number("contact_step", contact_step, 1e-6, 0.05), limits or ContactLimits()
+        )
+        self.events = self.harbor.events
+        self.ships: Named[Ship] = Named("ship")
+        self.observers: list[Callable[[], None]] = []
+        self._piloted: tuple[Ship, ...] = ()
+        self._told: set[tuple[str, str]] = set()
+        self._ships_added = 0
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def dt(self) -> float:
+        return self._dt
+
+    @property
+    def time(self) -> float:
+        """Seconds since the start."""
+        return self.harbor.space.time
+
+    @property
+    def limits(self) -> ContactLimits:
+        return self.harbor.limits
+
+    @property
+    def contacts(self) -> list[Contact]:
+        """Where ships touched during the last step."""
+        return list(self.harbor.contacts.values())
+
+    def add(
+        self,
+        model: ModelLike,
+        name: str | None = None,
+        position: ArrayLike = ZERO,
+        orientation: ArrayLike = IDENTITY,
+        velocity: ArrayLike = ZERO,
+        angular_velocity: ArrayLike = ZERO,
+    ) -> Ship:
+        """Add a ship from a stock name, a URDF file or a model. The values mean what `Ship`'s do."""
+        self._check_open()
+        loaded = load_model(model)
+        if len(self.ships) >= MAX_SHIPS:
+            raise InputError(f"A world holds at most {MAX_SHIPS} ships")
+        name = self._unused_name(loaded.name) if name is None else name
+        if not isinstance(name, str) or not name:
+            raise InputError(f"A ship's name must be some text, not {name!r}")
+        if name in self.ships:
+            raise InputError(f"There is already a ship named {name!r}")
+        ship = Ship(self, loaded, name, np.random.SeedSequence(self.seed, spawn_key=(self._ships_added,)))
+        ship.place(ZERO if position is None else position, orientation, velocity, angular_velocity)
+        self.harbor.add(ship)
+        self.ships[name] = ship
+        self._ships_added += 1
+        self._tell_notes(loaded)
+        return ship
+
+    def remove(self, ship: Ship) -> None:
+        """Take a ship out. Any ship that was docked to it flies on."""
+        self._check_open()
+        if not isinstance(ship, Ship) or self.ships.get(ship.name) is not ship:
+            raise InputError(
+                f"{ship!r} is not a ship of this world. Its ships: {', '.join(self.ships) or 'none'}"
+            )
+        self.harbor.remove(ship)
+        del self.ships[ship.name]
+        self.note_pilot(ship)
+
+    def step(self) -> None:
+        """Advance by one control step: pilots, then thrusters, then motion and contact, then latches."""
+        if self._closed:
+            self._check_open()
+        dt, harbor = self._dt, self.harbor
+        for ship in self._piloted:
+            if (pilot := ship.pilot) is not None:
+                pilot.update(ship, dt)
+        for ship in self.ships.values():
+            ship.thrusters.burn()
+        if harbor.busy:
+            harbor.begin_step()
+        harbor.space.advance()
+        if harbor.busy:
+            harbor.finish_step()
+        for observer in self.observers:
+            observer()
+
+    def run(self, seconds: float, until: Callable[[], object] | None = None) -> bool:
+        """Step for `seconds`, rounded up to whole steps, or until `until()` is true. Returns whether it was."""
+        steps = math.ceil(number("seconds", seconds, 0) / self._dt - 1e-6)
+        if until is not None and not callable(until):
+            raise InputError(f"until must be a function, such as lambda: ship.pilot.done, not {until!r}")
+        for _ in range(steps):
+            self.step()
+            if until is not None and until():
+                return True
+        return False
+
+    def close(self) -> None:
+        """Free the engine. Ships can still be read."""
+        self._closed = True
+        self.harbor.space.close()
+
+    def note_pilot(self, ship: Ship) -> None:
+        """For a ship's use: its pilot has changed."""
+        flown = ship.pilot is not None and self.ships.get(ship.name) is ship
+        if flown != (ship in self._piloted):
+            self._piloted = (
+                (*self._piloted, ship) if flown else tuple(s for s in self._piloted if s is not ship)
+            )
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise Sim3dError("This world is closed")
+
+    def _unused_name(self, stem: str) -> str:
+        name, count = stem, len(self.ships)
+        while name in self.ships:
+            count += 1
+            name = f"{stem}_{count}"
+        return name
+
+    def _tell_notes(self, model: ShipModel) -> None:
+        for note in model.notes:
+            if (model.name, note) not in self._told:
+                self._told.add((model.name, note))
+                _log.warning("%s: %s", model.name, note)
