@@ -1,0 +1,173 @@
+"""The pilots for long flights, which use main engines when that is quicker."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim3d.compiled import Array
+from sim3d.controllers.burns import BOOST, BRAKE, COAST, Engine, fly_aimed, peak_speed
+from sim3d.controllers.helm import load
+from sim3d.controllers.pose import fly_to_pose
+from sim3d.controllers.protocol import Vessel, checked_ship
+from sim3d.controllers.routing import radius_of
+from sim3d.controllers.simple import BRISK, PosePilot
+from sim3d.errors import number, positive, vector
+from sim3d.spatial import ZERO, unrotate, vec
+
+_NEAR_ENOUGH, _SLOW_ENOUGH = 0.5, 0.05
+_WORTH_TURNING = 0.8
+_AXES = np.vstack([np.eye(3), -np.eye(3)])
+_ROUND = np.linspace(0.0, math.pi, 12, endpoint=False)
+
+
+class Approach(PosePilot):
+    """Fly straight to a ship or a world point as quickly as can be, and stop `standoff` meters from it.
+
+    The standoff is between centers of mass, and is never so small that two ships could touch. Braking is
+    planned with `thrust_fraction` of the thrust. Nothing in the way is avoided.
+    """
+
+    _review_seconds = 0.5
+
+    def __init__(
+        self, ship_or_point: Vessel | ArrayLike, standoff: float = 0.0, thrust_fraction: float = BRISK
+    ) -> None:
+        super().__init__("closing")
+        if isinstance(ship_or_point, Vessel):
+            self._other = ship_or_point
+        else:
+            self._goal.position[:] = vector("the target of an approach, if not a ship,", ship_or_point)
+        self._goal.standoff = number("standoff", standoff, 0.0)
+        self._goal.top_rate = self._goal.spin_radius = 0.0
+        self._share = positive("thrust_fraction", thrust_fraction, 1.0)
+        self._engines = Engine.rows(1)
+        self._engine: Engine = self._engines[0]
+        self._aims = False
+
+    @property
+    def stage(self) -> str:
+        if self._aims:
+            return {BOOST: "boosting", COAST: "turning round", BRAKE: "braking"}.get(self._engine.phase, "")
+        return self._stage
+
+    def _start(self) -> None:
+        self._refuse_own_stack()
+        goal = self._goal
+        if self._other is not None and goal.top_speed > 0.0:
+            goal.position[:] = self._other.body[0].center
+            apart = math.dist(self._other.stack[0].position, self._other.position)
+            goal.standoff = max(goal.standoff, 1.1 * (radius_of(self._ship) + radius_of(self._other)) + apart)
+        # A long flight need not end to the millimeter. The pilot goes on settling once it is done.
+        goal.near_enough = min(_NEAR_ENOUGH, 1e-4 * math.hypot(*self._way()[0]))
+        goal.slow_enough = _SLOW_ENOUGH * goal.near_enough / _NEAR_ENOUGH
+
+    def _adapt(self) -> None:
+        super()._adapt()
+        self._goal.center_offset[:] = ZERO
+        self._survey_engine()
+        self._aim(self._aims and self._engine.acceleration > 0.0 and self.failure is None)
+
+    def _survey_engine(self) -> None:
+        """Find the ship's strongest push, and the quickest way to turn it round."""
+        controls, engine, body = self._controls, self._engine, self._ship.stack[0]
+        configuration = controls.array.configuration
+        mains = (configuration.directions * configuration.available_thrusts[:, None])[configuration.main]
+        pushes = [p / math.hypot(*p) for p in (mains.sum(axis=0), *mains[:8], *_AXES) if p.any()]
+        forces = [controls.greatest_force(push, main=True) for push in pushes]
+        engine.axis[:] = axis = pushes[int(np.argmax(forces))]
+        engine.acceleration = max(forces) / body.mass if controls.reach[:, 3:].all() else 0.0
+        side = np.cross(axis, _AXES[np.abs(axis).argmin()])
+        side /= math.hypot(*side)
+        pivots = np.outer(np.cos(_ROUND), side) + np.outer(np.sin(_ROUND), np.cross(axis, side))
+        turn = controls.helm.turn
+        loads = [max(load(turn, vec(h)), load(turn, vec(-h))) for h in pivots @ body.inertia]
+        engine.pivot[:] = pivots[np.argmin(loads)]
+        engine.turn_time = 2.0 * math.sqrt(math.pi * min(loads) / self._share) + 2.0 * controls.helm.lag
+
+    def _way(self) -> tuple[Array, Array]:
+        """The way still to go, and the velocity, in the ship's body frame."""
+        _, velocity, orientation, _ = self._motion()
+        offset = self._offset() * (self._goal.top_speed > 0.0)
+        offset *= 1.0 - self._goal.standoff / (math.hypot(*offset) or math.inf)
+        return np.array(unrotate(orientation, vec(offset))), np.array(unrotate(orientation, velocity))
+
+    def _review(self) -> None:
+        if not self._aims and self.failure is None:
+            self._choose()
+        if not self._aims or (self._other is not None and self._other not in self._ship.neighbors):
+            super()._review()
+            self._aims = self._controls.uses_main = False
+
+    def _choose(self) -> None:
+        """Slide, or turn and use the engine, whichever is quicker."""
+        goal, engine, controls = self._goal, self._engine, self._controls
+        offset, velocity = self._way()
+        distance, speed = math.hypot(*offset), math.hypot(*velocity)
+        least = controls.least_acceleration()
+        braking = self._acceleration(-offset if distance > 0.0 else -velocity)
+        # Near the goal the way to it may swing round before the next review.
+        passing = (
+            speed * self._review_seconds > 0.25 * distance and speed < 4.0 * least * self._review_seconds
+        )
+        goal.acceleration = self._share * (least if passing or braking == 0.0 else braking)
+
+        stranded = controls.lack(self._needs()) is not None
+        if engine.acceleration == 0.0 or (distance < _NEAR_ENOUGH and speed < _SLOW_ENOUGH):
+            if stranded and engine.acceleration > 0.0:
+                super()._arrive()
+            return
+        if stranded or self._time(offset, velocity, True) < _WORTH_TURNING * self._time(
+            offset, velocity, False
+        ):
+            engine.phase = BOOST if goal.top_speed > 0.0 else COAST
+            self._aim(True)
+
+    def _acceleration(self, direction: Array) -> float:
+        """The most that the steering law gets, sliding along a body-frame direction."""
+        ahead, behind = self._controls.reach[:, :3]
+        reach = np.where(direction > 0.0, ahead, behind)
+        possible = (reach > 0.0) & (direction != 0.0)
+        if not possible.any():
+            return 0.0
+        direction = direction * possible / math.hypot(*direction[possible])
+        along_axes = (reach[possible] / np.abs(direction[possible])).min()
+        return float(min(along_axes, self._controls.greatest_force(direction)) / self._mass)
+
+    def _time(self, offset: Array, velocity: Array, aimed: bool) -> float:
+        """About how long the flight would take, as a stop and then a trip from rest to rest."""
+        turn_time = self._engine.turn_time if aimed else 0.0
+        stop, boost, brake = (
+            self._engine.acceleration if aimed else max(self._acceleration(direction), 1e-30)
+            for direction in (-velocity, offset, -offset)
+        )
+        speed = math.hypot(*velocity)
+        seconds = 0.75 * turn_time + speed / stop
+        if not offset.any():
+            return seconds
+        distance = math.hypot(*(offset - velocity * 0.5 * seconds))
+        peak = peak_speed(distance + 1e-9, 0.0, boost, brake, turn_time)
+        return seconds + peak / boost + turn_time + peak / brake
+
+    def _aim(self, aims: bool) -> None:
+        self._aims = self._controls.uses_main = aims
+        rows = self._goals, self._ship.stack, self._references
+        if aims:
+            self._law = self._bind(fly_aimed, self._engines, *rows)
+        elif self.failure is None:
+            self._law = self._bind(fly_to_pose, *rows)
+
+    def _arrive(self) -> None:
+        if self._aims:
+            self._aim(False)
+            self._review()
+        else:
+            super()._arrive()
+
+
+class MatchSpeed(Approach):
+    """Match the velocity of `ship`, or with None come to rest in the world, and stop any spin."""
+
+    def __init__(self, ship: Vessel | None) -> None:
+        super().__init__(ZERO if ship is None else checked_ship("the ship to match speed with", ship))
+        self._stage, self._goal.top_speed = "match speed", 0.0

@@ -1,0 +1,110 @@
+"""What the pilots share: a compiled law in every period, and a look round from Python now and then."""
+
+import functools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from sim3d.compiled import Rows, unchecked
+from sim3d.controllers.controls import Controls
+from sim3d.controllers.helm import ARRIVED, FIRE, GENTLE
+from sim3d.controllers.protocol import Vessel
+from sim3d.errors import InputError
+
+_MASS_CHANGE = 0.005
+"""The thrusters are measured again when the mass has changed by this share."""
+
+
+def idle() -> int:
+    """The law that does nothing."""
+    return 0
+
+
+class Autopilot(ABC):
+    """A pilot that flies one ship, with all that is docked to it, by a compiled law."""
+
+    done = False
+    failure: str | None = None
+    _stage = "waiting"
+    _share = GENTLE
+    _lag = 0.0
+    _review_seconds = 2.0
+
+    _ship: Vessel
+    _controls: Controls
+    _law: Callable[[], int] = staticmethod(idle)
+    _stack: Rows | None = None
+    _version = _steps_to_review = _steps_in_period = _status = 0
+    _mass = 0.0
+
+    @property
+    def stage(self) -> str:
+        """A few words on what the pilot is doing."""
+        return self._stage
+
+    def update(self, ship: Vessel, dt: float) -> None:
+        """Command the thrusters for the coming step."""
+        self._steps_to_review -= 1
+        if self._steps_in_period:
+            self._steps_in_period -= 1
+            if self._status & FIRE or self._controls.fights_a_thruster:
+                self._controls.fire(first_step=False)
+            return
+        if ship.stack is not self._stack or ship.thrusters.version != self._version:
+            self._take_stock(ship)
+        elif self._steps_to_review <= 0:
+            self._look_round()
+        controls = self._controls
+        status = self._status = self._law()
+        self._steps_in_period = controls.steps - 1
+        if status & FIRE or controls.fights_a_thruster:
+            controls.fire()
+        if status & ARRIVED:
+            self._arrive()
+
+    def _take_stock(self, ship: Vessel) -> None:
+        """Start, or adapt to a change in the ship's thrust or mass."""
+        first = self._stack is None
+        if first:
+            self._ship = ship
+            self._controls = Controls(ship.thrusters, self._share, self._lag)
+            self._start()
+        elif ship is not self._ship:
+            raise InputError(f"This pilot flies {self._ship.name!r}. Make another for {ship.name!r}")
+        self._stack, self._version = ship.stack, ship.thrusters.version
+        self._masses = ship.stack["mass"]
+        self._mass = self._masses.item()
+        self._adapt()
+        self._look_round()
+
+    def _look_round(self) -> None:
+        if abs(self._masses.item() - self._mass) > _MASS_CHANGE * self._mass:
+            self._take_stock(self._ship)
+        else:
+            self._steps_to_review = math.ceil(self._review_seconds / self._controls.array.dt)
+            self._review()
+
+    def _bind(self, law: Callable[..., int], *rows: Rows) -> Callable[[], int]:
+        """A kernel, ready to be called on the helm and these rows."""
+        arguments = self._controls.helms, *rows
+        return functools.partial(unchecked(law, *arguments), *arguments)
+
+    def _fail(self, reason: str) -> None:
+        self.done, self.failure, self._stage = True, reason, "failed"
+
+    def _arrive(self) -> None:
+        """The law has reached its goal."""
+        if not self.done:
+            self.done, self._stage = True, "holding"
+
+    @abstractmethod
+    def _start(self) -> None:
+        """Fix the goal, from the ship as it is at the first step."""
+
+    @abstractmethod
+    def _adapt(self) -> None:
+        """Survey the controls, and set the law."""
+
+    @abstractmethod
+    def _review(self) -> None:
+        """Check on the flight."""

@@ -1,0 +1,120 @@
+"""Keeping a ship clear of others with whatever thrust it has left."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim3d.compiled import Array
+from sim3d.controllers.controls import Controls
+from sim3d.controllers.helm import FIRE, order, relative_motion
+from sim3d.controllers.pose import stop_spin
+from sim3d.controllers.protocol import Vessel
+from sim3d.controllers.routing import DIRECTIONS, are_clear, eased, radius_of, swept_extent, wrap
+from sim3d.spatial import ZERO, quat, to_matrix, vec
+
+_HORIZON = 900.0
+_SAMPLES = np.linspace(0.0, 1.0, 41) ** 2
+"""Shares of the time looked ahead, closer together at first."""
+_BURN_SIZES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+"""Multiples of the speed toward the danger."""
+_SECONDS_BETWEEN_LOOKS = 4.0
+
+
+class _Hazard:
+    """Another ship, and the paths that miss it."""
+
+    def __init__(self, ship: Vessel, other: Vessel, radius: float) -> None:
+        own, self._body = ship.stack[0], other.stack[0]
+        self._offset, self.velocity = own.position - self._body.position, own.velocity - self._body.velocity
+        start = np.array(relative_motion(own, self._body, 0.0)[0])
+        planes, extent = wrap(other, other.stack), swept_extent(ship, other.stack, start)
+        self.berths = [
+            eased(planes + room, start)
+            for room in (1.5 * radius, 1.1 * radius, extent + 0.2 * radius, extent)
+        ]
+        """From a wide one that lets the ship tumble, down to a near miss as it lies."""
+        self._reach = float(np.linalg.norm(self._offset)) + radius_of(other) + 2.0 * radius
+
+    def paths(self, accelerations: Array, burn_times: Array) -> Array:
+        """Points along each path, in the other ship's turning frame, for world-frame burns from now."""
+        body = self._body
+        speeds = np.linalg.norm(self.velocity + accelerations * burn_times[:, None], axis=1)
+        times = (burn_times + np.minimum(_HORIZON, self._reach / speeds.clip(1e-9)))[:, None] * _SAMPLES
+        burning = np.minimum(times, burn_times[:, None])
+        pushed = (burning * (times - 0.5 * burning))[..., None] * accelerations[:, None]
+        points = self._offset + times[..., None] * self.velocity + pushed
+        spin = float(np.linalg.norm(body.angular_velocity))
+        if spin > 0.0:
+            axis, angles = body.angular_velocity / spin, -spin * times[..., None]
+            along = (points @ axis)[..., None] * axis
+            points = along + (points - along) * np.cos(angles) + np.cross(axis, points) * np.sin(angles)
+        return np.asarray(points @ to_matrix(quat(body.orientation)) + body.center)
+
+    def misses(self, paths: Array, berth: int) -> NDArray[np.bool_]:
+        legs = are_clear(self.berths[berth], paths[:, :-1].reshape(-1, 3), paths[:, 1:].reshape(-1, 3))
+        return np.asarray(legs.reshape(len(paths), -1).all(axis=1))
+
+
+class Evasion:
+    """A law, run in Python: coast if that misses everything, or else make the least burn that does."""
+
+    def __init__(self, ship: Vessel, controls: Controls) -> None:
+        self._ship, self._controls = ship, controls
+        self._radius = radius_of(ship)
+        self._until_look = self._burn_time = 0.0
+        self._acceleration = np.zeros(3)
+        self._may_turn = False
+
+    def __call__(self) -> int:
+        controls, body = self._controls, self._ship.stack[0]
+        period = controls.helm.period
+        if self._until_look <= 0.0:
+            self._until_look = _SECONDS_BETWEEN_LOOKS
+            self._look()
+        self._until_look -= period
+        force, torque = stop_spin(controls.helm, body) if self._may_turn else (ZERO, ZERO)
+        if self._burn_time > 0.0:
+            force = vec(self._acceleration * body.mass * min(1.0, self._burn_time / period))
+            self._burn_time -= period
+            if controls.array.allocate(force, torque).fraction < 0.7:
+                torque = ZERO
+        return order(controls.helm, force, torque) & FIRE
+
+    def _look(self) -> None:
+        ship, body = self._ship, self._ship.stack[0]
+        hazards = [_Hazard(ship, other, self._radius) for other in ship.neighbors if self._is_near(other)]
+        self._burn_time, self._may_turn = 0.0, True
+        threats = [h for h in hazards if not h.misses(h.paths(np.zeros((1, 3)), np.zeros(1)), 1)[0]]
+        if not threats:
+            return
+
+        # Thrust that would also turn the ship is left out: nothing might be able to stop the turn.
+        reaches = [self._controls.greatest_force(direction) for direction in DIRECTIONS]
+        pushes = DIRECTIONS * np.array(reaches)[:, None] / body.mass
+        strengths = np.array(reaches)
+        pushes = pushes[strengths > 1e-4 * strengths.max()]
+        velocity = max(threats, key=lambda threat: math.hypot(*threat.velocity)).velocity
+        speed = max(math.hypot(*velocity), 0.05)
+        changes = np.repeat(_BURN_SIZES, len(pushes)) * speed
+        pushes = np.tile(pushes, (len(_BURN_SIZES), 1))
+        times = np.append(0.0, changes / np.linalg.norm(pushes, axis=1))
+        pushes = np.vstack([ZERO, pushes])
+        in_world = pushes @ to_matrix(quat(body.orientation)).T
+        paths = [hazard.paths(in_world, times) for hazard in hazards]
+        for berth in range(len(hazards[0].berths)):
+            safe = np.all([h.misses(p, berth) for h, p in zip(hazards, paths, strict=True)], axis=0)
+            if safe.any():
+                choice = int(np.flatnonzero(safe)[np.argmin(times[safe])])
+                break
+        else:
+            # Nothing misses, so the blow is made as soft as can be.
+            choice = int(np.linalg.norm(velocity + in_world * times[:, None], axis=1).argmin())
+        self._acceleration, self._burn_time = pushes[choice], float(times[choice])
+
+    def _is_near(self, other: Vessel) -> bool:
+        """Whether the ship is within reach of `other`, or would coast to be."""
+        offset, velocity = self._ship.position - other.position, self._ship.velocity - other.velocity
+        when = np.clip(-(offset @ velocity) / max(velocity @ velocity, 1e-30), 0.0, _HORIZON)
+        reach = 2.0 * (other.shape.radius + self._radius)
+        return other not in self._ship.docked_ships and math.hypot(*(offset + when * velocity)) < reach

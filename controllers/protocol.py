@@ -1,0 +1,98 @@
+"""What a pilot is, and what it sees of a ship."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from sim3d.compiled import Array, Rows
+from sim3d.controllers.array import ThrusterArray
+from sim3d.docking.coupling import Coupling
+from sim3d.errors import InputError
+from sim3d.model.spec import ShipModel
+from sim3d.physics.shape import Shape
+
+
+@runtime_checkable
+class Vessel(Protocol):
+    """A ship, as its pilot sees it. The motion is of the center of mass, in the world frame."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def model(self) -> ShipModel: ...
+    @property
+    def thrusters(self) -> ThrusterArray: ...
+    @property
+    def rng(self) -> np.random.Generator: ...
+    @property
+    def shape(self) -> Shape: ...
+    @property
+    def position(self) -> Array: ...
+    @property
+    def velocity(self) -> Array: ...
+    @property
+    def orientation(self) -> Array: ...
+    @property
+    def angular_velocity(self) -> Array: ...
+    @property
+    def mass(self) -> float: ...
+    @property
+    def inertia(self) -> Array: ...
+    @property
+    def body(self) -> Rows: ...
+    @property
+    def stack(self) -> Rows: ...
+    @property
+    def docked_ships(self) -> Sequence["Vessel"]: ...
+    @property
+    def neighbors(self) -> Sequence["Vessel"]: ...
+
+
+@runtime_checkable
+class Berth(Protocol):
+    """A docking port, as a pilot sees it."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def ship(self) -> Vessel: ...
+    @property
+    def position(self) -> Array: ...
+    @property
+    def frame(self) -> Rows: ...
+    @property
+    def stage(self) -> str: ...
+    @property
+    def docked_to(self) -> "Berth | None": ...
+    def coupling(self, target: Any, /) -> Coupling: ...
+    def undock(self) -> None: ...
+
+
+class Pilot(Protocol):
+    """Anything with these three can be a ship's pilot."""
+
+    @property
+    def done(self) -> bool:
+        """Whether the job is over, well or badly. A done pilot is still updated."""
+
+    @property
+    def failure(self) -> str | None:
+        """None, or why the job could not be done."""
+
+    def update(self, ship: Vessel, dt: float) -> None:
+        """Command `ship.thrusters` for the coming step of `dt` seconds."""
+
+
+def checked_ship(what: str, value: object) -> Vessel:
+    """Return `value` if it is a ship, or raise an error that names `what`."""
+    if not isinstance(value, Vessel):
+        raise InputError(f"{what} must be a ship, not {value!r}")
+    return value
+
+
+def checked_port(what: str, value: object) -> Berth:
+    """Return `value` if it is a docking port, or raise an error that names `what`."""
+    if not isinstance(value, Berth):
+        raise InputError(f"{what} must be a port, such as ship.ports['nose'], not {value!r}")
+    return value

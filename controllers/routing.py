@@ -1,0 +1,137 @@
+"""Finding a way round other ships.
+
+Each convex piece is wrapped in planes with fixed normals. Moving the planes outward by the ship's own extent
+shrinks the ship to a point, so that a straight leg is clear if it misses every wrapped piece.
+"""
+
+import heapq
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim3d.compiled import Array, Rows, kernel
+from sim3d.controllers.protocol import Vessel
+from sim3d.spatial import dot, quat, to_matrix, vec
+
+
+def _lattice(size: int) -> Array:
+    """Unit vectors toward the whole-numbered points of a cube, the axes first."""
+    points = [p for p in itertools.product(range(-size, size + 1), repeat=3) if math.gcd(*p) == 1]
+    vectors = np.array(sorted(points, key=lambda p: math.hypot(*p)), dtype=float)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+NORMALS = _lattice(2)
+DIRECTIONS = NORMALS[:26]
+"""Toward the faces, edges and corners of a cube."""
+
+
+@kernel
+def _mark_clear(normals: Array, planes: Array, starts: Array, ends: Array, clear: Rows) -> None:
+    for leg in range(len(clear)):
+        start, end = vec(starts[leg]), vec(ends[leg])
+        clear[leg] = True
+        for piece in range(len(planes)):
+            enters, leaves = 0.0, 1.0
+            for k in range(len(normals)):
+                first = dot(vec(normals[k]), start) - planes[piece, k]
+                last = dot(vec(normals[k]), end) - planes[piece, k]
+                if first > 0.0:
+                    enters = 2.0 if last > 0.0 else max(enters, first / (first - last))
+                elif last > 0.0:
+                    leaves = min(leaves, first / (first - last))
+                if enters > leaves:
+                    break
+            if enters <= leaves:
+                clear[leg] = False
+                break
+
+
+def are_clear(planes: Array, starts: Array, ends: Array) -> NDArray[np.bool_]:
+    """Which straight legs miss every piece. `starts` is one point for each of `ends`, or one for all."""
+    starts = starts if starts.ndim == 2 else np.repeat(starts[None], len(ends), axis=0)
+    clear = np.empty(len(ends), np.bool_)
+    _mark_clear(NORMALS, planes, np.ascontiguousarray(starts), np.ascontiguousarray(ends), clear)
+    return clear
+
+
+def eased(planes: Array, start: Array) -> Array:
+    """Shrink the pieces that hold `start` until it is just outside: from there a leg may go no deeper."""
+    outside = (NORMALS @ start - planes).max(axis=1, keepdims=True)
+    return np.asarray(planes + np.minimum(outside - 1e-6, 0.0))
+
+
+def corners(ship: Vessel, frame: Rows) -> tuple[Array, Array, NDArray[np.intp]]:
+    """A ship's vertices in the body frame of `frame`, their radii, and where each piece starts among them."""
+    pieces, body, outer = ship.shape.pieces, ship.body[0], frame[0]
+    counts = [len(piece.vertices) for piece in pieces]
+    vertices = np.concatenate([np.zeros((0, 3))] + [piece.vertices for piece in pieces])
+    in_world = (vertices - body.center) @ to_matrix(quat(body.orientation)).T + (
+        body.position - outer.position
+    )
+    radii = np.repeat([piece.radius for piece in pieces], counts)
+    return in_world @ to_matrix(quat(outer.orientation)) + outer.center, radii, np.cumsum([0, *counts])[:-1]
+
+
+def wrap(ship: Vessel, frame: Rows) -> Array:
+    """For each piece of a ship and each of `NORMALS`, how far out the plane lies, in the frame of `frame`."""
+    vertices, radii, starts = corners(ship, frame)
+    return np.maximum.reduceat(vertices @ NORMALS.T + radii[:, None], starts)
+
+
+def radius_of(ship: Vessel) -> float:
+    """Of a ball about the stack's center of mass that holds the ship and all that is docked to it."""
+    center = ship.stack[0].center
+    found = [corners(member, ship.stack) for member in (ship, *ship.docked_ships)]
+    return max(float((np.linalg.norm(v - center, axis=1) + r).max(initial=0.0)) for v, r, _ in found)
+
+
+def swept_extent(ship: Vessel, frame: Rows, place: Array) -> Array:
+    """How far to move each plane out for a stack that keeps its attitude, with its center at `place`."""
+    found = [corners(member, frame) for member in (ship, *ship.docked_ships)]
+    reaches = [((place - v) @ NORMALS.T + r[:, None]).max(axis=0, initial=0.0) for v, r, _ in found]
+    return np.asarray(np.max(reaches, axis=0))
+
+
+def stepping_stones(ship: Vessel, frame: Rows, clearance: float) -> Array:
+    """Points round a ship to route by: a close ring of them, and a wide one that always joins up."""
+    vertices, radii, _ = corners(ship, frame)
+    if len(vertices) == 0:
+        return vertices
+    outermost = (vertices @ NORMALS.T + radii[:, None]).argmax(axis=0)
+    close = vertices[outermost] + NORMALS * (radii[outermost, None] + 1.2 * clearance)
+    middle = 0.5 * (close.min(axis=0) + close.max(axis=0))
+    wide = middle + DIRECTIONS * 1.2 * np.linalg.norm(close - middle, axis=1).max()
+    return np.concatenate([close, wide])
+
+
+def shortest_route(
+    planes: Array, first_planes: Array, start: Array, end: Array, stones: Sequence[Array]
+) -> list[Array] | None:
+    """The waypoints from `start` to `end` (the last of them), or None. The first leg is checked against
+    `first_planes`, and the rest against `planes`."""
+    points = np.concatenate(stones)
+    points = np.concatenate([[start, end], points[are_clear(planes, points, points)]])
+    remaining = np.linalg.norm(points - end, axis=1)
+    costs, previous = np.full(len(points), math.inf), np.zeros(len(points), int)
+    costs[0] = 0.0
+    queue = [(remaining[0], 0)]
+    while queue:
+        estimate, here = heapq.heappop(queue)
+        if here == 1:
+            route = [here]
+            while previous[route[0]] != 0:
+                route.insert(0, previous[route[0]])
+            return list(points[route])
+        if estimate > costs[here] + remaining[here]:
+            continue
+        through = costs[here] + np.linalg.norm(points - points[here], axis=1)
+        better = np.flatnonzero(through < costs)
+        better = better[are_clear(planes if here else first_planes, points[here], points[better])]
+        costs[better], previous[better] = through[better], here
+        for index in better.tolist():
+            heapq.heappush(queue, (costs[index] + remaining[index], index))
+    return None

@@ -1,0 +1,193 @@
+"""The pilots that need only one pose: turning, moving, holding and stopping a spin."""
+
+import math
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim3d.compiled import Array, Rows
+from sim3d.controllers.autopilot import Autopilot, idle
+from sim3d.controllers.helm import relative_motion
+from sim3d.controllers.pose import Goal, fly_to_pose, new_goal
+from sim3d.controllers.protocol import Vessel, checked_ship
+from sim3d.errors import InputError, number, positive, unit_vector, vector
+from sim3d.physics.body import new_body
+from sim3d.spatial import (
+    IDENTITY,
+    Quat,
+    Vec,
+    compose,
+    conjugate,
+    from_rpy,
+    quat,
+    rotate,
+    rotation_vector,
+    unrotate,
+    vec,
+)
+
+BRISK = 0.9
+"""The share of its thrust that a ship plans with when it has only one thing to do."""
+_AT_REST = 0.01
+
+
+class PosePilot(Autopilot):
+    """Flies to a goal that is fixed in the world, or in another ship's frame, and holds it once done."""
+
+    _other: Vessel | None = None
+
+    def __init__(self, stage: str) -> None:
+        self._stage = stage
+        self._goals = new_goal()
+        self._goal: Goal = self._goals[0]
+        self._world = new_body(1.0, np.zeros(3), np.eye(3))
+
+    @property
+    def _references(self) -> Rows:
+        return self._world if self._other is None else self._other.body
+
+    def _motion(self) -> tuple[Vec, Vec, Quat, Vec]:
+        return relative_motion(self._ship.stack[0], self._references[0], self._goal.spin_radius)
+
+    def _offset(self) -> Array:
+        """From the ship to its goal, in the reference's frame."""
+        goal = self._goal
+        return goal.position + rotate(quat(goal.orientation), vec(goal.center_offset)) - self._motion()[0]
+
+    def _adapt(self) -> None:
+        ship = self._ship
+        self._controls.survey()
+        self._goal.center_offset[:] = ship.stack[0].center - ship.body[0].center
+        self._goal.acceleration = self._share * self._controls.least_acceleration()
+        if self.failure is None:
+            self._law = self._bind(fly_to_pose, self._goals, ship.stack, self._references)
+
+    def _review(self) -> None:
+        if self._other is not None and self._other not in self._ship.neighbors:
+            self._fail(f"{self._other.name!r} is not another ship in this world")
+        elif not self.done and (lack := self._controls.lack(self._needs())):
+            self._fail(lack)
+
+    def _fail(self, reason: str) -> None:
+        """Give up the goal, and do what can be done to come to rest."""
+        super()._fail(reason)
+        self._goal.top_speed = self._goal.top_rate = 0.0
+        if self._other is not None and self._other not in self._ship.neighbors:
+            self._law = idle
+
+    def _needs(self) -> Array:
+        """Which of the twelve motions it takes to reach the goal from here, as `Controls.lack` wants them."""
+        goal, helm, inertia = self._goal, self._controls.helm, self._ship.stack[0].inertia
+        _, velocity, orientation, rate = self._motion()
+        moves = goal.slides and goal.top_speed > 0.0
+        offset = unrotate(orientation, vec(self._offset() * moves))
+        turn = rotation_vector(compose(conjugate(orientation), quat(goal.orientation)))
+        errors = np.append(np.divide(offset, helm.slide.tolerance), inertia @ turn * (goal.top_rate > 0.0))
+        errors[3:] /= inertia.diagonal() * helm.turn.tolerance
+        speeds = np.append(np.multiply(unrotate(orientation, velocity), goal.slides / helm.slide.band), rate)
+        speeds[3:] /= helm.turn.band
+        far = np.abs(errors) > 2.0
+        return np.array([far | (speeds < -2.0), far | (speeds > 2.0)])
+
+    def _refuse_own_stack(self) -> None:
+        if self._other is self._ship or self._other in self._ship.docked_ships:
+            raise InputError(f"{self._ship.name!r} cannot fly relative to itself, or to a ship docked to it")
+
+
+class Turn(PosePilot):
+    """Turn to `orientation` (x, y, z, w) as quickly as the ship can, and hold it. Velocity is left alone."""
+
+    _share = BRISK
+
+    def __init__(self, orientation: ArrayLike) -> None:
+        super().__init__("turning")
+        self._goal.slides = False
+        self._goal.orientation[:] = unit_vector("orientation", orientation, 4)
+        self._from_start = False
+
+    @classmethod
+    def by(cls, roll_deg: float = 0.0, pitch_deg: float = 0.0, yaw_deg: float = 0.0) -> Self:
+        """Turn from the attitude at the first step, by the shortest way: yaw about +z (to port), then pitch
+        about +y (nose down), then roll about +x."""
+        angles = {"roll_deg": roll_deg, "pitch_deg": pitch_deg, "yaw_deg": yaw_deg}
+        pilot = cls(from_rpy(*(math.radians(number(name, value)) for name, value in angles.items())))
+        pilot._from_start = True
+        return pilot
+
+    def _start(self) -> None:
+        if self._from_start:
+            self._goal.orientation[:] = compose(quat(self._ship.orientation), quat(self._goal.orientation))
+
+
+class HoldAttitude(Turn):
+    """Hold `orientation`, by default that at the first step. Velocity is left alone."""
+
+    def __init__(self, orientation: ArrayLike | None = None) -> None:
+        super().__init__(IDENTITY if orientation is None else orientation)
+        self._from_start = orientation is None
+
+
+class StopSpin(PosePilot):
+    """Stop the ship's rotation, at whatever attitude that leaves, and keep it stopped."""
+
+    def __init__(self) -> None:
+        super().__init__("stopping spin")
+
+    def _start(self) -> None:
+        self._goal.slides, self._goal.top_rate = False, 0.0
+
+
+class Move(PosePilot):
+    """Slide by `offset` (m, body axes) at up to `speed` (m/s; by default the model's docking speed).
+
+    For a ship that is under way (at over 1 cm/s), both are measured from where it would have coasted to.
+    """
+
+    _lag = 0.5
+
+    def __init__(self, offset: ArrayLike, speed: float | None = None) -> None:
+        super().__init__("moving")
+        self._travel = vector("offset", offset)
+        self._speed = None if speed is None else positive("speed", speed)
+
+    def update(self, ship: Vessel, dt: float) -> None:
+        super().update(ship, dt)
+        self._origin += self._drift * dt
+
+    def _start(self) -> None:
+        ship, goal = self._ship, self._goal
+        velocity = ship.stack[0].velocity
+        self._world["velocity"] = self._drift = velocity * (math.hypot(*velocity) > _AT_REST)
+        self._origin = self._world["position"][0]
+        goal.position[:] = ship.position + rotate(quat(ship.orientation), vec(self._travel))
+        goal.orientation[:] = ship.orientation
+        goal.top_speed = self._speed or ship.model.settings.docking_speed
+
+
+class Hold(PosePilot):
+    """Go to a position (of the center of mass) and an orientation, and stay there, at docking speed.
+
+    Either one left out is as at the first step. Both are in the world frame, or else in the body frame of
+    the ship `relative_to`. The flight is straight, and avoids nothing.
+    """
+
+    _lag = 0.5
+
+    def __init__(
+        self,
+        position: ArrayLike | None = None,
+        orientation: ArrayLike | None = None,
+        relative_to: Vessel | None = None,
+    ) -> None:
+        super().__init__("settling")
+        self._position = None if position is None else vector("position", position)
+        self._orientation = None if orientation is None else unit_vector("orientation", orientation, 4)
+        self._other = None if relative_to is None else checked_ship("relative_to", relative_to)
+
+    def _start(self) -> None:
+        self._refuse_own_stack()
+        position, _, orientation, _ = relative_motion(self._ship.body[0], self._references[0], 0.0)
+        self._goal.position[:] = position if self._position is None else self._position
+        self._goal.orientation[:] = orientation if self._orientation is None else self._orientation
+        self._goal.top_speed = self._ship.model.settings.docking_speed

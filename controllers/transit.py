@@ -1,0 +1,159 @@
+"""The flight from anywhere to the mouth of a docking corridor, round whatever is in the way."""
+
+import math
+
+import numpy as np
+
+from sim3d.compiled import Array, Rows
+from sim3d.controllers.corridor import MAX_SLACK, TOP_RATE, Corridor
+from sim3d.controllers.helm import relative_motion
+from sim3d.controllers.pose import Goal, new_goal
+from sim3d.controllers.protocol import Vessel
+from sim3d.controllers.routing import (
+    DIRECTIONS,
+    are_clear,
+    eased,
+    radius_of,
+    shortest_route,
+    stepping_stones,
+    swept_extent,
+    wrap,
+)
+from sim3d.spatial import compose, conjugate, norm, quat, rotation_vector
+
+_TRIP_TIME = 250.0
+"""Seconds. A trip that would take longer at docking speed is flown faster."""
+_FIRST_STAGE = 5.0
+_MAX_BYSTANDERS = 12
+_STEADY_RATE = math.radians(0.02)
+_CONE_SLOPE, _CONE_TILT = 0.7, math.radians(20)
+"""A ship this near the axis, and this near the right attitude, may go straight in."""
+
+
+class Transit:
+    """A route, and the goal that leads along it. Places are in the target's body frame."""
+
+    def __init__(self, ship: Vessel, target: Vessel, corridor: Corridor, acceleration: float) -> None:
+        self._ship, self._target, self._corridor = ship, target, corridor
+        self.goals: Rows = new_goal()
+        self.goal: Goal = self.goals[0]
+        self._radius, target_radius = radius_of(ship), radius_of(target)
+        self.margin = max(0.25, 0.5 * self._radius, 0.08 * target_radius)
+        self._clearance = self._radius + self.margin
+        self._known = wrap(target, target.stack), stepping_stones(target, target.stack, self._clearance)
+        self._legs: list[tuple[Array, float]] = []
+        self.cramped = False
+        goal = self.goal
+        goal.orientation[:], goal.slack, goal.acceleration = corridor.orientation, MAX_SLACK, acceleration
+        goal.spin_radius = target_radius + 2.0 * self._clearance
+        self._survey()
+        self._place_entry()
+
+    def _survey(self) -> None:
+        """Note where the ship is, and what is near enough to matter."""
+        ship, target, frame = self._ship, self._target, self._target.stack
+        self._start = np.array(relative_motion(ship.stack[0], frame[0], 0.0)[0])
+        middle = 0.5 * (ship.position + target.position)
+        span = math.dist(ship.position, middle) + 2.0 * self.goal.spin_radius
+        gaps = {
+            other: math.dist(other.position, middle) - 2.0 * other.shape.radius
+            for other in ship.neighbors
+            if other is not target and other not in ship.docked_ships
+        }
+        near = sorted((other for other in gaps if gaps[other] < span), key=gaps.__getitem__)[:_MAX_BYSTANDERS]
+        self._planes = np.concatenate([self._known[0], *(wrap(other, frame) for other in near)])
+        self._stones = [self._known[1], *(stepping_stones(other, frame, self._clearance) for other in near)]
+
+    def _place_entry(self) -> None:
+        """The corridor begins at the first place on its axis where the ship could turn freely."""
+        corridor = self._corridor
+        nearest = max(2.0 * corridor.gate, _FIRST_STAGE, corridor.stop_at) + self.margin
+        distances = nearest + self.goal.spin_radius * np.linspace(0.0, 2.0, 200)
+        points = corridor.berth + distances[:, None] * corridor.axis
+        first = int(are_clear(self._planes + self._clearance, points, points).argmax())
+        corridor.entry, self._axis_points = distances[first], points[first::10]
+        corridor.radius, corridor.taper = self._radius, max(2.0, 2.0 * corridor.entry / self.margin)
+        corridor.top_speed = max(self._ship.model.settings.docking_speed, 2.0 * corridor.entry / _TRIP_TIME)
+
+    def is_in_corridor(self) -> bool:
+        """Whether the ship is in front of the port, roughly facing it, and can slide onto its axis."""
+        corridor, frame = self._corridor, self._target.stack
+        orientation = relative_motion(self._ship.stack[0], frame[0], 0.0)[2]
+        tilt = norm(rotation_vector(compose(conjugate(orientation), quat(corridor.orientation))))
+        distance = (self._start - corridor.berth) @ corridor.axis
+        on_axis = corridor.berth + distance * corridor.axis
+        offset = math.dist(on_axis, self._start)
+        if not -corridor.max_offset < distance < corridor.entry + self.margin or tilt > _CONE_TILT:
+            return False
+        if offset < corridor.max_offset + 0.5 * min(distance, corridor.mouth):
+            return True
+        planes = self._planes + swept_extent(self._ship, frame, self._start)
+        return offset < _CONE_SLOPE * distance and bool(are_clear(planes, self._start, on_axis[None])[0])
+
+    def plan(self) -> bool:
+        """Find a route from where the ship is now, and start on it. Returns False if there is none."""
+        self._survey()
+        start, planes = self._start, self._planes + self._clearance
+        self._first_planes, self.cramped = eased(planes, start), False
+        if not are_clear(self._planes + self._radius, start, start[None])[0]:
+            # Turning here could swing the ship into something, so it first slides out as it lies.
+            extent = swept_extent(self._ship, self._target.stack, start)
+            self._first_planes, self.cramped = eased(self._planes + extent + self.margin, start), True
+        nearby = [start + DIRECTIONS * self._clearance * reach for reach in (0.5, 1.5, 4.0)]
+        stones = [*self._stones, *nearby, self._axis_points]
+        route = shortest_route(planes, self._first_planes, start, self._axis_points[0], stones)
+        if route is None:
+            return False
+
+        # A corner is taken at the speed from which the swerve stays within half the margin.
+        legs = np.diff([start, *route], axis=0)
+        lengths = np.linalg.norm(legs, axis=1)
+        headings = legs / lengths.clip(1e-12)[:, None]
+        overruns = [0.5 * self.margin]
+        for k in range(len(route) - 1, 0, -1):
+            swerve = max(math.dist(headings[k], headings[k - 1]), 1e-6)
+            overruns.insert(0, min(0.5 * self.margin / swerve**2, overruns[0] + lengths[k]))
+        self._legs = list(zip(route, overruns, strict=True))
+        self._length = float(lengths.sum())
+        self.goal.place[:] = start
+        self._fly_leg()
+        return True
+
+    def next_leg(self) -> bool:
+        """Go on from a waypoint. Returns False at the last one."""
+        if len(self._legs) == 1:
+            return False
+        del self._legs[0]
+        self.cramped = False
+        self._fly_leg()
+        return True
+
+    def is_blocked(self) -> bool:
+        """Whether the ship has strayed so far that the way to its waypoint is no longer clear."""
+        planes = self._first_planes if self.cramped else self._planes + self._radius + 0.25 * self.margin
+        return not are_clear(eased(planes, self.goal.place), self.goal.place, self.goal.position[None])[0]
+
+    def is_changing(self) -> bool:
+        """Whether the route may have gone stale: the target turns, or other ships are about."""
+        turning = math.hypot(*self._target.angular_velocity) > _STEADY_RATE
+        return turning or len(self._ship.neighbors) > len(self._ship.docked_ships) + 1
+
+    def shed_stray_speed(self) -> None:
+        """Until the next plan, keep only that part of the present velocity that is along the route."""
+        goal = self.goal
+        velocity = relative_motion(self._ship.stack[0], self._target.stack[0], goal.spin_radius)[1]
+        way = goal.position - self._start
+        goal.top_speed = np.clip(way @ velocity / max(math.hypot(*way), 1e-9), 0.0, goal.top_speed)
+
+    @property
+    def cruise_speed(self) -> float:
+        speed = max(self._ship.model.settings.docking_speed, self._length / _TRIP_TIME)
+        # Flying in a turning frame takes a steady sideways push.
+        spin = float(np.linalg.norm(self._target.angular_velocity))
+        return min(speed, 0.4 * self.goal.acceleration / spin) if spin > 0.0 else speed
+
+    def _fly_leg(self) -> None:
+        goal = self.goal
+        goal.position[:], goal.overrun = self._legs[0]
+        goal.radius, goal.top_speed = 0.5 * self.margin, self.cruise_speed
+        goal.top_rate = 0.0 if self.cramped else TOP_RATE
