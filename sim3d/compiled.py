@@ -21,6 +21,7 @@ from numba.core.typing import templates as typing_templates
 from numba.extending import models, register_model
 from numpy.typing import NDArray
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 Array: TypeAlias = NDArray[np.float64]
@@ -86,7 +87,7 @@ def inline_rule(function: F) -> F:
     return rule(function, inline=True)
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, nogil: bool = False) -> F:
     """Compile `function` on its first call, and keep the result in the user's cache folder."""
     # numba notices edits only to a function's own file, so the folder is named after all that it imports.
     source = Path(cast(str, sys.modules[function.__module__].__file__))
@@ -94,9 +95,19 @@ def kernel(function: F) -> F:
     root = Path(users_folder) if users_folder else platformdirs.user_cache_path("sim3d") / "compiled"
     numba.config.CACHE_DIR = str(root / _fingerprint(source))
     try:
-        return cast(F, numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+        return cast(F, numba.njit(cache=True, nogil=nogil, no_cfunc_wrapper=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def threaded_kernel(function: F) -> F:
+    """A `kernel` that lets other threads run meanwhile."""
+    return kernel(function, nogil=True)
+
+
+def bound(function: Callable[..., T], *rows: object, then: tuple[object, ...] = ()) -> Callable[..., T]:
+    """An `unchecked` kernel with its first arguments fixed. `then` holds examples of the others."""
+    return functools.partial(unchecked(function, *rows, *then), *rows)
 
 
 def unchecked(function: F, *example: object) -> F:

@@ -25,5 +25,5 @@ class Contact(NamedTuple):
     point: Vec
     """World frame (m)."""
     force: Vec
-    """On the first ship, world frame (N). Between hulls it is an impulse over a short step, not a true load."""
+    """On the first ship, world frame (N). Between hulls it is impulse over step length, not a true load."""
     depth: float

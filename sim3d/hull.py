@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def build_meshes(parts: Iterable[Part], ports: Iterable[PortSpec]) -> list["trim
     meshes = [mesh for part in parts for visual in part.visuals for mesh in visual.load()]
     for port in ports:
         pieces = [_piece_mesh(piece) for piece in mechanism_surface(port).pieces]
-        meshes.append(trimesh.util.concatenate(pieces))
+        meshes.append(cast("trimesh.Trimesh", trimesh.util.concatenate(pieces)))
     return meshes
 
 
@@ -52,5 +52,5 @@ def _piece_mesh(piece: ConvexPiece) -> "trimesh.Trimesh":
     else:
         mesh = trimesh.convex.convex_hull(piece.vertices)
         mesh.unmerge_vertices()
-    colors = np.tile(np.uint8(_BRASS if piece.radius else _STEEL), (len(mesh.vertices), 1))
+    colors = np.tile(np.array(_BRASS if piece.radius else _STEEL, np.uint8), (len(mesh.vertices), 1))
     return trimesh.Trimesh(mesh.vertices, mesh.faces, vertex_colors=colors, process=False)

@@ -32,7 +32,8 @@ class Ship:
     """
 
     def __init__(self, world: "World", model: ShipModel, name: str, seed: np.random.SeedSequence) -> None:
-        self.world, self.model, self.name = world, model, name
+        self.world: World = world
+        self.model, self.name = model, name
         thruster_rng, self.rng = map(np.random.default_rng, seed.spawn(2))
         built = model.mass_properties
         self.body = new_body(built.mass, built.center, built.inertia)
@@ -44,11 +45,10 @@ class Ship:
         self.solid = Solid(name, self.body, model_shape(model), (self, *self.ports.values()))
         self.join(None, [])
         self._pilot: Pilot | None = None
-        self._position, self._velocity = self.body["position"][0], self.body["velocity"][0]
-        self._orientation, self._angular_velocity = (
-            self.body["orientation"][0],
-            self.body["angular_velocity"][0],
-        )
+        self._position: Array = self.body["position"][0]
+        self._velocity: Array = self.body["velocity"][0]
+        self._orientation: Array = self.body["orientation"][0]
+        self._angular_velocity: Array = self.body["angular_velocity"][0]
 
     def __repr__(self) -> str:
         return f"<Ship {self.name}>"
@@ -183,7 +183,7 @@ class Ship:
             self.world.harbor.cast_off(list(self.ports.values()))
 
     def add_cargo(self, name: str, mass: float, position: ArrayLike = ZERO, radius: float = 0.0) -> None:
-        """Take on a ball of `mass` at a body-frame `position`. It arrives moving with the hull, and has no shape."""
+        """Take on a ball of `mass` at a body-frame `position`. It moves with the hull, and has no shape."""
         if name in self.cargo:
             raise InputError(f"{self.name} already carries cargo named {name!r}")
         mass, radius = positive("The cargo's mass", mass), number("The cargo's radius", radius, 0)

@@ -45,9 +45,10 @@ class World:
             raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}")
         if not isinstance(limits, ContactLimits | None):
             raise InputError(f"limits must be a ContactLimits, not {limits!r}")
-        self._dt = number("dt", positive("dt", dt), 1e-6, 3600)
-        self.seed, self.wear = int(seed), bool(wear)
-        self.harbor = Harbor(
+        self._dt: float = number("dt", positive("dt", dt), 1e-6, 3600)
+        self.seed: int = int(seed)
+        self.wear: bool = bool(wear)
+        self.harbor: Harbor = Harbor(
             self._dt, number("contact_step", contact_step, 1e-6, 0.05), limits or ContactLimits()
         )
         self.events = self.harbor.events
@@ -55,8 +56,8 @@ class World:
         self.observers: list[Callable[[], None]] = []
         self._piloted: tuple[Ship, ...] = ()
         self._told: set[tuple[str, str]] = set()
-        self._ships_added = 0
-        self._closed = False
+        self._ships_added: int = 0
+        self._closed: bool = False
 
     def __enter__(self) -> Self:
         return self
@@ -139,7 +140,7 @@ class World:
             observer()
 
     def run(self, seconds: float, until: Callable[[], object] | None = None) -> bool:
-        """Step for `seconds`, rounded up to whole steps, or until `until()` is true. Returns whether it was."""
+        """Step for `seconds`, rounded up to whole steps, or until `until()` holds. Return whether it did."""
         steps = math.ceil(number("seconds", seconds, 0) / self._dt - 1e-6)
         if until is not None and not callable(until):
             raise InputError(f"until must be a function, such as lambda: ship.pilot.done, not {until!r}")

@@ -51,7 +51,7 @@ class Coupling:
         return min(self.break_force, self.break_torque) < math.inf
 
     def breaks(self, force: Array, torque: Array) -> bool:
-        """Whether this load on the target port, in its frame, breaks the latches. A push bears on the hull."""
+        """Whether this load, in the target port's frame, breaks the latches. A push bears on the hull."""
         pull = max(force[0], 0.0)
         return (
             math.hypot(pull, force[1], force[2]) > self.break_force or math.hypot(*torque) > self.break_torque

@@ -67,7 +67,7 @@ def pair_mass(body: Rows, frame: Rows, target: Rows, target_frame: Rows) -> Arra
         lever = np.array([[0, -z, y, 1, 0, 0], [z, 0, -x, 0, 1, 0], [-y, x, 0, 0, 0, 1]])
         mobility += lever.T @ turn @ rows["inverse_inertia"][0] @ turn.T @ lever
         mobility[:3, :3] += np.eye(3) / rows["mass"][0]
-    return np.linalg.inv(mobility).reshape(2, 3, 2, 3).swapaxes(1, 2)
+    return np.linalg.inv(mobility).astype(np.float64).reshape(2, 3, 2, 3).swapaxes(1, 2)
 
 
 @inline_rule
@@ -107,7 +107,7 @@ def work_latch(
     row: int,
     dt: float,
 ) -> tuple[float, float]:
-    """Act for `dt`, and add the load to `loads[row]`. Return the ports' distance, and what is left to draw in (m)."""
+    """Act for `dt`, adding the load to `loads[row]`. Return the distance, and what is left to draw in (m)."""
     latch: Latch = latches[0]
     body: Body = bodies[0]
     target: Body = targets[0]

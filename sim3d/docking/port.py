@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from sim3d.compiled import Array, Rows
+from sim3d.docking.arrival import Arrival, arrival_state
 from sim3d.docking.conditions import Conditions, ContactLimits, PortFrame, measure, port_axes
 from sim3d.docking.coupling import Coupling, couple, mismatch
 from sim3d.docking.loads import Loads
 from sim3d.docking.mechanism import mechanism_for
 from sim3d.errors import InputError, positive
+from sim3d.model.files import validated
 from sim3d.model.spec import PortSpec
 from sim3d.physics.body import point_motion
 from sim3d.physics.shape import Surface
@@ -111,6 +113,13 @@ class Port:
             raise InputError(f"{self} cannot dock with {target}: {reason}")
         mass, target_mass = (float(port.ship.stack["mass"][0]) for port in (self, target))
         return couple(self.spec, mass, target.spec, target_mass, self._keeper.limits)
+
+    def arrive(self, target: "Port", arrival: Arrival | None = None, **conditions: float) -> None:
+        """Put this port's ship just short of touching `target`, as an `Arrival` or its fields describe."""
+        self.coupling(target)
+        arrival = validated(Arrival, (dict(arrival) if arrival else {}) | conditions, "The arrival")
+        state = arrival_state(self.ship.solid, self.frame, target.place[0], target.solid_frame, arrival)
+        self.ship.place(*state)
 
     def undock(self, speed: float = PARTING_SPEED) -> None:
         """Open the latches. Springs then push the ships apart, to `speed` (m/s)."""

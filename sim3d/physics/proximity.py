@@ -1,13 +1,13 @@
 """Finds the groups of solids that might touch within a step."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from sim3d.compiled import Floats3, Record, Rows, kernel, unchecked
+from sim3d.compiled import Floats3, Record, Rows, bound, kernel
 from sim3d.physics.body import Body
 from sim3d.physics.gap import SKIN, Watch, gap_between, pair_time_clear
 from sim3d.physics.solid import Solid
@@ -65,7 +65,7 @@ class Pair:
         small, large = self.solids = sorted((first, second), key=lambda solid: solid.shape.table[0]["bound"])
         watch = Watch.rows(1)
         rows = [watch, *(a for s in (small, large) for a in (s.body, s.shape.table, s.shape.vertices))]
-        self.time_clear = partial(unchecked(pair_time_clear, *rows, 0.1, 0.0), *rows)
+        self.time_clear = bound(pair_time_clear, *rows, then=(0.1, 0.0))
         self.speed = watch["speed"].item
         self.size = float(small.shape.table[0]["bound"])
 
@@ -84,7 +84,7 @@ class Proximity:
     def __init__(self, dt: float) -> None:
         self._dt = dt
         self.solids: list[Solid] = []
-        self._enclosers: list[partial[None]] = []
+        self._enclosers: list[Callable[..., None]] = []
         self._balls = Ball.rows(8)
         self._found = np.empty((64, 2), dtype=np.int64)
         self._pairs: dict[tuple[Solid, Solid], Pair] = {}
@@ -93,9 +93,10 @@ class Proximity:
     def add(self, solid: Solid) -> None:
         if len(self.solids) == len(self._balls):
             self._balls = np.concatenate([self._balls, self._balls]).view(Ball.row_type())
-        rows = solid.body, solid.shape.table, self._dt
         self.solids.append(solid)
-        self._enclosers.append(partial(unchecked(_enclose, *rows, self._balls, 0), *rows))
+        self._enclosers.append(
+            bound(_enclose, solid.body, solid.shape.table, self._dt, then=(self._balls, 0))
+        )
         self._list_few_pairs()
 
     def remove(self, solid: Solid) -> None:
@@ -125,7 +126,7 @@ class Proximity:
         return risky
 
     def islands(self, risky: list[Pair], joined: Iterable[Sequence[Solid]]) -> list[Island]:
-        """Group the pairs at risk and the `joined` pairs with all that their members might be knocked into."""
+        """Group the pairs at risk, and the `joined` ones, with all that they might be knocked into."""
         seeds = dict.fromkeys([*risky, *(self._pair(*solids) for solids in joined)])
         kick = _KICK * max(pair.speed() for pair in seeds)
         near = self._near(kick * self._dt) if self._few_pairs is None else self._few_pairs
@@ -137,7 +138,8 @@ class Proximity:
         islands = []
         for seed in seeds:
             if seed.solids[0] in links:
-                solids, pairs = [seed.solids[0]], {}
+                solids = [seed.solids[0]]
+                pairs: dict[Pair, None] = {}
                 for solid in solids:
                     for pair in links.pop(solid):
                         pairs[pair] = None

@@ -81,7 +81,7 @@ class Stage:
             self._muted = pairs
 
     def set_springs(self, springs: dict[Place, tuple[float, float]]) -> bool:
-        """Give just these surfaces a stiffness and damping for each point. Return whether that is a big change."""
+        """Give just these surfaces a stiffness and damping a point. Return whether that is a big change."""
         hardened = [place for place in self.springs if place not in springs]
         for solid, surface in hardened:
             self.engine.make_rigid(

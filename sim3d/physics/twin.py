@@ -5,11 +5,10 @@ the step, read back where it went, and add whatever contact did to that velocity
 """
 
 import math
-from functools import partial
 
 import numpy as np
 
-from sim3d.compiled import Floats3, Floats3x3, Floats4, Record, Rows, inline_rule, kernel, unchecked
+from sim3d.compiled import Floats3, Floats3x3, Floats4, Record, Rows, bound, inline_rule, kernel
 from sim3d.physics.body import Body, free_motion, set_angular_momentum, steps_for_spin
 from sim3d.spatial import (
     IDENTITY,
@@ -167,10 +166,9 @@ class Twin:
     def __init__(self, handle: int, body: Rows, row: Rows, touchable: bool = False) -> None:
         self.handle, self.body, self.row = handle, body, row
         pose = (ZERO, IDENTITY)
-        self.aim = partial(unchecked(_aim, body, row, 0.1), body, row)
-        self.pose = partial(unchecked(_pose, body, row), body, row)
-        self.follow: partial[None] = (
-            partial(unchecked(_follow_contact, body, row, pose, (ZERO, ZERO)), body, row)
-            if touchable
-            else partial(unchecked(_follow, body, row, pose), body, row)
-        )
+        self.aim = bound(_aim, body, row, then=(0.1,))
+        self.pose = bound(_pose, body, row)
+        if touchable:
+            self.follow = bound(_follow_contact, body, row, then=(pose, (ZERO, ZERO)))
+        else:
+            self.follow = bound(_follow, body, row, then=(pose,))

@@ -1,0 +1,53 @@
+"""The pilot of a contact test."""
+
+import numpy as np
+
+from sim3d.controllers.protocol import Berth, Vessel, checked_port
+from sim3d.errors import InputError, number
+from sim3d.spatial import X_AXIS, ZERO, quat, rotate
+
+_WAIT_FOR_CONTACT = 5.0
+_WAIT_FOR_CAPTURE = 60.0
+_WAIT_FOR_LATCH = 300.0
+
+
+class Push:
+    """Coast into contact, push straight along the port's axis until capture, and steer not at all.
+
+    `force` is in newtons: by default what `Dock` pushes with, and 0 to coast. The pilot is done once
+    the ports latch. It fails if they miss, bounce apart, jam or break loose.
+    """
+
+    def __init__(self, port: Berth, target_port: Berth, force: float | None = None) -> None:
+        self.port, self.target_port = checked_port("port", port), checked_port("target_port", target_port)
+        usual = port.coupling(target_port).push
+        self.force = usual if force is None else number("force", force, 0)
+        self.done = False
+        self.failure: str | None = None
+        self.stage = "free"
+        self._seconds = 0.0
+        self._push = self.force * np.array(rotate(quat(port.frame["orientation"][0]), X_AXIS))
+
+    def update(self, ship: Vessel, dt: float) -> None:
+        """Command the thrusters for the coming step."""
+        if ship is not self.port.ship:
+            raise InputError(f"Port {self.port.name!r} is on {self.port.ship.name!r}, not {ship.name!r}")
+        if self.done:
+            return
+        before, self.stage = self.stage, self.port.stage
+        self._seconds = self._seconds + dt if self.stage == before else 0.0
+        self.failure = self._failure(before)
+        self.done = self.failure is not None or self.stage == "latched"
+        if self.stage == "contact" and self.force and not self.done:
+            ship.thrusters.steer(self._push, ZERO)
+
+    def _failure(self, before: str) -> str | None:
+        if self.stage == "free" and before != "free":
+            return "the ports bounced apart" if before == "contact" else "the latches broke"
+        if self.stage == "free" and self._seconds > _WAIT_FOR_CONTACT:
+            return "the ports missed each other"
+        if self.stage == "contact" and self._seconds > _WAIT_FOR_CAPTURE:
+            return "the ports touched but were not captured"
+        if self.stage == "captured" and self._seconds > _WAIT_FOR_LATCH:
+            return "the ports jammed while drawing in"
+        return None
