@@ -74,7 +74,7 @@ def _brake(helm: Helm, engine: Engine, offset: Vec, velocity: Vec) -> tuple[Vec,
     if ahead > 0.0:
         miss = add_scaled(offset, heading, -ahead)
         # In the last moments the attitude could not follow.
-        fade = min(1.0, speed / (braking * 0.25 * engine.turn_time)) ** 2
+        fade = min(1.0, speed / (braking * 0.7 * engine.turn_time)) ** 2
         aim = add_scaled(aim, _unit(miss), fade * min(_MAX_TILT, _NAVIGATION_GAIN * norm(miss) / ahead))
     return _unit(aim), excess * norm(aim)
 
@@ -96,7 +96,8 @@ def aimed_flight(helm: Helm, engine: Engine, goal: Goal, body: Body, reference: 
     offset = sub(vec(goal.position), position) if goal.top_speed > 0.0 else ZERO
     offset = unrotate(orientation, add_scaled(offset, _unit(offset), -goal.standoff))
     velocity, axis = unrotate(orientation, velocity), vec(engine.axis)
-    if engine.phase == BOOST:
+    boosting = engine.phase == BOOST
+    if boosting:
         aim, change = _boost(helm, engine, offset, velocity)
         burn_time = change / engine.acceleration
     else:
@@ -113,7 +114,7 @@ def aimed_flight(helm: Helm, engine: Engine, goal: Goal, body: Body, reference: 
     force = ZERO
     if change > 0.0 and (aimed or engine.phase == BRAKE) and engine.phase != STOPPED:
         force = scale(axis, body.mass * min(engine.acceleration, change / helm.period))
-        engine.phase = BRAKE if engine.phase == COAST and aimed and burn_time > 0.0 else engine.phase
+        engine.phase = engine.phase if boosting else BRAKE
     wanted_rate = closing_rate(helm, body, turn, rate, math.inf, 1.0)
     return force, steer(helm, body, ZERO, worth_correcting(helm, helm.turn, wanted_rate, rate, 1.0))[1]
 

@@ -115,6 +115,6 @@ class Evasion:
     def _is_near(self, other: Vessel) -> bool:
         """Whether the ship is within reach of `other`, or would coast to be."""
         offset, velocity = self._ship.position - other.position, self._ship.velocity - other.velocity
-        when = np.clip(-(offset @ velocity) / max(velocity @ velocity, 1e-30), 0.0, _HORIZON)
+        when = np.clip(-(offset @ velocity) / (velocity @ velocity + 1e-30), 0.0, _HORIZON)
         reach = 2.0 * (other.shape.radius + self._radius)
         return other not in self._ship.docked_ships and math.hypot(*(offset + when * velocity)) < reach

@@ -19,7 +19,7 @@ from sim3d.controllers.routing import (
     swept_extent,
     wrap,
 )
-from sim3d.spatial import compose, conjugate, norm, quat, rotation_vector
+from sim3d.spatial import compose, conjugate, cross, norm, quat, rotation_vector, sub
 
 _TRIP_TIME = 250.0
 """Seconds. A trip that would take longer at docking speed is flown faster."""
@@ -37,6 +37,7 @@ class Transit:
         self._ship, self._target, self._corridor = ship, target, corridor
         self.goals: Rows = new_goal()
         self.goal: Goal = self.goals[0]
+        self._place = self.goal.place
         self._radius, target_radius = radius_of(ship), radius_of(target)
         self.margin = max(0.25, 0.5 * self._radius, 0.08 * target_radius)
         self._clearance = self._radius + self.margin
@@ -115,23 +116,25 @@ class Transit:
             overruns.insert(0, min(0.5 * self.margin / swerve**2, overruns[0] + lengths[k]))
         self._legs = list(zip(route, overruns, strict=True))
         self._length = float(lengths.sum())
-        self.goal.place[:] = start
-        self._fly_leg()
+        self._fly_leg(start)
         return True
 
     def next_leg(self) -> bool:
         """Go on from a waypoint. Returns False at the last one."""
         if len(self._legs) == 1:
             return False
-        del self._legs[0]
         self.cramped = False
-        self._fly_leg()
+        self._fly_leg(self._legs.pop(0)[0])
         return True
 
     def is_blocked(self) -> bool:
         """Whether the ship has strayed so far that the way to its waypoint is no longer clear."""
+        place, (start, end) = self._place.tolist(), self._leg
+        stray = norm(cross(sub(place, start), sub(end, start))) / (math.dist(start, end) + 1e-9)
+        if stray < 0.6 * self.margin and not self.cramped:
+            return False
         planes = self._first_planes if self.cramped else self._planes + self._radius + 0.25 * self.margin
-        return not are_clear(eased(planes, self.goal.place), self.goal.place, self.goal.position[None])[0]
+        return not are_clear(eased(planes, self._place), self._place, self.goal.position[None])[0]
 
     def is_changing(self) -> bool:
         """Whether the route may have gone stale: the target turns, or other ships are about."""
@@ -152,8 +155,9 @@ class Transit:
         spin = float(np.linalg.norm(self._target.angular_velocity))
         return min(speed, 0.4 * self.goal.acceleration / spin) if spin > 0.0 else speed
 
-    def _fly_leg(self) -> None:
+    def _fly_leg(self, start: Array) -> None:
         goal = self.goal
         goal.position[:], goal.overrun = self._legs[0]
+        self._leg = start.tolist(), goal.position.tolist()
         goal.radius, goal.top_speed = 0.5 * self.margin, self.cruise_speed
         goal.top_rate = 0.0 if self.cramped else TOP_RATE
