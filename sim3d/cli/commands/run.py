@@ -1,0 +1,29 @@
+"""`sim3d run`: fly a scenario."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sim3d.cli.flight.options import ScenarioArgument, SeedOption
+from sim3d.cli.output import JsonOption
+
+
+def run(
+    scenario: ScenarioArgument,
+    seed: SeedOption = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write telemetry.csv, events.json and replay.html here."),
+    ] = None,
+    view: Annotated[bool, typer.Option("--view", help="Watch the flight in a browser.")] = False,
+    video: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an .mp4 or .gif video.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier recording.")] = False,
+    json: JsonOption = False,
+) -> None:
+    """Fly a scenario. The status is 1 if a ship crashes, a pilot fails or time runs out."""
+    from sim3d.cli.flight.flying import fly_and_report, open_run
+
+    with open_run(scenario, seed) as flight:
+        status = fly_and_report(flight, out=out, video=video, view=view, overwrite=overwrite, json=json)
+    raise typer.Exit(status)

@@ -1,0 +1,10 @@
+"""The arguments of every command that takes a scenario."""
+
+from typing import Annotated
+
+import typer
+
+ScenarioArgument = Annotated[
+    str, typer.Argument(help="A stock scenario's name (see `sim3d list`), or a TOML file.")
+]
+SeedOption = Annotated[int | None, typer.Option(min=0, metavar="N", help="In place of the scenario's seed.")]

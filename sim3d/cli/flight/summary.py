@@ -1,0 +1,79 @@
+"""Prints a run's report as tables."""
+
+import math
+from typing import Any
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from sim3d.cli.output import results
+
+_MAX_ROWS = 20
+_CONDITIONS = {
+    "closing_speed": ("Closing speed", "m/s"),
+    "lateral_speed": ("Lateral speed", "m/s"),
+    "lateral_offset": ("Lateral offset", "m"),
+    "pitch_yaw_deg": ("Pitch and yaw", "deg"),
+    "roll_deg": ("Roll", "deg"),
+    "pitch_yaw_rate_deg": ("Pitch and yaw rate", "deg/s"),
+    "roll_rate_deg": ("Roll rate", "deg/s"),
+}
+
+
+def print_summary(report: dict[str, Any]) -> None:
+    """Each docking beside the limits, then the ships, then the verdict."""
+    for docking in report["dockings"][:_MAX_ROWS]:
+        _print_docking(docking, report["limits"])
+    _print_ships(report["ships"])
+    word = "OK" if report["ok"] else "Stopped" if report["cause"] == "interrupted" else "Failed"
+    style = "bold green" if report["ok"] else "bold red"
+    results.print(Text.assemble((word, style), f": {report['reason']}"), soft_wrap=True)
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for place, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if place else "left", overflow="fold")
+    return table
+
+
+def _print_docking(docking: dict[str, Any], limits: dict[str, float]) -> None:
+    results.print(f"\n{docking['port']} met {docking['target']} at {docking['time']:.1f} s", style="bold")
+    table = _table("At first contact", "Value", "Limit", "", "")
+    for key, (label, unit) in _CONDITIONS.items():
+        least = f"{limits['min_closing_speed']:g} to " if key == "closing_speed" else ""
+        mark = Text("outside", "red") if key in docking["exceeded"] else Text("inside", "green")
+        table.add_row(label, f"{docking['conditions'][key]:z.4f}", f"{least}{limits[key]:g}", unit, mark)
+    results.print(table)
+    force, torque = _amount(docking["peak_force"], "N"), _amount(docking["peak_torque"], "N m")
+    capture, latch = (
+        f"{done} after {docking[key]:.1f} s" if docking[key] is not None else f"not {done}"
+        for key, done in (("time_to_capture", "captured"), ("time_to_latch", "latched"))
+    )
+    results.print(f" Peak load {force} and {torque}; {capture}, {latch}")
+
+
+def _print_ships(ships: dict[str, Any]) -> None:
+    table = _table("Ship", "Impulse used", "Position (m)", "Speed (m/s)", "Spin (deg/s)")
+    for name, ship in list(ships.items())[:_MAX_ROWS]:
+        table.add_row(
+            name,
+            _amount(ship["impulse"], "N s"),
+            ", ".join(f"{value:z.2f}" for value in ship["position"]),
+            f"{math.hypot(*ship['velocity']):.3f}",
+            f"{math.degrees(math.hypot(*ship['angular_velocity'])):.3f}",
+        )
+    if len(ships) > _MAX_ROWS:
+        table.add_row(f"and {len(ships) - _MAX_ROWS} more")
+    results.print()
+    results.print(table)
+    results.print()
+
+
+def _amount(value: float, unit: str) -> str:
+    for prefix in ("", "k", "M", "G"):
+        if value < 999.5:
+            return f"{value:.3g} {prefix}{unit}"
+        value /= 1000
+    return f"{value:.3g} T{unit}"

@@ -1,0 +1,1 @@
+"""Scenario files, the command set, and runs that end in a verdict."""

@@ -1,0 +1,72 @@
+"""A run and its ships as plain values that JSON can hold."""
+
+from typing import Any
+
+from sim3d.scenario.run import Run
+from sim3d.ship import Ship
+
+
+def report(run: Run) -> dict[str, Any]:
+    """What `sim3d run --json` prints. A run that has not finished is reported as interrupted."""
+    world, verdict = run.world, run.verdict
+    return {
+        "ok": verdict is not None and verdict.ok,
+        "cause": verdict.cause if verdict else "interrupted",
+        "reason": verdict.reason if verdict else f"interrupted at {world.time:g} s",
+        "scenario": run.scenario.name,
+        "seed": world.seed,
+        "time": world.time,
+        "events": [event.as_dict() for event in world.events],
+        "commands": [job.as_dict() for job in run.jobs],
+        "limits": dict(world.limits),
+        "dockings": _dockings(run),
+        "ships": {name: ship_state(ship) for name, ship in world.ships.items()},
+    }
+
+
+def ship_state(ship: Ship) -> dict[str, Any]:
+    """A ship's motion, what it has used, its pilot and its ports."""
+    pilot = ship.pilot
+    return {
+        "position": ship.position.tolist(),
+        "orientation": ship.orientation.tolist(),
+        "velocity": ship.velocity.tolist(),
+        "angular_velocity": ship.angular_velocity.tolist(),
+        "mass": ship.mass,
+        "impulse": ship.thrusters.impulse,
+        "power_draw": ship.power_draw,
+        "propellant": {name: tank.propellant for name, tank in ship.tanks.items()},
+        "pilot": pilot
+        and {"stage": getattr(pilot, "stage", None), "done": bool(pilot.done), "failure": pilot.failure},
+        "ports": {
+            name: {"stage": port.stage, "docked_to": port.docked_to and str(port.docked_to)}
+            for name, port in ship.ports.items()
+        },
+    }
+
+
+def _dockings(run: Run) -> list[dict[str, Any]]:
+    """The latest meeting of each pair of ports, with its loads."""
+    latest = {(e.ships, e.ports): e for e in run.world.events if e.kind == "contact"}
+    dockings = []
+    for (ships, names), contact in latest.items():
+        owners = [run.world.ships.get(ship) for ship in ships]
+        ports = [owner.ports.get(name) for owner, name in zip(owners, names, strict=True) if owner]
+        found = (port.loads for port in ports if port and port.loads)
+        if loads := next((loads for loads in found if loads.contact_time == contact.time), None):
+            dockings.append(
+                {
+                    "port": f"{ships[0]}.{names[0]}",
+                    "target": f"{ships[1]}.{names[1]}",
+                    "time": contact.time,
+                    "conditions": loads.conditions._asdict(),
+                    "exceeded": contact.exceeded,
+                    "peak_force": loads.peak_force,
+                    "peak_torque": loads.peak_torque,
+                    "peak_penetration": loads.peak_penetration,
+                    "impulse": loads.impulse.tolist(),
+                    "time_to_capture": loads.time_to_capture,
+                    "time_to_latch": loads.time_to_latch,
+                }
+            )
+    return dockings

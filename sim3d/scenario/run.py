@@ -1,0 +1,169 @@
+"""One flight of a scenario, and its verdict."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, Self
+
+from sim3d.errors import InputError, Sim3dError
+from sim3d.events import Event
+from sim3d.scenario.building import build_world, rehearse
+from sim3d.scenario.commands import Command, parse_command
+from sim3d.scenario.loading import ScenarioLike, load_scenario
+from sim3d.scenario.schedule import Job, Schedule
+from sim3d.scenario.spec import Scenario
+from sim3d.world import World
+
+Cause = Literal["done", "collision", "limits", "latch_broke", "pilot", "timeout", "error"]
+
+
+class Verdict(NamedTuple):
+    """How a run went. `cause` is "done", or the kind of the first thing that went wrong."""
+
+    cause: Cause
+    reason: str
+
+    @property
+    def ok(self) -> bool:
+        return self.cause == "done"
+
+
+class Run:
+    """A scenario's world, with its commands under way. Stepping `world` in any way moves the run on.
+
+    `verdict` is None until the run has finished. The world can be stepped and commanded after that, too.
+    """
+
+    def __init__(self, scenario: ScenarioLike, seed: int | None = None) -> None:
+        loaded = load_scenario(scenario)
+        world = build_world(loaded, loaded.seed if seed is None else seed)
+        try:
+            rehearse(loaded, world)
+            self._begin(loaded, world)
+        except InputError:
+            world.close()
+            raise
+
+    @classmethod
+    def of(cls, world: World) -> Self:
+        """A run with no commands of its own and no end, through which to command a world that exists."""
+        run = cls.__new__(cls)
+        blank = Scenario(name="world", source="world", ships=(), commands=(), labels=(), dt=world.dt)
+        run._begin(blank, world)
+        run._end_time, run._mishaps = math.inf, set()
+        return run
+
+    def _begin(self, scenario: Scenario, world: World) -> None:
+        self.scenario, self.world = scenario, world
+        self.verdict: Verdict | None = None
+        self.schedule = Schedule(world)
+        self.jobs = self.schedule.plan(scenario.commands)
+        """The scenario's own commands, in its order."""
+        self._open = set(self.jobs)
+        self._fault: Verdict | None = None
+        self._events_seen = len(world.events)
+        self._end_time = scenario.duration - 1e-6 * world.dt
+        self._stops_when_done = _stops_when_done(scenario)
+        self._mishaps = {"collision", "limits", "latch_broke"} - set(scenario.allow)
+        self.schedule.listeners.append(self._note_job)
+        self.schedule.advance()
+        for job, label in zip(self.jobs, scenario.labels, strict=True):
+            if job.failure:
+                raise InputError(f"{scenario.source}, {label}: {job.failure}")
+        world.observers.append(self._after_step)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def finished(self) -> bool:
+        return self.verdict is not None
+
+    def give(self, command: Command | Mapping[str, Any]) -> Job:
+        """Carry out a command now. If it is refused, an `InputError` says why and nothing has changed."""
+        command = parse_command(command)
+        if command.at is not None:
+            raise InputError(f"{command.do}: only a scenario file's commands take `at`")
+        return self.schedule.give(command)
+
+    def step(self) -> None:
+        """Advance by one control step."""
+        self.world.step()
+
+    def fly(self) -> Verdict:
+        """Step until the run has finished."""
+        step = self.world.step
+        try:
+            while self.verdict is None:
+                step()
+        except Sim3dError as error:
+            self.verdict = self._fault or Verdict("error", str(error))
+        return self.verdict
+
+    def close(self) -> None:
+        """Free the engine. The ships and the jobs can still be read."""
+        self.world.close()
+
+    def _after_step(self) -> None:
+        self.schedule.advance()
+        if self.verdict is not None:
+            return
+        world = self.world
+        if len(world.events) > self._events_seen:
+            for event in world.events[self._events_seen :]:
+                self._judge(event)
+            self._events_seen = len(world.events)
+        if self.verdict is None and (
+            world.time >= self._end_time or (self._stops_when_done and not self._open)
+        ):
+            self.verdict = self._fault or self._last_word()
+
+    def _note_job(self, job: Job) -> None:
+        if job.end is not None and job in self._open:
+            self._open.remove(job)
+            if job.failure:
+                reason = f"{job.command.ship} failed to {job.command.do} at {job.end:g} s: {job.failure}"
+                self._fault = self._fault or Verdict("pilot" if job.pilot else "error", reason)
+
+    def _judge(self, event: Event) -> None:
+        first, second, when = *(*event.ships, "", "")[:2], f"at {event.time:.1f} s"
+        if event.kind == "collision" and "collision" in self._mishaps:
+            parts = " against ".join(event.parts)
+            reason = f"{first} hit {second} {when}, {parts}, at {abs(event.speed):.3g} m/s"
+            self.verdict = self._fault = self._fault or Verdict("collision", reason)
+        elif event.kind == "latch_broke" and "latch_broke" in self._mishaps:
+            reason = f"the latch between {first} and {second} broke {when}"
+            self._fault = self._fault or Verdict("latch_broke", reason)
+        elif event.kind == "contact" and "limits" in self._mishaps and event.exceeded:
+            flying = (self.schedule.piloted.get(name) for name in event.ships)
+            if not any(job and job.command.do == "contact_test" for job in flying):
+                beyond = ", ".join(f"{name} = {getattr(event, name):.3g}" for name in event.exceeded)
+                reason = f"{first} met {second} outside the contact limits {when}: {beyond}"
+                self._fault = self._fault or Verdict("limits", reason)
+
+    def _last_word(self) -> Verdict:
+        time = self.world.time
+        for job in self.jobs:
+            if job.status == "running" and job.command.lasts is None:
+                stage = getattr(job.pilot, "stage", "")
+                what = f"{job.command.ship} had not finished its {job.command.do} (stage: {stage})"
+                return Verdict("timeout", f"time ran out at {time:g} s, and {what}")
+        for job in self.jobs:
+            if job.status == "waiting":
+                what = f"{job.command.ship} had not begun its {job.command.do}"
+                return Verdict("timeout", f"time ran out at {time:g} s, and {what}")
+        finished = self._stops_when_done and not self._open
+        return Verdict(
+            "done", f"every command was done by {time:g} s" if finished else f"flew for {time:g} s"
+        )
+
+
+def _stops_when_done(scenario: Scenario) -> bool:
+    """A duration is a time limit for pilots with goals. For anything else, it is how long to fly."""
+    if scenario.stop_when_done is not None:
+        return scenario.stop_when_done
+    if "duration" not in scenario.model_fields_set:
+        return bool(scenario.commands)
+    return any(command.lasts is None for command in scenario.commands)

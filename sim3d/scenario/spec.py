@@ -1,0 +1,70 @@
+"""What a scenario holds, once it has been read and checked."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, SkipValidation, Strict
+
+from sim3d.docking.conditions import ContactLimits
+from sim3d.model.loading import load_model
+from sim3d.model.spec import ShipModel, Spec
+from sim3d.model.variation import vary
+from sim3d.scenario.commands import Command
+from sim3d.scenario.motion import Motion
+from sim3d.scenario.values import Flag, Name, Seconds, Size, Vector
+from sim3d.world import CONTACT_STEP
+
+FORMAT = 1
+DEFAULT_DURATION = 3600.0
+
+Mishap = Literal["collision", "limits", "latch_broke"]
+Changes = dict[str, Any]
+
+
+class _Variation(Spec):
+    mass: Size | None = None
+    center_of_mass: Vector | None = None
+    inertia: list[Any] | tuple[Any, ...] | None = None
+    thrusters: dict[str, Changes] | None = None
+    ports: dict[str, Changes] | None = None
+    tanks: dict[str, Changes] | None = None
+    technology: Changes | None = None
+    settings: Changes | None = None
+
+
+class ShipEntry(_Variation, Motion):
+    """One `[[ship]]`. `model` is a stock name, an absolute path or a `ShipModel`."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    name: Name
+    model: Any
+
+    def varied_model(self) -> ShipModel:
+        """The model, with this entry's changes."""
+        changes = {key: value for key, value in self if key in _Variation.model_fields and value is not None}
+        return vary(self.model, **changes) if changes else load_model(self.model)
+
+
+class Settings(Spec):
+    """The keys at the top of a scenario file."""
+
+    format: Annotated[int, Strict(), Field(ge=1)] = FORMAT
+    description: Annotated[str, Strict()] = ""
+    duration: Annotated[Seconds, Field(gt=0)] = DEFAULT_DURATION
+    dt: Annotated[float, Strict(), Field(ge=1e-6, le=3600)] = 0.1
+    seed: Annotated[int, Strict(), Field(ge=0)] = 0
+    wear: Flag = True
+    contact_step: Annotated[float, Strict(), Field(ge=1e-6, le=0.05)] = CONTACT_STEP
+    limits: ContactLimits = Field(default_factory=ContactLimits)
+    allow: list[Mishap] = Field(default_factory=list)
+    stop_when_done: Flag | None = None
+
+
+class Scenario(Settings):
+    """Ships, and the commands that they are given. `source` and `labels` name places in messages."""
+
+    name: str
+    source: str
+    ships: SkipValidation[tuple[ShipEntry, ...]]
+    commands: SkipValidation[tuple[Command, ...]]
+    labels: tuple[str, ...]
