@@ -1,0 +1,99 @@
+"""Where to look from. Each camera sits on a rig that follows a ship, so it suits a ship of any size."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sim3d.compiled import Array
+from sim3d.render.snapshot import Figure, Snapshot
+from sim3d.spatial import Vec, to_matrix
+
+
+class Camera(NamedTuple):
+    """A rig has an `origin` and `axes` (columns) in the world. `eye` and `aim` are in the rig (m)."""
+
+    origin: Array
+    axes: Array
+    eye: Vec
+    aim: Vec
+    near: float
+    fov: float = math.radians(42)
+    """From the top of the picture to its bottom."""
+    inside: str | None = None
+    """The ship that carries the camera, which is not drawn."""
+
+    @property
+    def position(self) -> Array:
+        """In the world frame."""
+        return np.asarray(self.origin + self.axes @ self.eye)
+
+    @property
+    def view(self) -> Array:
+        """The rows are the picture's right, its down and its forward direction, in the world frame."""
+        forward, left, up = _level_axes(np.subtract(self.aim, self.eye)).T
+        return np.asarray(np.array([-left, -up, forward]) @ self.axes.T)
+
+
+def chase_camera(ship: Figure) -> Camera:
+    """From behind and above. It turns with the ship."""
+    return _behind(ship, ship.rotation, (-3.1, 0.0, 1.4), (1.0, 0.0, 0.35))
+
+
+def free_camera(ship: Figure) -> Camera:
+    """From a fixed direction in the world, so that the ship's turns show."""
+    return _behind(ship, np.eye(3), (-1.6, -2.5, 1.1), (0.0, 0.0, 0.0))
+
+
+def tracking_camera(ship: Figure, target: Figure | None = None) -> Camera:
+    """Past the ship's shoulder at its target, so that both are in the picture."""
+    if target is None:
+        return free_camera(ship)
+    way = _point_of_interest(ship, target) - ship.position
+    # From far off, look along the way. Close in, move round to the side to see the gap close.
+    nearness = 1.0 / (1.0 + (np.linalg.norm(way) / (5.0 * ship.look.radius)) ** 2)
+    swing, distance = math.radians(27 + 36 * nearness), 3.3 - 0.7 * nearness
+    eye = -distance * math.cos(swing), -distance * math.sin(swing), 1.2 - 0.3 * nearness
+    return _behind(ship, _level_axes(way), eye, (1.15 - 0.55 * nearness, 0.0, 0.25 - 0.2 * nearness))
+
+
+def port_camera(ship: Figure, port: str) -> Camera:
+    """Along a port's axis, from where its mechanism is bolted on. The port's +z is up."""
+    hatch = ship.look.ports[port]
+    axes, size = ship.rotation @ to_matrix(hatch.orientation), hatch.diameter
+    origin = ship.to_world(hatch.position)
+    return Camera(origin, axes, (0.0, 0.0, 0.0), (size, 0.0, 0.0), 0.05 * size, math.radians(55), ship.name)
+
+
+def target_of(ship: Figure, snapshot: Snapshot) -> Figure | None:
+    """The ship that this one is docking with, or else the nearest."""
+    if ship.docking and (target := snapshot.find(ship.docking.target)):
+        return target
+    others = [figure for figure in snapshot.figures if figure is not ship]
+    return min(others, key=lambda other: math.dist(other.position, ship.position), default=None)
+
+
+def lead_ship(snapshot: Snapshot) -> Figure | None:
+    """The ship most worth watching: one that is docking, piloted or firing, or else the lightest."""
+    return min(
+        snapshot.figures, key=lambda f: (not f.docking, not f.stage, not f.thrusts, f.mass), default=None
+    )
+
+
+def _point_of_interest(ship: Figure, target: Figure) -> Array:
+    hatch = ship.docking and target.look.ports.get(ship.docking.target_port)
+    return target.to_world(hatch.position if hatch else target.center_of_mass)
+
+
+def _behind(ship: Figure, axes: Array, eye: Vec, aim: Vec) -> Camera:
+    r = ship.look.radius
+    scaled = ((r * x, r * y, r * z) for x, y, z in (eye, aim))
+    return Camera(np.array(ship.position), axes, next(scaled), next(scaled), 0.05 * r)
+
+
+def _level_axes(forward: Array) -> Array:
+    """Columns: x along `forward`, y level, and z as near to up as can be."""
+    heading, climb = math.atan2(forward[1], forward[0]), math.atan2(forward[2], math.hypot(*forward[:2]))
+    x = np.array([math.cos(climb) * math.cos(heading), math.cos(climb) * math.sin(heading), math.sin(climb)])
+    y = np.array([-math.sin(heading), math.cos(heading), 0.0])
+    return np.column_stack([x, y, np.cross(x, y)])

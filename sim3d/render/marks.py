@@ -1,0 +1,71 @@
+"""What is drawn beside the hulls, the same way in the browser as in pictures: colors, trails and labels."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from sim3d.compiled import Array
+from sim3d.events import Contact
+from sim3d.render.snapshot import Figure, Snapshot
+from sim3d.spatial import Vec
+
+Color = tuple[int, int, int]
+
+JET: Color = (110, 185, 255)
+MAIN_JET: Color = (255, 150, 60)
+TRAIL: Color = (70, 200, 210)
+CONTACT: Color = (255, 225, 70)
+WEAK: Color = (255, 170, 30)
+DEAD: Color = (255, 45, 45)
+PLUME_WIDTH = 0.13
+"""The greatest radius of a plume, as a share of its length."""
+DAMAGE_MARK = 0.03
+"""The radius of the mark on a damaged thruster, as a share of its ship's."""
+_TRAIL_POINTS = 240
+
+
+class Trails:
+    """The recent path of each ship's center of mass, in the world frame."""
+
+    def __init__(self) -> None:
+        self.paths: dict[str, deque[Vec]] = {}
+        self._time = -math.inf
+
+    def extend(self, snapshot: Snapshot) -> None:
+        """Add a moment. An earlier one than the last starts the trails afresh."""
+        known = self.paths if snapshot.time >= self._time else {}
+        self.paths, self._time = {}, snapshot.time
+        for figure in snapshot.figures:
+            path = known.get(figure.name) or deque([figure.position], _TRAIL_POINTS)
+            if math.dist(path[-1], figure.position) > 0.2 * figure.look.radius:
+                path.append(figure.position)
+            self.paths[figure.name] = path
+
+
+def damage_color(lost: float) -> Color:
+    """For a thruster that has lost this share of its thrust."""
+    return DEAD if lost >= 1.0 else WEAK
+
+
+def contact_arrow(contact: Contact, snapshot: Snapshot) -> tuple[Array, str]:
+    """The two ends of an arrow along a contact's force, and the size of that force in words."""
+    force = math.hypot(*contact.force)
+    radii = [figure.look.radius for name in contact.ships if (figure := snapshot.find(name))]
+    span = np.multiply(contact.force, 0.5 * min(radii, default=1.0) / (force or 1.0))
+    return np.array([contact.point, contact.point + span]), quantity(force, "N")
+
+
+def far_label(figure: Figure, origin: Array) -> str | None:
+    """A ship's name and range, if it is too far off to be made out."""
+    distance = math.dist(figure.position, origin)
+    return f"{figure.name}  {quantity(distance, 'm')}" if distance > 30 * figure.look.radius else None
+
+
+def quantity(value: float, unit: str) -> str:
+    """Three figures and an SI prefix, such as `1.40 kN`. Lengths and speeds go no higher than kilo."""
+    prefixes = ("", "k") if unit.startswith("m") else ("", "k", "M", "G", "T")
+    power = min(int(math.log10(max(abs(value) * 1.0005, 1)) / 3), len(prefixes) - 1)
+    scaled = value / 1000**power
+    decimals = sum(abs(scaled) < edge for edge in (99.95, 9.995))
+    return f"{scaled:.{decimals}f} {prefixes[power]}{unit}"
