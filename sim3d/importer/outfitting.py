@@ -85,9 +85,11 @@ def add_port(model: ModelLike, diameter: float = PORT_DIAMETER) -> ShipModel:
     base = places[np.argmin(front - places[:, 0] + 4 * np.linalg.norm((places - center)[:, 1:], axis=1))]
     fields = {"name": "nose", "position": (front, *base[1:]), "kind": "probe", "diameter": diameter}
     port = validated(PortSpec, fields, "port", ModelError)
-    radius = min(0.5 * diameter, 0.25 * np.ptp(points, axis=0)[1:].min() + 0.02 * size)
+    room = np.abs([points.min(axis=0) - base, points.max(axis=0) - base])[:, 1:].min()
+    radius = min(0.5 * diameter, max(room / 2, size / 100))
+    back = max(base[0] - radius / 2, points[:, 0].min())
     tunnel = Sketch()
-    profile = [(max(base[0] - radius / 2, points[:, 0].min()), radius), (front, radius), (front, 0)]
+    profile = [(back, 0), (back, radius), (front, radius), (front, 0)]
     if front - base[0] > size / 100:
         tunnel.lathe(STEEL, profile, along(at=(0, *base[1:])), solid=True)
     return dataclasses.replace(

@@ -18,7 +18,7 @@ from sim3d.model.builder import ROOT
 from sim3d.model.extension import read_extension
 from sim3d.model.files import existing_file, read_bytes
 from sim3d.model.frames import Frame
-from sim3d.model.mesh_files import read_meshes
+from sim3d.model.mesh_files import check_triangles, read_meshes
 from sim3d.model.mesh_paths import PACKAGE_HINT, package_folders
 from sim3d.model.shapes import Surface
 from sim3d.model.spec import MESH_SUFFIXES, Part
@@ -77,10 +77,14 @@ def _mesh_source(path: Path, kind: str) -> Source:
 
 def _urdf_source(urdf: Urdf) -> Source:
     parts, fittings = urdf.parts(), read_extension(urdf)
-    surfaces = {
-        part.name: [mesh for visual in urdf.visuals(part.name, urdf.colliding_tag) for mesh in visual.load()]
-        for part in parts
-    }
+    surfaces: dict[str, list[Trimesh]] = {part.name: [] for part in parts}
+    count = 0
+    for link, meshes in surfaces.items():
+        for visual in urdf.visuals(link, urdf.colliding_tag):
+            loaded = visual.load()
+            meshes += loaded
+            count += sum(len(mesh.faces) for mesh in loaded)
+            check_triangles(urdf.file.path, count)
     if not any(surfaces.values()):
         raise ModelError(f"{urdf.file.path} has no shapes, so there is no hull to put thrusters on")
     if urdf.pieces_are_ready():

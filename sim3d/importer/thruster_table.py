@@ -3,7 +3,9 @@
 import csv
 import difflib
 import io
+import itertools
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import cast
 
@@ -30,6 +32,8 @@ _UNITS = {
     "mass": {"kg": 1.0, "g": 0.001},
     "alignment_scatter_deg": {"deg": 1.0},
 }
+_UNIT_CELL = re.compile(r"^[(\[]?(-|[ckm]?m|in|ft|[mkMG]?N|lbf)[)\]]?$", re.MULTILINE)
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 _MAX_TITLE_ROWS = 50
 _MAX_COLUMNS = 256
 _GROUPED = r"[+-]?[1-9]\d{0,2}(?:MARK\d{3})+"
@@ -48,6 +52,9 @@ class _Column:
 def read_thruster_table(path: PathLike) -> tuple[tuple[ThrusterSpec, ...], list[str]]:
     """The table's thrusters, and notes on whatever else it holds that was left out."""
     delimiter, (line, heading), rows = _split(path)
+    if rows and not re.search(r"\d", "".join(rows[0][1])) and _UNIT_CELL.search("\n".join(rows[0][1])):
+        units = itertools.zip_longest(heading, rows.pop(0)[1], fillvalue="")
+        heading = [f"{name} ({unit.strip('([])')})" if name and unit else name for name, unit in units]
     columns, notes = _columns(f"{path}, line {line}", heading)
     entries = []
     for line, cells in rows:
@@ -57,7 +64,8 @@ def read_thruster_table(path: PathLike) -> tuple[tuple[ThrusterSpec, ...], list[
         entry = {column.key: cells[column.index] for column in columns if column.index < len(cells)}
         if cells == heading:
             continue
-        if sum(bool(entry.get(key)) for key in _POSITION + _DIRECTION + _EXHAUST) > 1:
+        placed = sum(bool(entry.get(key)) for key in _POSITION + _DIRECTION + _EXHAUST) > 1
+        if placed and not _TOTAL.fullmatch(next(filter(None, cells))):
             entries.append((f"{path}, line {line}", {key: text for key, text in entry.items() if text}))
         else:
             notes.append(
@@ -151,7 +159,9 @@ def _decimal_mark(numbers: list[str], delimiter: str) -> str | None:
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"(?<=\d)[\s'\u2019](?=\d{3})", "", text.replace("\u2212", "-"))
+    """A number with an ordinary minus sign, where accountants' is a pair of brackets, and no spaces."""
+    text = re.sub(r"^\((.*)\)$", r"-\1", unicodedata.normalize("NFKC", text).replace("\u2212", "-"))
+    return re.sub(r"(?<=\d)[\s'\u2019](?=\d{3})", "", text)
 
 
 def _number(place: str, text: str, mark: str | None) -> float:

@@ -12,6 +12,7 @@ from sim3d.model.solid import Solid, area_vectors, spread_over
 MAX_VERTICES = 128
 _CELLS_PER_PIECE = 3
 _TRIAL_TRIANGLES = 400
+_POINTS_KEPT = 15_000
 _TRIAL_SHARES = np.array([0.15, 0.32, 0.5, 0.68, 0.85])
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 
@@ -34,7 +35,7 @@ class _Cell(_Piece):
 
     def __init__(self, solid: Solid, triangles: Array) -> None:
         self.solid, self.triangles = solid, triangles
-        super().__init__(solid, self._filled(triangles.reshape(-1, 3)))
+        super().__init__(solid, self._filled(_thinned(triangles.reshape(-1, 3), solid.pitch / 2)))
 
     def halves(self) -> list["_Cell"]:
         sample = self.triangles[:_TRIAL_TRIANGLES]
@@ -112,6 +113,13 @@ def _joined(solid: Solid, pieces: list[_Piece], max_pieces: int) -> list[_Piece]
             consider(piece, union, reach)
         pieces.append(union)
     return pieces
+
+
+def _thinned(points: Array, spacing: float) -> Array:
+    """The first points, which matter most, and one of the rest from each cube of side `spacing`."""
+    rest = points[_POINTS_KEPT:]
+    cubes = ((rest - points[0]) / spacing + 1024).astype(np.int32) @ np.array([1, 2**11, 2**22])
+    return np.vstack([points[:_POINTS_KEPT], rest[np.unique(cubes, return_index=True)[1]]])
 
 
 def _crossings(triangles: Array, axis: int, level: float) -> Array:

@@ -37,9 +37,12 @@ def read_extension(urdf: Urdf) -> dict[str, Any]:
 
 def _elements(urdf: Urdf) -> dict[str, list[Element]]:
     file = urdf.file
-    for other in file.root.iterchildren("{*}*"):
-        if other.tag != "sim3d" and difflib.SequenceMatcher(None, other.tag.lower(), "sim3d").ratio() >= 0.8:
-            raise file.error(other, UnknownNameError("element", other.tag, ["sim3d"]))
+    others = {child.tag.lower(): child for child in file.root.iterchildren("{*}*") if child.tag != "sim3d"}
+    for close in difflib.get_close_matches("sim3d", others, n=1, cutoff=0.8):
+        raise file.error(others[close], UnknownNameError("element", others[close].tag, ["sim3d"]))
+    for stray in file.root.iterchildren("thruster", "port"):
+        if "link" in stray.attrib:
+            raise file.error(stray, f"<{stray.tag}> belongs inside <sim3d>")
     found: dict[str, dict[str, Element]] = {tag: {} for tag in _TAGS}
     for extension in file.root.iter("sim3d"):
         if file.numbers(extension, "version", 1, "1")[0] > FORMAT_VERSION:

@@ -39,8 +39,10 @@ def read_meshes(path: Path, transform: Array) -> list[Trimesh]:
     kind = path.suffix.lower()
     if kind not in MESH_SUFFIXES:
         raise ModelError(f"{path}: {UnknownNameError('mesh format', kind, MESH_SUFFIXES)}")
-    _check_triangles(path, _declared_triangles(existing_file(path, MAX_MESH_BYTES), kind))
+    check_triangles(path, _declared_triangles(existing_file(path, MAX_MESH_BYTES), kind))
     data = read_bytes(path, MAX_MESH_BYTES).removeprefix(codecs.BOM_UTF8)
+    if data.startswith(b"version https://git-lfs"):
+        raise ModelError(f"{path} only points to a mesh in Git LFS. Fetch it with: git lfs pull")
     try:
         with warnings.catch_warnings(action="ignore"):
             bodies = _bodies(path, kind, data, transform)
@@ -131,7 +133,7 @@ def _bodies(path: Path, kind: str, data: bytes, transform: Array) -> list[Trimes
         raise ModelError(f"{path} needs the file {neighbors.missing[-1]}, which is missing") from None
     found = [(scene.geometry[name], at) for at, name in map(scene.graph.get, scene.graph.nodes_geometry)]
     found = [(mesh, at) for mesh, at in found if isinstance(mesh, Trimesh)]
-    _check_triangles(path, sum(len(mesh.faces) for mesh, _ in found))
+    check_triangles(path, sum(len(mesh.faces) for mesh, _ in found))
     factor, scaled, _ = str(scene.units).partition(" * meters")
     unit = float(factor) if scaled else 1.0
     bodies = [placed(mesh, transform @ np.diag([unit, unit, unit, 1.0]) @ at) for mesh, at in found]
@@ -169,7 +171,7 @@ def _check_gltf(path: Path, header: dict[str, Any]) -> None:
         )
         for mesh in header.get("meshes", [])
     ]
-    _check_triangles(path, sum(counts[node["mesh"]] for node in nodes if "mesh" in node) // 3)
+    check_triangles(path, sum(counts[node["mesh"]] for node in nodes if "mesh" in node) // 3)
 
 
 def _declared_triangles(path: Path, kind: str) -> int:
@@ -183,8 +185,16 @@ def _declared_triangles(path: Path, kind: str) -> int:
         if kind == ".dae":
             pattern = re.compile(rb"<(?:triangles|polylist)\s[^>]{0,200}?count=\"(\d{1,18})")
             return sum(sum(map(int, pattern.findall(block))) for block in _blocks(file))
-        marker = {".stl": b"endfacet", ".obj": b"\nf "}.get(kind)
-        return sum(block.count(marker) for block in _blocks(file)) if marker else 0
+        if kind == ".obj":
+            return sum(_obj_triangles(block) for block in _blocks(file))
+        return sum(block.count(b"endfacet") for block in _blocks(file)) if kind == ".stl" else 0
+
+
+def _obj_triangles(block: bytes) -> int:
+    """Faces may be quads, so a few are looked at. Vertices count too, as a point cloud has no faces."""
+    faces = block[max(block.find(b"\nf "), 0) :][:20_000].split(b"\n")[:-1]
+    corners = min((len(line.split()) - 1 for line in faces if line.startswith(b"f ")), default=3)
+    return max(block.count(b"\nf ") * (corners - 2), block.count(b"\nv ") // 30)
 
 
 def _blocks(file: io.BufferedReader) -> Iterator[bytes]:
@@ -192,7 +202,8 @@ def _blocks(file: io.BufferedReader) -> Iterator[bytes]:
     return iter(lambda: file.read(1 << 22), b"")
 
 
-def _check_triangles(path: Path, count: int) -> None:
+def check_triangles(path: Path, count: int) -> None:
+    """Refuse a file that holds too many triangles."""
     if count > MAX_TRIANGLES:
         raise ModelError(
             f"{path} has {count:,} triangles, over the limit of {MAX_TRIANGLES:,}. Simplify it first"

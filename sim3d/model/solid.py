@@ -128,7 +128,7 @@ class Solid:
 
     def distances(self, points: Array) -> Array:
         """How far (m) each point is from the surface: from the triangles of the samples nearest to it."""
-        nearest = KDTree(self.surface_points, balanced_tree=False).query(points, _NEIGHBORS)[1]
+        nearest = KDTree(self.surface_points, 64, balanced_tree=False).query(points, _NEIGHBORS, eps=0.05)[1]
         triangles = self.triangles[shared_out(self.weights, _SAMPLES)[nearest.ravel()]]
         points = points.repeat(_NEIGHBORS, axis=0)
         # trimesh's tolerances suit a size of about 1.

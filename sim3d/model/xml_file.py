@@ -1,5 +1,6 @@
 """An XML file whose errors name the line."""
 
+import codecs
 import contextlib
 import math
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from sim3d.model.frames import Frame
 from sim3d.model.spec import MAX_LENGTH
 
 Element: TypeAlias = Any
+MAX_TAGS = 300_000
 
 
 class XmlFile:
@@ -23,11 +25,13 @@ class XmlFile:
 
     def __init__(self, path: Path, data: bytes) -> None:
         self.path = path
+        if data.count(b"<") > MAX_TAGS:
+            raise ModelError(f"{path} has over {MAX_TAGS:,} tags, which is the limit")
         parser = etree.XMLParser(
             resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
         )
         # Editors leave blank lines above the declaration, where XML allows none.
-        content = data.lstrip()
+        content = data.removeprefix(codecs.BOM_UTF8).lstrip()
         self._lines_skipped = data.count(b"\n", 0, len(data) - len(content))
         try:
             self.root = etree.fromstring(content, parser)

@@ -1,0 +1,80 @@
+import pytest
+
+from sim3d.errors import InputError
+from sim3d.importer.thruster_table import read_thruster_table
+
+CLEAN = """name,x,y,z,dx,dy,dz,max_thrust,min_on_time
+Düse 1,-1.25,0.5,0,1,0,0,1200,0.02
+b,2,0,0,0,-1,0,22.5,
+"""
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(text, encoding="utf-8"):
+        (tmp_path / "table.csv").write_bytes(text.encode(encoding))
+        return read_thruster_table(tmp_path / "table.csv")
+
+    return write_and_read
+
+
+def test_a_clean_table(read):
+    (first, second), notes = read(CLEAN)
+    assert (first.name, first.position, first.direction) == ("Düse 1", (-1.25, 0.5, 0), (1, 0, 0))
+    assert (first.max_thrust, first.min_on_time, second.min_on_time, notes) == (1200, 0.02, 0, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        GERMAN,
+        "sep=;\n" + GERMAN,
+        GERMAN.replace("1200", "1.200"),
+        GERMAN.replace("1200", "1\u202f200,0"),
+        GERMAN.replace(";", "\t"),
+        CLEAN.replace("1200", '"1,200"'),
+        CLEAN.replace("-", "\u2212").replace(",", " , "),
+        'Tug "B, rev 2,,,\n\n,,,,,,,,\n' + CLEAN.replace("\nb", "\n,,,,,,,,\n\nb") + ",,\n",
+        "\n".join(",".join(f'"{cell}"' for cell in line.split(";")) for line in GERMAN.splitlines()),
+        "\n".join(f",{line}," for line in CLEAN.splitlines()),
+        CLEAN.replace("time\n", "time\n,m,m,m,-,-,-,[N],s\n").replace("-1.25", "(1.25)"),
+        "Thruster,X (mm),Y [cm],Pos Z (m),Exhaust X,Exhaust Y,Exhaust Z,Thrust (kN),Min on-time (ms)\n"
+        "Düse 1,-1250,50,0,-2,0,0,1.2,20\nb,2000,0,0,0,1,0,2.25E-2\n",
+    ],
+    ids=range(13),
+)
+def test_it_reads_the_same_however_it_is_saved(read, text):
+    assert read(text) == read(CLEAN)
+
+
+def test_what_is_left_out_is_told(read):
+    thrusters, notes = read(CLEAN.replace("min_on_time", "supplier") + "Total,1,0,0,1,1,0,1222.5\n")
+    assert len(thrusters) == 2
+    assert notes == [
+        "These columns of the table are not used: supplier.",
+        "Line 4 of the table holds no thruster: 'Total 1 0 0 1 1 0 1222.5'.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("min_on_time", "min_ontime"), "line 1: .*Did you mean 'min_on_time'"),
+        (CLEAN.replace("max_thrust", "max_thrust (hp)"), "line 1: .*Choices: N, mN, kN"),
+        (CLEAN.replace("dz", "y"), "more than one column for y"),
+        (CLEAN.replace("22.5,", "22,5,0,1"), "line 3: .*more cells"),
+        (CLEAN.replace("0.5", "#REF!"), "line 2, y: '#REF!' is not a number"),
+        (CLEAN.replace("0.5", ""), "line 2, y: the cell is empty"),
+        (CLEAN.replace("1200", "0"), "line 2, max_thrust: should be greater than 0"),
+        (CLEAN.replace("b,", "Düse 1,"), "line 3: there is already"),
+        ("x;y;z;dx;dy;dz;thrust\n0;0;0;1;0;0;1.200\n", "line 2, max_thrust: '1.200' may be in thousands"),
+        ("0,0,0,1,0,0,400\n", "no heading"),
+        ("x,y,z,dx,dy,dz,thrust\n" + "0,0,0,1,0,0,400\n" * 4097, "1 to 4096"),
+    ],
+    ids=range(11),
+)
+def test_a_fault_is_named_with_its_place(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
