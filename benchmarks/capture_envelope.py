@@ -92,7 +92,9 @@ def main() -> None:
         pushed = report("inside the limits", inside)
         finer = report("half the contact step", inside, step=CONTACT_STEP / 2)
         change = np.abs([a.peak_force / b.peak_force - 1 for a, b in zip(pushed, finer, strict=True)])
-        print(f"  peak load changes by under 5% in {np.mean(change < 0.05):.1%}; median {np.median(change):.2%}")
+        print(
+            f"  peak load changes by under 5% in {np.mean(change < 0.05):.1%}; median {np.median(change):.2%}"
+        )
         report("at the corners", corners)
         coasting = report("coasting", inside, force=0.0)
         print(f"  {sum(o.energy_gain > 0 for o in coasting)} of these end with more kinetic energy")

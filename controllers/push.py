@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sim3d.controllers.protocol import Berth, Vessel, checked_port
+from sim3d.controllers.protocol import Vessel, checked_port
+from sim3d.docking.port import Port
 from sim3d.errors import InputError, number
 from sim3d.spatial import X_AXIS, ZERO, quat, rotate
 
@@ -18,10 +19,11 @@ class Push:
     the ports latch. It fails if they miss, bounce apart, jam or break loose.
     """
 
-    def __init__(self, port: Berth, target_port: Berth, force: float | None = None) -> None:
-        self.port, self.target_port = checked_port("port", port), checked_port("target_port", target_port)
-        usual = port.coupling(target_port).push
-        self.force = usual if force is None else number("force", force, 0)
+    def __init__(self, port: Port, target_port: Port, force: float | None = None) -> None:
+        checked_port("port", port)
+        self.port, self.target_port = port, target_port
+        self._coupling = port.coupling(target_port)
+        self.force = self._coupling.push if force is None else number("force", force, 0)
         self.done = False
         self.failure: str | None = None
         self.stage = "free"
@@ -38,7 +40,8 @@ class Push:
         self._seconds = self._seconds + dt if self.stage == before else 0.0
         self.failure = self._failure(before)
         self.done = self.failure is not None or self.stage == "latched"
-        if self.stage == "contact" and self.force and not self.done:
+        pushing = self.stage == "contact" and self.force > 0 and not self.done
+        if pushing and self.port.conditions(self.target_port).closing_speed < self._coupling.push_until:
             ship.thrusters.steer(self._push, ZERO)
 
     def _failure(self, before: str) -> str | None:

@@ -30,15 +30,19 @@ class Harbor:
         self.joints: list[Engagement] = []
         self.events: list[Event] = []
         self.contacts: dict[tuple[object, object], Contact] = {}
-        self.busy = False
-        """Whether a step needs `begin_step` and `finish_step`."""
+        self._busy = False
         self._dt = dt
         self._breakable: list[Engagement] = []
         self._last_collisions: dict[frozenset[Ship], float] = {}
         self._struck: dict[Solid, Array] = {}
 
-    def begin_step(self) -> None:
-        self.contacts, self._struck = {}, {}
+    def advance(self) -> None:
+        """Move everything on by one control step, under the thrust that it has been given."""
+        if self._busy:
+            self.contacts, self._struck = {}, {}
+        self.space.advance()
+        if self._busy or self.joints:
+            self._finish_step()
 
     def spring(self, touch: Touch) -> Spring | None:
         first, second = touch.owners
@@ -49,7 +53,7 @@ class Harbor:
         return first.coupling(second).spring if _can_engage(first, second) else None
 
     def touched(self, touch: Touch, time: float, dt: float) -> None:
-        self.busy = True
+        self._busy = True
         first, second = owners = touch.owners
         ships = _ship_of(first), _ship_of(second)
         known = self.contacts.get(owners)
@@ -65,13 +69,13 @@ class Harbor:
                 self._struck[ship.solid] = self._struck.get(ship.solid, 0.0) + sign * blow
         if isinstance(first, Port) and isinstance(second, Port):
             if _can_engage(first, second):
-                self._engage(first, second, time)
+                self.engage(first, second, time)
             if first.engagement is not None and first.engagement is second.engagement:
                 first.engagement.touched(touch, time, dt)
                 return
         self._collide(touch, ships, time)
 
-    def finish_step(self) -> None:
+    def _finish_step(self) -> None:
         """Close the hard latches that are ready, and break those that are overloaded."""
         for engagement in self._breakable.copy():
             if engagement.coupling.breaks(*self.load_on(engagement.target)):
@@ -84,7 +88,7 @@ class Harbor:
         self._last_collisions = {
             k: t for k, t in self._last_collisions.items() if t > self.space.time - _QUIET_TIME
         }
-        self.busy = bool(self.joints or self._breakable or self.contacts)
+        self._busy = bool(self.joints or self._breakable or self.contacts)
 
     def load_on(self, port: Port) -> tuple[Array, Array]:
         side = [ship.solid for ship in _linked(port.ship, cut=port)]
@@ -125,7 +129,8 @@ class Harbor:
         self.space.add(solid)
         self._gather(group)
 
-    def _engage(self, first: Port, second: Port, time: float) -> None:
+    def engage(self, first: Port, second: Port, time: float) -> None:
+        """Begin the docking of two ports that have just touched."""
         port, target = sorted(
             (first, second), key=lambda p: (p.spec.kind == "drogue", p.ship.stack["mass"][0])
         )
@@ -157,7 +162,9 @@ class Harbor:
     def _announce(self, engagement: Engagement, kind: str, time: float, **fields: object) -> None:
         ports = engagement.port, engagement.target
         if kind in ("capture", "docked", "bounce", "latch_broke"):
-            fields = {"peak_force": engagement.loads.peak_force, "peak_torque": engagement.loads.peak_torque}
+            fields = {
+                name: getattr(engagement.loads, name) for name in ("peak_force", "peak_torque", "hit_stop")
+            }
         ships, names = tuple(port.ship.name for port in ports), tuple(port.name for port in ports)
         self.events.append(Event(kind=kind, time=time, ships=ships, ports=names, **fields))
 
@@ -182,7 +189,7 @@ class Harbor:
             self._gather(_linked(ship))
         self._breakable = [other for other in self._breakable if other is not engagement]
         self.joints.append(engagement)
-        self.busy = True
+        self._busy = True
 
     def _scatter(self, group: list[Ship]) -> None:
         if group[0].joined is not None:

@@ -125,17 +125,12 @@ class World:
         """Advance by one control step: pilots, then thrusters, then motion and contact, then latches."""
         if self._closed:
             self._check_open()
-        dt, harbor = self._dt, self.harbor
         for ship in self._piloted:
             if (pilot := ship.pilot) is not None:
-                pilot.update(ship, dt)
+                pilot.update(ship, self._dt)
         for ship in self.ships.values():
             ship.thrusters.burn()
-        if harbor.busy:
-            harbor.begin_step()
-        harbor.space.advance()
-        if harbor.busy:
-            harbor.finish_step()
+        self.harbor.advance()
         for observer in self.observers:
             observer()
 

@@ -1,8 +1,12 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
+from scipy.spatial.transform import Rotation
+
+import sim3d
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -15,3 +19,26 @@ def public_files():
     if not (folder / "samples").is_dir():
         pytest.skip("set SIM3D_PUBLIC_FILES to a folder that holds samples/ and layouts/")
     return folder
+
+
+@pytest.fixture
+def world():
+    with sim3d.World(wear=False) as made:
+        yield made
+
+
+@pytest.fixture(scope="session")
+def totals():
+    """A world's linear momentum, angular momentum about its origin, and kinetic energy, from public values."""
+
+    def sum_up(world):
+        linear, angular, energy = np.zeros(3), np.zeros(3), 0.0
+        for ship in world.ships.values():
+            turn = Rotation.from_quat(ship.orientation).as_matrix()
+            spin, drift = turn @ ship.inertia @ turn.T @ ship.angular_velocity, ship.mass * ship.velocity
+            linear += drift
+            angular += spin + np.cross(ship.position, drift)
+            energy += (drift @ ship.velocity + spin @ ship.angular_velocity) / 2
+        return linear, angular, energy
+
+    return sum_up

@@ -11,15 +11,14 @@ from sim3d.physics.touch import Spring
 
 _MATES = {"probe": "drogue", "drogue": "probe", "ring": "ring"}
 _RING_MISMATCH = 0.02
-_STOPPING_SPEED = 0.105
+_STOPPING_SPEED = 0.16
 """m/s. The default spring, were it undamped, would stop this speed in just its travel."""
 _MIN_FREQUENCY = 1.0
 _DAMPING_RATIO = 0.4
-_PUSH_PER_TRAVEL = 0.2
+_PUSH_PER_TRAVEL = 0.1
 _MAX_PUSH_ACCELERATION = 0.06
-_LATCH_PHASE = 1.3
+_LATCH_PHASE = 1.7
 """The latches close in this many radians of the spring's swing, a little after its deepest point."""
-_MAX_LATCH_TIME = 0.5
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,11 @@ class Coupling:
     symmetry_deg: float
     break_force: float
     break_torque: float
+
+    @property
+    def push_until(self) -> float:
+        """The closing speed above which the push stops, so that the spring keeps off its stop."""
+        return 2 * self.closing_speed
 
     @property
     def breakable(self) -> bool:
@@ -93,7 +97,7 @@ def couple(
     return Coupling(
         spring=Spring(stiffness, damping, active.travel),
         frequency=frequency,
-        latch_time=min(_MAX_LATCH_TIME, _LATCH_PHASE / frequency),
+        latch_time=_LATCH_PHASE / frequency,
         tolerance=passive.tolerance,
         limits=limits,
         closing_speed=(limits.min_closing_speed + limits.closing_speed) / 2,

@@ -8,18 +8,18 @@ from sim3d.docking.conditions import Conditions, measure
 from sim3d.docking.latch import Latch, pair_mass, work_latch
 from sim3d.docking.loads import Loads, add_touch
 from sim3d.docking.port import Port
-from sim3d.physics.gap import SKIN
 from sim3d.physics.touch import Place, Touch
 from sim3d.spatial import ZERO, from_rotation_vector, scale
 
-_RESOLVED_FREQUENCY = 2.7
+_RESOLVED_FREQUENCY = 4.0
 """rad/s. A stiffer spring gets steps that are shorter than the contact step in proportion."""
 _MIN_PACE = 0.02
-_LATCH_PACE = 4.0
+_LATCH_PACE = 12.0
 _LATCH_FREQUENCIES = 0.5, 3.0
 _SEATED = 3e-4
 """The hard latches close once the ports are mated within this share of their diameter."""
-_MASS_REFRESH = 1.0
+_CLEARANCE = 0.004
+_MASS_REFRESH = 3.0
 
 Announce = Callable[["Engagement", str, float], None]
 
@@ -44,7 +44,7 @@ class Engagement:
         self.loads = Loads(Conditions(*self._measure(*rows)), time)
         self._add_touch = unchecked(add_touch, self.loads.rows, 0, *target.on_solid, ZERO, ZERO, ZERO, 0.0)
         self._sample = -1
-        self._within_since = math.inf
+        self.within_since = math.inf
         self._latch = Latch.rows(1)
         self._mass_time = -math.inf
         port.engagement = target.engagement = self
@@ -70,7 +70,7 @@ class Engagement:
     def part(self, speed: float) -> None:
         """Start to push the ports apart, so that they reach `speed` as they clear each other."""
         self._grip(parting_speed=speed)
-        self._latch["draw_time"] = 2 * (self.coupling.stroke + 2 * SKIN) / speed
+        self._latch["draw_time"] = 2 * (self.coupling.stroke + _CLEARANCE) / speed
         self.enter("parting")
 
     def touched(self, touch: Touch, time: float, dt: float) -> None:
@@ -79,6 +79,7 @@ class Engagement:
             return
         if self._sample < 0:
             self._sample = self.loads.begin_sample(time, dt)
+        self.loads.hit_stop |= touch.depth > self.coupling.spring.travel
         force, moment = touch.force, touch.moment
         if touch.first != self.target.place:
             force, moment = scale(force, -1.0), scale(moment, -1.0)
@@ -96,15 +97,15 @@ class Engagement:
         astray = now.lateral_offset > self.target.mechanism.diameter
         if self.phase == "contact":
             self._sample = self.loads.begin_sample(time, dt)
-            self._within_since = min(self._within_since, time) if within else math.inf
+            self.within_since = min(self.within_since, time) if within else math.inf
             self.pace = self.touching_pace if within else math.inf
-            if time - self._within_since >= self.coupling.latch_time:
+            if time - self.within_since >= self.coupling.latch_time:
                 self._capture(now, time)
             elif astray or abs(now.distance) > self.coupling.mouth + self.coupling.tolerance.distance:
                 self.enter("over")
                 self._announce(self, "bounce", time)
         elif self.phase == "broken":
-            if astray or now.distance > self.coupling.stroke + SKIN:
+            if astray or now.distance > self.coupling.stroke + _CLEARANCE:
                 self.enter("parted")
         elif self.phase == "parted" and not within:
             self.enter("over")
@@ -131,7 +132,7 @@ class Engagement:
         latch["age"] = latch["summed"] = latch["summed_turn"] = 0.0
         latch["frequency"] = frequency = min(highest, max(lowest, self.coupling.frequency / 3))
         latch["parting_speed"], latch["arm"] = parting_speed, self.target.mechanism.diameter / 2
-        self.pace = _LATCH_PACE * min(1.0, 1 / frequency)
+        self.pace = _LATCH_PACE / max(1.0, frequency)
         self._mass_time = -math.inf
         rows = *self.port.on_solid, *self.target.on_solid
         self._work = unchecked(work_latch, latch, *rows, self.loads.rows, 0, 0.1)
@@ -143,7 +144,7 @@ class Engagement:
         sample = self.loads.begin_sample(time, dt)
         distance, error = self._work(self._latch, *rows, self.loads.rows, sample, dt)
         if self.phase == "parting":
-            if distance > self.coupling.stroke + 2 * SKIN:
+            if distance > self.coupling.stroke + _CLEARANCE:
                 self.enter("parted")
         elif self.coupling.breakable and self.coupling.breaks(*self.loads.rows[["force", "torque"]][sample]):
             self.enter("broken")

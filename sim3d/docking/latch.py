@@ -33,8 +33,10 @@ from sim3d.spatial import (
 
 _DAMPING_PHASE = 3.0
 """How long the latch damps before it draws, and the least time that it draws, in units of 1 / frequency."""
-_DRAW_SPEED = 0.03
-_DRAW_RATE = math.radians(2.0)
+_DRAW_ACCELERATION = 0.005
+_DRAW_SPIN_UP = math.radians(0.15)
+_PEAK_CURVATURE = 10 / math.sqrt(3)
+"""Of the quintic that the draw follows."""
 _MAX_WINDUP = 1.0
 """m and rad. The latch pulls no harder against a jam than a spring stretched this far."""
 
@@ -119,7 +121,8 @@ def work_latch(
         put(latch.start_turn, angle)
         if latch.parting_speed == 0.0:
             latch.draw_start = _DAMPING_PHASE / latch.frequency
-            latch.draw_time = max(latch.draw_start, norm(position) / _DRAW_SPEED, norm(angle) / _DRAW_RATE)
+            needed = max(norm(position) / _DRAW_ACCELERATION, norm(angle) / _DRAW_SPIN_UP)
+            latch.draw_time = max(latch.draw_start, math.sqrt(_PEAK_CURVATURE * needed))
 
     share, parting = _path(latch)
     start, start_turn = vec(latch.start), vec(latch.start_turn)
@@ -138,5 +141,4 @@ def work_latch(
     apply_impulse(body, scale(force, dt), scale(torque, dt), point)
     apply_impulse(target, scale(force, -dt), scale(torque, -dt), point)
     latch.age += dt
-    moving = (norm(velocity) + norm(rate) * latch.arm) / latch.frequency
-    return position[0], norm(position) + norm(angle) * latch.arm + moving
+    return position[0], norm(position) + norm(angle) * latch.arm if share[0] <= 0.0 else math.inf

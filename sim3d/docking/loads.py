@@ -47,6 +47,8 @@ class Loads:
         self.conditions = conditions
         """At first contact."""
         self.contact_time = contact_time
+        self.hit_stop = False
+        """Whether the mechanism ran out of travel. Its peak loads are then impulses over a step, not true."""
         self.time_to_capture: float | None = None
         self.time_to_latch: float | None = None
         self.rows = LoadRow.rows(1024)

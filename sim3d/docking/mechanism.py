@@ -8,13 +8,13 @@ import numpy as np
 
 from sim3d.compiled import Array
 from sim3d.model.spec import ConvexPiece, PortSpec
+from sim3d.physics.shape import MARGIN
 
 _BALL = 0.05625
 _SOCKET = 1.15 * _BALL
 _THROAT = 1.5 * _BALL
 _PROBE_STROKE = 0.05
 _SECTORS = 32
-_ENGINE_ROUNDING = 0.001
 
 _BAR = 0.03
 _RING_PLANE = 0.38
@@ -98,7 +98,7 @@ def _probe(d: float, cone_angle: float) -> Mechanism:
 
 def _drogue(d: float, cone_angle: float) -> Mechanism:
     mating, depth = 0.05, _funnel_depth(cone_angle)
-    floor, mouth, socket = mating + _PROBE_STROKE, mating + depth, _SOCKET + _ENGINE_ROUNDING / d
+    floor, mouth, socket = mating + _PROBE_STROKE, mating + depth, _SOCKET + MARGIN / d
     wall = [(mouth, 0.5), (floor + _THROAT, socket), (0.0, socket), (0.0, 0.45), (mouth, 0.55)]
     edges = np.linspace(0, math.tau, _SECTORS + 1)
     pieces = [ConvexPiece(_around(wall, edges[i : i + 2]) * d) for i in range(_SECTORS)]

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from sim3d.docking.engagement import Engagement
 
 PARTING_SPEED = 0.05
-_STOP_RESTITUTION = 0.3
+_STOP_RESTITUTION = 0.6
 
 
 class Keeper(Protocol):

@@ -8,6 +8,7 @@ from sim3d.physics.proximity import Island
 from sim3d.physics.stage import Stage
 from sim3d.physics.touch import Joint, Place, Referee, Touch
 
+_MAX_RETRIES = 3
 _MIN_SINK = 0.001
 _SINK_PER_SIZE = 1e-4
 """Hulls may overlap by 1 mm, or by this share of the smaller one's radius, before the engine parts them."""
@@ -40,7 +41,9 @@ class ContactSolver:
             while (touches := self._try_step(length)) is None:
                 length /= max(2, *(steps_needed(solid, length) for solid in island.solids))
             # How hard each point must be depends on how many there are, which only the step itself shows.
-            if (touches or stage.springs) and stage.set_springs(self._springs(touches)) and touches:
+            for _ in range(_MAX_RETRIES if touches or stage.springs else 0):
+                if not (stage.set_springs(self._springs(touches)) and touches):
+                    break
                 stage.place()
                 touches = self._try_step(length) or []
             for touch in touches:

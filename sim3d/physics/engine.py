@@ -57,7 +57,7 @@ class Engine:
             contactBreakingThreshold=0.001,
             restitutionVelocityThreshold=0,
             contactERP=0,
-            solverResidualThreshold=0,
+            solverResidualThreshold=1e-22,
             contactSlop=0,
             deterministicOverlappingPairs=1,
             physicsClientId=self.client,
@@ -128,6 +128,10 @@ class Engine:
 
     def set_collisions(self, body: int, surface: int, other: int, other_surface: int, on: bool) -> None:
         pybullet.setCollisionFilterPair(body, other, surface - 1, other_surface - 1, int(on), self.client)
+
+    def forget_contacts(self, body: int, surface: int) -> None:
+        """Drop the points that the engine remembers, each of which keeps the stiffness that it began with."""
+        pybullet.setCollisionFilterGroupMask(body, surface - 1, 1, -1, self.client)
 
     def contact_points(self) -> tuple[Point, ...]:
         """The points of the last step, as they were at its start. Some are near misses."""

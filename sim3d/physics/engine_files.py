@@ -34,7 +34,8 @@ def write_body(folder: Path, shape: Shape, center: Array, axes: Quat) -> Path:
                 f'<joint name="{index}" type="fixed"><parent link="0"/><child link="{index}"/></joint>'
             )
     path = folder / "body.urdf"
-    path.write_text(f'<robot name="body">{"".join(elements)}</robot>')
+    # pybullet cuts lines that are longer than 8 kB, even in the middle of a number.
+    path.write_text(f'<robot name="body">{"".join(elements)}</robot>'.replace("><", ">\n<"))
     return path
 
 
@@ -58,7 +59,7 @@ def _groups(hulls: list[Array]) -> str:
     lines, first = [], 1
     for index, vertices in enumerate(hulls):
         lines.append(f"o piece{index}")
-        lines += [f"v {_numbers(vertex)}" for vertex in vertices.tolist()]
+        lines += [f"v {x:.9f} {y:.9f} {z:.9f}" for x, y, z in vertices.tolist()]
         corners = first + np.arange(3 * math.ceil(len(vertices) / 3)) % len(vertices)
         lines += [f"f {a} {b} {c}" for a, b, c in corners.reshape(-1, 3).tolist()]
         first += len(vertices)

@@ -23,8 +23,8 @@ from sim3d.spatial import (
     vec,
 )
 
-SKIN = 0.002
-"""Meters. The engine rounds each piece off by half of this, so bodies this near may already touch."""
+SKIN = 1e-4
+"""Meters. The engine keeps vertices in single precision, so bodies this near may already touch."""
 _LOOKAHEAD = 200.0
 """A gap is measured out to this many steps' travel, since a longer look costs more."""
 

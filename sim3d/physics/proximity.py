@@ -9,7 +9,8 @@ import numpy as np
 
 from sim3d.compiled import Floats3, Record, Rows, bound, kernel
 from sim3d.physics.body import Body
-from sim3d.physics.gap import SKIN, Watch, gap_between, pair_time_clear
+from sim3d.physics.gap import Watch, gap_between, pair_time_clear
+from sim3d.physics.shape import MARGIN
 from sim3d.physics.solid import Solid
 from sim3d.spatial import norm, put, sub, vec
 
@@ -34,7 +35,7 @@ def _enclose(bodies: Rows, table: Rows, dt: float, balls: Rows, index: int) -> N
     put(ball.center, vec(body.position))
     put(ball.velocity, vec(body.velocity))
     reach = table[0].bound + norm(sub(vec(table[0].center), vec(body.center)))
-    ball.radius = reach + SKIN + norm(vec(body.force)) / body.mass * dt * dt
+    ball.radius = reach + norm(vec(body.force)) / body.mass * dt * dt
 
 
 @kernel
@@ -113,7 +114,10 @@ class Proximity:
         _enclose(solid.body, solid.shape.table, self._dt, own, 0)
         apart = np.linalg.norm(balls["center"] - own["center"], axis=1) - balls["radius"] - own["radius"]
         for other in (self.solids[index] for index in np.flatnonzero(apart < 0)):
-            if other is not solid and gap_between(solid.body, solid.shape, other.body, other.shape) < 0:
+            if (
+                other is not solid
+                and gap_between(solid.body, solid.shape, other.body, other.shape) < -2 * MARGIN
+            ):
                 return other
         return None
 

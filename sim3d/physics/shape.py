@@ -8,6 +8,9 @@ import numpy as np
 from sim3d.compiled import Array, Floats3, Record, Rows
 from sim3d.model.spec import ConvexPiece
 
+MARGIN = 0.001
+"""Meters. The engine rounds off each piece that is not round already by this much, and so do we."""
+
 
 class PieceRow(Record):
     """Row 0 of a shape's table bounds the whole shape, and each later row is one piece."""
@@ -64,11 +67,14 @@ class Shape:
         for row, piece in enumerate(self.pieces, 1):
             center = (piece.vertices.min(axis=0) + piece.vertices.max(axis=0)) / 2
             last = first + len(piece.vertices)
-            table[row] = center, self._reach((piece,), center), piece.radius, first, last
+            table[row] = center, self._reach((piece,), center), piece.radius or MARGIN, first, last
             first = last
         return table
 
     @staticmethod
     def _reach(pieces: tuple[ConvexPiece, ...], point: Array) -> float:
-        reaches = (np.linalg.norm(piece.vertices - point, axis=1).max() + piece.radius for piece in pieces)
+        reaches = (
+            np.linalg.norm(piece.vertices - point, axis=1).max() + (piece.radius or MARGIN)
+            for piece in pieces
+        )
         return float(max(reaches, default=0.0))

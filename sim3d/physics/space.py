@@ -18,11 +18,11 @@ class Space:
         self._solver: ContactSolver | None = None
         self._stacks: list[Stack] = []
         self.overlapping = self._proximity.overlapping
-        self._steps = 0
+        self.steps = 0
 
     @property
     def time(self) -> float:
-        return self._steps * self._dt
+        return self.steps * self._dt
 
     def add(self, solid: Solid) -> None:
         self._flight.add(solid)
@@ -67,6 +67,6 @@ class Space:
                 self._solver.advance(island, self.time, self._dt)
         else:
             self._flight.advance()
-        self._steps += 1
+        self.steps += 1
         for stack in self._stacks:
             stack.carry()

@@ -5,6 +5,8 @@ Loading a shape is slow, so loaded bodies are kept, parked far away, and shared 
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from sim3d.compiled import Rows
 from sim3d.physics.engine import Engine
 from sim3d.physics.shape import Shape
@@ -88,14 +90,17 @@ class Stage:
                 self._cast[solid].handle, surface, solid.shape.surfaces[surface].restitution
             )
             del self.springs[solid, surface]
-        big, unit = bool(hardened), self._mass_unit
+        changed, unit = hardened, self._mass_unit
         for (solid, surface), (stiffness, damping) in springs.items():
             old_stiffness, old_damping = self.springs.get((solid, surface), (0.0, -1.0))
             if (old_stiffness, old_damping) != (stiffness, damping):
                 self.engine.make_springy(self._cast[solid].handle, surface, stiffness / unit, damping / unit)
                 self.springs[solid, surface] = stiffness, damping
-                big = big or abs(old_stiffness / stiffness - 1) > 0.05 or old_damping != damping
-        return big
+                if abs(old_stiffness / stiffness - 1) > 0.05 or old_damping != damping:
+                    changed.append((solid, surface))
+        for solid, surface in changed:
+            self.engine.forget_contacts(self._cast[solid].handle, surface)
+        return bool(changed)
 
     def touches(self) -> list[Touch]:
         """The contacts of the engine's last step, summed for each pair of surfaces."""
@@ -122,13 +127,12 @@ class Stage:
         return list(found.values())
 
     def _take(self, solid: Solid) -> _Loaded:
+        row = twin_row(solid.body)
         for loaded in self._parked:
-            # The masses must agree exactly, or a ship's flight would depend on who used the body before.
             if loaded.shape is solid.shape and all(
-                (loaded.row[name] == solid.body[name]).all() for name in ("mass", "center", "inertia")
+                np.abs(loaded.row[name] - row[name]).max() < 1e-12 for name in ("center", "axes")
             ):
                 self._parked.remove(loaded)
-                return loaded
-        row = twin_row(solid.body)
+                return _Loaded(solid.shape, loaded.handle, row)
         handle = self.engine.add_shaped_body(solid.shape, row["center"][0], quat(row["axes"][0]))
         return _Loaded(solid.shape, handle, row)

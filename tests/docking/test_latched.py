@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.spatial.transform import Rotation
+
+import sim3d
+
+
+@pytest.fixture
+def dock(world, meet):
+    def latch(kind="probe", port_settings=None):
+        port, target = meet(world, kind, port_settings)
+        assert world.run(60, until=lambda: port.docked_to)
+        return port, target
+
+    return latch
+
+
+def joint_inertia(ships):
+    """Mass, center and inertia in the world frame, by the parallel-axis theorem."""
+    mass = sum(ship.mass for ship in ships)
+    center = sum(ship.mass * ship.position for ship in ships) / mass
+    inertia = np.zeros((3, 3))
+    for ship in ships:
+        turn, arm = Rotation.from_quat(ship.orientation).as_matrix(), ship.position - center
+        inertia += turn @ ship.inertia @ turn.T + ship.mass * (arm @ arm * np.eye(3) - np.outer(arm, arm))
+    return mass, center, inertia
+
+
+def test_a_latched_pair_under_thrust_moves_as_one_body(world, dock, totals, kind):
+    port, target = dock(kind)
+    capsule, station = port.ship, target.ship
+    capsule.add_cargo("crate", 3000, (0, 1, 0))
+    mass, center, inertia = joint_inertia([capsule, station])
+    spec = capsule.thrusters[1].spec
+    turn = Rotation.from_quat(capsule.orientation)
+    force = turn.apply(spec.direction) * spec.max_thrust
+    torque = np.cross(capsule.position + turn.apply(spec.position - capsule.center_of_mass) - center, force)
+    momentum, rate, mated = totals(world)[0], station.angular_velocity, port.conditions(target)
+    capsule.thrusters[1].fire(2)
+    world.run(2)
+    spin_up = 2 * np.linalg.solve(inertia, torque)
+    assert np.linalg.norm(station.angular_velocity - rate - spin_up) < 1e-3 * np.linalg.norm(spin_up)
+    assert np.linalg.norm(totals(world)[0] - momentum - 2 * force) < 1e-3 * 2 * spec.max_thrust
+    assert_allclose(port.conditions(target), mated, atol=1e-9)
+    assert capsule.stack["mass"][0] == pytest.approx(mass)
+
+
+def test_undocking_pushes_the_ships_apart_and_they_can_dock_again(world, dock, totals, kind):
+    port, target = dock(kind)
+    before = totals(world)
+    target.undock(speed=0.08)
+    assert (port.docked_to, target.docked_to) == (None, None)
+    world.run(15)
+    assert port.conditions(target).closing_speed == pytest.approx(-0.08, rel=0.03)
+    assert_allclose(totals(world)[0], before[0], atol=1e-7)
+    port.arrive(target)
+    assert world.run(60, until=lambda: port.docked_to)
+    once = ["contact", "capture", "docked"]
+    assert [event.kind for event in world.events] == [*once, "undocked", *once]
+
+
+def pull(port, newtons):
+    """Give the port's ship a thruster on the port's axis that pulls it away."""
+    thruster = port.ship.thrusters.attach(f"tug {newtons}", port.spec.position, (-1, 0, 0), newtons)
+    thruster.fire(1)
+
+
+def test_the_latch_carries_the_share_of_thrust_that_moves_the_other_ship(world, dock):
+    port, target = dock()
+    pull(port, 1000)
+    world.step()
+    assert_allclose(target.latch_load[0], (1000 * 350 / 365, 0, 0), atol=0.5)
+    assert_allclose(port.latch_load[0], (1000 * 350 / 365, 0, 0), atol=0.5)
+
+
+def test_a_latch_breaks_only_above_its_break_load(world, dock):
+    port, target = dock(port_settings={"break_force": 5000})
+    pull(port, 5100)
+    world.run(2)
+    assert port.docked_to is target
+    pull(port, 5400)
+    world.run(5)
+    assert world.events[-1].kind == "latch_broke"
+    assert port.docked_to is None
+    assert port.conditions(target).distance > 1
+
+
+def test_a_third_ship_docks_with_a_stack_and_outlasts_its_removal(world, dock, totals):
+    port, target = dock()
+    station, second = target.ship, world.add("capsule", position=(500, 0, 0))
+    second.ports["nose"].arrive(station.ports["side"], lateral_offset=0.05)
+    before = totals(world)
+    assert world.run(60, until=lambda: second.ports["nose"].docked_to)
+    assert_allclose(totals(world)[0], before[0], atol=1e-6)
+    assert set(station.docked_ships) == {port.ship, second}
+    world.remove(port.ship)
+    world.run(1)
+    assert (target.docked_to, station.docked_ships) == (None, [second])
+
+
+def test_a_blow_to_one_ship_moves_the_whole_stack(world, dock, totals):
+    port, _ = dock()
+    rock = sim3d.ShipBuilder().sphere(1, mass=50_000).build()
+    world.add(rock, position=port.ship.position - (0, 0, 6), velocity=(0, 0, 5))
+    before = totals(world)
+    world.run(2)
+    assert (world.events[-1].kind, port.stage) == ("collision", "latched")
+    assert_allclose(totals(world)[0], before[0], atol=1e-5)
+    assert_allclose(totals(world)[1], before[1], atol=1e-3 * np.linalg.norm(before[1]))
+
+
+def test_docked_ships_cannot_be_placed_and_free_ports_cannot_undock(dock):
+    port, target = dock()
+    with pytest.raises(sim3d.Sim3dError, match="held by a docking port"):
+        port.ship.velocity = (1, 0, 0)
+    with pytest.raises(sim3d.Sim3dError, match=r"station\.aft is not docked"):
+        target.ship.ports["aft"].undock()
