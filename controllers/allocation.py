@@ -5,7 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from sim3d.compiled import Array, Rows, inline_rule, rule
-from sim3d.controllers.simplex import IMPOSSIBLE, Basis, Column, Seven, plus, solve
+from sim3d.controllers.basis import NOTHING, Basis, Column, Seven, plus
+from sim3d.controllers.simplex import IMPOSSIBLE, solve
 from sim3d.propulsion.building import wrenches
 from sim3d.propulsion.rows import STUCK_ON, Hardware, Plant
 from sim3d.spatial import ZERO, Vec, add, cross, scale, sub, vec
@@ -83,7 +84,7 @@ def allocate(
     carried = cross(center, forced_force)
     stop_turning = _in_axes(state, ZERO, sub(carried, forced_moment))
     stop_drifting = _in_axes(state, scale(forced_force, -1.0), scale(carried, -1.0))
-    base = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    base = NOTHING
     for goal in (stop_turning, stop_drifting, request):
         share = solve(columns, state.basis, base, goal)
         base = plus(base, goal, max(share, 0.0))

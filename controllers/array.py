@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy import ascontiguousarray, empty  # `np.` would cost 45 ns at each use, in calls made every step
 from numpy.typing import ArrayLike, NDArray
 
 from sim3d.compiled import Array, Rows, unchecked
@@ -132,11 +133,11 @@ class ThrusterArray:
     def command(self, on_times: ArrayLike, throttles: ArrayLike | None = None) -> NDArray[np.bool_]:
         """Take one on-time (s), and optionally a throttle, for each thruster. Returns which were accepted."""
         try:
-            times = np.ascontiguousarray(on_times, _FLOAT)
-            levels = self._full if throttles is None else np.ascontiguousarray(throttles, _FLOAT)
-            shape = self._shape
-            accepted = np.empty(shape, _BOOL)
-            if times.shape == shape == levels.shape and self._take_message(times, levels, accepted):
+            times = ascontiguousarray(on_times, _FLOAT)
+            levels = self._full if throttles is None else ascontiguousarray(throttles, _FLOAT)
+            fits = times.shape == self._shape and (throttles is None or levels.shape == self._shape)
+            accepted = empty(self._count, _BOOL)
+            if fits and self._take_message(times, levels, accepted):
                 return accepted
         except _NOT_NUMBERS:
             pass
@@ -163,7 +164,7 @@ class ThrusterArray:
 
     def hold(self, throttles: Array, seconds: float) -> None:
         """Give these mean throttles for `seconds`, pulsing the thrusters that have a minimum on-time."""
-        levels = np.ascontiguousarray(throttles, _FLOAT)
+        levels = ascontiguousarray(throttles, _FLOAT)
         if not (
             levels.shape == self._shape
             and time_pulses(self.hardware, self.firing, levels, positive("seconds", seconds))
@@ -185,6 +186,7 @@ class ThrusterArray:
         spec = validated(
             ThrusterSpec, {"name": name, "max_thrust": max_thrust} | place | options, f"thruster {name!r}"
         )
+        spec.check_tank([tank.spec for tank in self.tanks.values()])
         if name in self._indexes:
             raise InputError(f"There is already a thruster named {name!r}")
         if len(self) >= MAX_THRUSTERS:
@@ -224,7 +226,7 @@ class ThrusterArray:
             self.pods[name] = former.get(name) or Pod(name, group)
             self.pods[name].thrusters = tuple(group)
 
-        self._shape, self._full = (len(thrusters),), np.ones(len(thrusters))
+        self._count, self._shape, self._full = len(thrusters), (len(thrusters),), np.ones(len(thrusters))
         burn_arguments = hardware, firing, self.states, self.body, self.dt
         self.burn = functools.partial(unchecked(burn_step, *burn_arguments), *burn_arguments)
         # These two are loaded on first use, since many flights need neither.
@@ -245,9 +247,9 @@ class ThrusterArray:
 
     def _allocate(self, force: ArrayLike, torque: ArrayLike, main: bool, dt: float) -> Allocation:
         try:
-            push, turn = np.ascontiguousarray(force, _FLOAT), np.ascontiguousarray(torque, _FLOAT)
+            push, turn = ascontiguousarray(force, _FLOAT), ascontiguousarray(torque, _FLOAT)
             if push.shape == (3,) == turn.shape:
-                throttles = np.empty(self._shape)
+                throttles = empty(self._count)
                 fraction = self._find_throttles(self.stack, push, turn, main, dt, throttles)
                 if fraction != REFUSED:
                     return tuple.__new__(Allocation, (throttles, fraction))

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array, Rows, kernel
 from sim3d.controllers.allocation import BEYOND_REACH
-from sim3d.controllers.simplex import Basis, Column, solve
+from sim3d.controllers.basis import NOTHING, Basis, Column
+from sim3d.controllers.simplex import solve
 from sim3d.controllers.thruster import Thruster
 from sim3d.errors import InputError, Named, number, unit_vector
 from sim3d.spatial import Vec
@@ -107,5 +108,4 @@ def _mix(nozzles: Sequence[Thruster], thrusts: Sequence[float], push: Array) -> 
 
 @kernel
 def _push_hardest(columns: Rows, bases: Rows, push: Array) -> None:
-    nothing = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
-    solve(columns, bases[0], nothing, (push[0], push[1], push[2], 0.0, 0.0, 0.0, 0.0))
+    solve(columns, bases[0], NOTHING, (push[0], push[1], push[2], 0.0, 0.0, 0.0, 0.0))

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from sim3d.compiled import Array, Rows
-from sim3d.errors import InputError, UnknownNameError
 from sim3d.model.spec import ShipModel, ThrusterSpec
 from sim3d.propulsion.rows import FAULTS, NO_TANK, Hardware
 
@@ -71,14 +70,6 @@ def _tilted(directions: Array, angles: Array) -> Array:
 
 
 def _tank_index(spec: ThrusterSpec, tanks: Sequence[str]) -> int:
-    if spec.tank is not None and spec.tank not in tanks:
-        raise UnknownNameError("tank", spec.tank, tanks)
-    if spec.specific_impulse is None:
-        if spec.tank is not None:
-            raise InputError(f"Thruster {spec.name!r} needs a specific_impulse to draw on a tank")
+    if spec.specific_impulse is None or not tanks:
         return NO_TANK
-    if spec.tank is None and len(tanks) > 1:
-        raise InputError(f"Thruster {spec.name!r} must name its tank. Choices: {', '.join(tanks)}")
-    if spec.tank is None:
-        return 0 if tanks else NO_TANK
-    return tanks.index(spec.tank)
+    return 0 if spec.tank is None else tanks.index(spec.tank)
