@@ -9,7 +9,7 @@ import numpy as np
 from numpy import ascontiguousarray, empty  # `np.` would cost 45 ns at each use, in calls made every step
 from numpy.typing import ArrayLike, NDArray
 
-from sim3d.compiled import Array, Rows, unchecked
+from sim3d.compiled import Array, Rows, bound
 from sim3d.controllers.allocation import NO_STEP, ArrayState, lay_out, new_columns
 from sim3d.controllers.array_kernels import (
     REFUSED,
@@ -162,14 +162,16 @@ class ThrusterArray:
             force, torque, main, self.dt if seconds is None else positive("seconds", seconds)
         )
 
-    def hold(self, throttles: Array, seconds: float) -> None:
+    def hold(self, throttles: ArrayLike, seconds: float) -> None:
         """Give these mean throttles for `seconds`, pulsing the thrusters that have a minimum on-time."""
-        levels = ascontiguousarray(throttles, _FLOAT)
-        if not (
-            levels.shape == self._shape
-            and time_pulses(self.hardware, self.firing, levels, positive("seconds", seconds))
-        ):
-            checked_entries("throttle", throttles, self.configuration.names, 1.0)
+        seconds = positive("seconds", seconds)
+        try:
+            levels = ascontiguousarray(throttles, _FLOAT)
+            if levels.shape == self._shape and time_pulses(self.hardware, self.firing, levels, seconds):
+                return
+        except _NOT_NUMBERS:
+            pass
+        self.hold(checked_entries("throttle", throttles, self.configuration.names, 1.0), seconds)
 
     def stop(self) -> None:
         """End every pulse and fire request."""
@@ -227,23 +229,19 @@ class ThrusterArray:
             self.pods[name].thrusters = tuple(group)
 
         self._count, self._shape, self._full = len(thrusters), (len(thrusters),), np.ones(len(thrusters))
-        burn_arguments = hardware, firing, self.states, self.body, self.dt
-        self.burn = functools.partial(unchecked(burn_step, *burn_arguments), *burn_arguments)
+        self.burn = bound(burn_step, hardware, firing, self.states, self.body, self.dt)
         # These two are loaded on first use, since many flights need neither.
         self.__dict__.pop("_take_message", None)
         self.__dict__.pop("_find_throttles", None)
 
     @functools.cached_property
     def _take_message(self) -> Callable[[Array, Array, NDArray[np.bool_]], bool]:
-        rows = self.hardware, self.firing
-        return functools.partial(
-            unchecked(take_message, *rows, self._full, self._full, self._full > 0), *rows
-        )
+        return bound(take_message, self.hardware, self.firing, then=(self._full, self._full, self._full > 0))
 
     @functools.cached_property
     def _find_throttles(self) -> Callable[..., float]:
         example = self.body, self._full, self._full, False, self.dt, self._full
-        return functools.partial(unchecked(find_throttles, *self.rows, *example), *self.rows)
+        return bound(find_throttles, *self.rows, then=example)
 
     def _allocate(self, force: ArrayLike, torque: ArrayLike, main: bool, dt: float) -> Allocation:
         try:

@@ -1,13 +1,13 @@
 """The twelve standard maneuvers."""
 
 import math
-from typing import Protocol
 
 import numpy as np
 
 from sim3d.compiled import Array
 from sim3d.controllers.array import ThrusterArray
 from sim3d.controllers.capability import MOTIONS, Capability, Mask
+from sim3d.controllers.protocol import Vessel
 from sim3d.errors import InputError, UnknownNameError, number
 from sim3d.spatial import cross, dot, norm, quat, unrotate, vec
 
@@ -22,11 +22,6 @@ STANDARD_PODS = {
     "stern": (-1.0, 0.0, 0.0),
 }
 """The side of the center of mass on which each pod lies."""
-
-
-class _Thrusting(Protocol):
-    @property
-    def thrusters(self) -> ThrusterArray: ...
 
 
 class Maneuver:
@@ -51,7 +46,7 @@ class Maneuver:
         self._time_left = math.inf if self.seconds is None else self.seconds
         self._plan: _Plan | None = None
 
-    def update(self, ship: _Thrusting, dt: float) -> None:
+    def update(self, ship: Vessel, dt: float) -> None:
         """Fire for the coming step."""
         if self.done:
             return
@@ -63,7 +58,7 @@ class Maneuver:
             return
         span = min(dt, self._time_left)
         if span > 0.0:
-            array.hold(self._plan.throttles(), span)
+            array.hold(self._plan.throttles(span), span)
         self._time_left -= span
         self.done = self._time_left < 1e-6 * dt
 
@@ -107,7 +102,8 @@ class _Plan:
         self._idle = self._capability.allocate(np.zeros(6), self._among)[1]
         self._throttles = self._between(effort.throttles, level)
 
-        self._wrench = wrench * effort.acceleration * level
+        self._acceleration = effort.acceleration * level
+        self._wrench = wrench * self._acceleration
         sway = cross(self._axis, vec(wrench[3:]))
         if balanced and level > 0.0 and norm(sway) > 1e-9 * norm(vec(wrench[3:])):
             self._sway = np.array([0.0, 0.0, 0.0, *sway])
@@ -115,12 +111,13 @@ class _Plan:
     def suits(self, array: ThrusterArray) -> bool:
         return array is self._array and _key(array) == self._key
 
-    def throttles(self) -> Array:
+    def throttles(self, seconds: float) -> Array:
         if self._sway is None:
             return self._throttles
         # About any but a principal axis, it takes torque to keep a spin from wandering.
         body = self._array.stack[0]
         rate = dot(unrotate(quat(body.orientation), vec(body.angular_velocity)), self._axis)
+        rate += 0.5 * self._acceleration * seconds
         multiple, throttles = self._capability.greatest(self._wrench + self._sway * rate**2, self._among)
         return self._between(throttles, min(1.0, 1.0 / multiple)) if multiple > 0.0 else self._throttles
 

@@ -25,13 +25,11 @@ def burn(hardware: Rows, firing: Rows, plant: Plant, body: Body, dt: float) -> N
     power_share = 1.0 if demand <= plant.power_limit else plant.power_limit / demand
     plant.power_draw = min(demand, plant.power_limit)
 
-    mass_before = body.mass
-    emptied = plant.tank_count > 0 and _take_propellant(hardware, firing, plant, body, power_share, dt)
+    emptied = plant.tank_count > 0 and _ration_propellant(hardware, firing, plant, power_share, dt)
+    # The torque is taken before the center of mass moves, as allocation took it, so a pure push stays pure.
     plant.impulse += _push(hardware, firing, body, power_share) * dt
-    if body.mass < mass_before:
-        # Motion divides by the mass at the step's end; this gives the rocket equation's gain in speed.
-        burned = (mass_before - body.mass) / body.mass
-        put(body.force, scale(vec(body.force), math.log1p(burned) / burned))
+    if plant.tank_count > 0:
+        _drain_tanks(plant, body)
 
     if emptied:
         refresh(hardware, plant)
@@ -100,32 +98,39 @@ def _follow_ramps(hardware: Rows, firing: Rows, dt: float) -> float:
 
 
 @rule
-def _take_propellant(
-    hardware: Rows, firing: Rows, plant: Plant, body: Body, power_share: float, dt: float
-) -> bool:
-    """Drain the tanks, and cut short the thrusters whose tank runs dry. Returns whether one did."""
-    wanted = plant.propellant_wanted
+def _ration_propellant(hardware: Rows, firing: Rows, plant: Plant, power_share: float, dt: float) -> bool:
+    """Find what each tank gives, and cut short the thrusters whose tank runs dry. Returns whether one did."""
+    burned = plant.propellant_burned
     for tank in range(plant.tank_count):
-        wanted[tank] = 0.0
+        burned[tank] = 0.0
     for i in range(len(hardware)):
         unit: Hardware = hardware[i]
         if unit.tank != NO_TANK:
-            wanted[unit.tank] += firing[i].duty * (unit.primary_flow * power_share + unit.auxiliary_flow) * dt
+            burned[unit.tank] += firing[i].duty * (unit.primary_flow * power_share + unit.auxiliary_flow) * dt
 
     emptied = False
     for tank in range(plant.tank_count):
-        taken = min(wanted[tank], plant.propellant[tank])
-        if taken == 0.0:
-            continue
-        add_propellant(plant, body, tank, -taken)
-        if plant.propellant[tank] == 0.0:
-            emptied = True
+        if 0.0 < plant.propellant[tank] <= burned[tank]:
+            shortfall = 1.0 - plant.propellant[tank] / burned[tank]
+            emptied, burned[tank] = True, plant.propellant[tank]
             for i in range(len(hardware)):
                 if hardware[i].tank == tank:
-                    cut = firing[i].duty * (1.0 - taken / wanted[tank])
+                    cut = firing[i].duty * shortfall
                     firing[i].duty -= cut
                     plant.power_draw -= cut * hardware[i].draw * power_share
     return emptied
+
+
+@rule
+def _drain_tanks(plant: Plant, body: Body) -> None:
+    total = 0.0
+    for tank in range(plant.tank_count):
+        if plant.propellant_burned[tank] > 0.0:
+            total += plant.propellant_burned[tank]
+            add_propellant(plant, body, tank, -plant.propellant_burned[tank])
+    if total > 0.0:
+        # Motion divides by the mass at the step's end; this gives the rocket equation's gain in speed.
+        put(body.force, scale(vec(body.force), math.log1p(total / body.mass) * body.mass / total))
 
 
 @inline_rule

@@ -80,7 +80,7 @@ class Plant(Record):
     efficiency: float
     auxiliary_share: float
     propellant: Annotated[Array, np.dtype((np.float64, MAX_TANKS))]
-    propellant_wanted: Annotated[Array, np.dtype((np.float64, MAX_TANKS))]
+    propellant_burned: Annotated[Array, np.dtype((np.float64, MAX_TANKS))]  # in the last step
     tank_position: Annotated[Array, np.dtype((np.float64, (MAX_TANKS, 3)))]
     tank_gyration: Annotated[Array, np.dtype((np.float64, MAX_TANKS))]  # own inertia for each kilogram
 

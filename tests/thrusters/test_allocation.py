@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import sim3d
+from benchmarks import allocation as oracle
+from tests.thrusters.ships import model, thruster, wrench_of
+
+NONE = (0, 0, 0)
+
+
+@pytest.mark.parametrize("family", oracle.FAMILIES)
+def test_share_and_cost_match_highs(family):
+    assert oracle.worst_errors(family, 3 if family is oracle.crowded else 12).max() < 1e-6
+
+
+def test_published_layouts_match_highs(public_files):
+    paths = sorted((public_files / "layouts").glob("*.json"))
+    assert max(oracle.worst_errors(oracle.published(path), 8).max() for path in paths) < 1e-6
+
+
+@pytest.mark.parametrize("noise", [1e-10, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5])
+def test_a_nearly_symmetric_layout_gives_the_force_that_is_reported(noise):
+    def nearly_symmetric(rng):
+        *places, thrusts = oracle.symmetric(rng)
+        return *(values + noise * rng.normal(size=values.shape) for values in places), thrusts
+
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        array, length = oracle.random_array(nearly_symmetric, rng)
+        for _ in range(8):
+            request = oracle.random_request(array, length, rng)
+            throttles, share = array.allocate(request[:3], request[3:] * length)
+            thrusts = throttles * array.configuration.available_thrusts
+            assert oracle.effects(array, length) @ thrusts == approx(
+                share * request, abs=1e-6 * thrusts.sum()
+            )
+
+
+@given(st.integers(0, 2**32))
+def test_an_answer_does_not_depend_on_earlier_requests(seed):
+    used, length = oracle.random_array(oracle.symmetric, np.random.default_rng(seed))
+    fresh, _ = oracle.random_array(oracle.symmetric, np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    for _ in range(30):
+        request = oracle.random_request(used, length, rng)
+        answer = used.allocate(request[:3], request[3:] * length)
+    assert fresh.allocate(request[:3], request[3:] * length).throttles == approx(answer.throttles, abs=1e-7)
+
+
+def test_a_request_beyond_reach_is_scaled_down_as_a_whole(world):
+    ship = world.add("capsule")
+    ship.add_cargo("crate", 3000, (1, 0.5, -0.3))
+    request = np.array([9e3, -2e3, 1e3, 4e3, 0, -7e3])
+    throttles, fraction = ship.thrusters.allocate(request[:3], request[3:])
+    assert 0 < fraction < 1 and throttles.max() == approx(1)
+    assert wrench_of(ship, throttles) == approx(fraction * request, abs=1e-8)
+
+
+def test_nothing_asked_fires_nothing(world):
+    array = world.add("capsule").thrusters
+    array.allocate((1e9, 2e9, 0), NONE)
+    throttles, fraction = array.allocate(NONE, NONE)
+    assert fraction == 1 and not throttles.any()
+
+
+def test_rounding_in_a_flat_layout_does_not_cost_it_control(world):
+    ship = world.add(model(thruster("a", (0, 1, 0), (1, 0, 1e-7)), thruster("b", (0, -1, 0), (1, 0, 3e-7))))
+    assert ship.thrusters.allocate((100, 0, 0), NONE).throttles == approx([0.5, 0.5])
+    assert ship.thrusters.allocate((100, 0, 1), NONE).fraction == 0
+
+
+def test_allocation_stays_within_the_power_limit(world):
+    ship = world.add("cruiser")
+    ship.power_limit = 1e5
+    assert ship.thrusters.steer((0, 1e5, 0), NONE).fraction == approx(0.5)
+    world.step()
+    assert ship.power_draw == approx(1e5)
+    assert ship.velocity * ship.mass == approx([0, 5e3, 0], abs=1e-6)
+
+
+@pytest.mark.parametrize("bad", [(1, 2), (1, np.nan, 0), (np.inf, 0, 0), "up", None, 3.0, np.eye(3)])
+def test_a_bad_request_is_named(world, bad):
+    array = world.add("capsule").thrusters
+    with pytest.raises(sim3d.Sim3dError, match="force must be 3 finite numbers"):
+        array.allocate(bad, NONE)
+    with pytest.raises(sim3d.Sim3dError, match="torque must be 3 finite numbers"):
+        array.steer(NONE, bad)
+
+
+def test_a_thruster_that_is_stuck_on_is_canceled(world):
+    ship = world.add("capsule")
+    for index, stuck in enumerate(ship.thrusters):
+        stuck.fault = "stuck_on"
+        for request in np.array([[0, 0, 0, 0, 0, 0], [50, -80, 20, 100, 30, -60]]):
+            throttles, fraction = ship.thrusters.allocate(request[:3], request[3:])
+            assert fraction == throttles[index] == 1
+            assert wrench_of(ship, throttles) == approx(request, abs=1e-8)
+        stuck.repair()
+
+
+def test_a_stuck_thruster_too_strong_to_cancel_at_least_does_not_spin_the_ship(world):
+    ship = world.add("capsule")
+    ship.thrusters.attach("rogue", (0, 1, 0), (1, 0, 0), 2000, fault="stuck_on")
+    wrench = wrench_of(ship, ship.thrusters.allocate(NONE, NONE).throttles)
+    assert wrench == approx([2000 - 4 * 400, 0, 0, 0, 0, 0], abs=1e-6)
+
+
+def test_steering_cancels_a_thruster_fired_by_hand(world):
+    ship = world.add("cruiser")
+    ship.pods["bow"].fire("port", 0.55)
+    for _ in range(8):
+        ship.thrusters.steer(NONE, NONE)
+        world.step()
+    assert ship.thrusters.impulse > 0
+    assert np.r_[ship.velocity, ship.angular_velocity] == approx(np.zeros(6), abs=1e-12)
