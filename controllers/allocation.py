@@ -16,6 +16,7 @@ BEYOND_REACH = 1e40
 NO_STEP = 0.0
 """As `dt`, has allocation leave pulses in progress out of account."""
 
+_WITHIN_REACH = 1.0 - 1e-8
 _TIE_BREAK = 1e-7
 _NEGLIGIBLE = 1e-5
 """Authority this small, beside the layout's best, is taken for rounding in the model file."""
@@ -70,24 +71,29 @@ def allocate(
 ) -> float:
     """Return the share of a body-frame force, and torque about `center`, that the thrusters can give.
 
-    `columns[i].value` becomes the thrust to ask of thruster i. Those that are stuck on, or that someone else
-    has fired into the coming `dt`, get none, and the rest cancel them as far as they can.
+    `columns[i].value` becomes the thrust to ask of thruster i. One that is stuck on gets none, and the rest
+    cancel it as far as they can. Of one that someone else has fired into the coming `dt`, they cancel only
+    the torque.
     """
-    forced_force, forced_moment = _load(hardware, firing, state, columns, main, dt)
-    request = _in_axes(state, force, add(torque, cross(center, force)))
-    base = _in_axes(state, scale(forced_force, -1.0), scale(forced_moment, -1.0))
+    forced_force, forced_torque = _load(hardware, firing, state, columns, center, main, dt)
+    request = _in_axes(state, center, force, torque)
+    base = _in_axes(state, center, scale(forced_force, -1.0), scale(forced_torque, -1.0))
     share = solve(columns, state.basis, base, request)
     if share != IMPOSSIBLE:
         return share
 
-    # Not all of it can be canceled. A spin does more harm than a drift, so the torque goes first.
-    carried = cross(center, forced_force)
-    stop_turning = _in_axes(state, ZERO, sub(carried, forced_moment))
-    stop_drifting = _in_axes(state, scale(forced_force, -1.0), scale(carried, -1.0))
-    base = NOTHING
-    for goal in (stop_turning, stop_drifting, request):
-        share = solve(columns, state.basis, base, goal)
-        base = plus(base, goal, max(share, 0.0))
+    # Not all of it can be canceled. A spin does the most harm, and a drift can be steered out of.
+    stop_turning = _in_axes(state, center, ZERO, scale(forced_torque, -1.0))
+    turning_stopped = plus(NOTHING, stop_turning, _attempt(columns, state, NOTHING, stop_turning))
+    share = _attempt(columns, state, turning_stopped, request)
+    _attempt(columns, state, plus(turning_stopped, request, share), plus(base, stop_turning, -1.0))
+    return share
+
+
+@rule
+def _attempt(columns: Rows, state: ArrayState, base: Seven, goal: Seven) -> float:
+    """Like `solve`, for a `base` that is within reach but for rounding. If it is not, nothing fires."""
+    share = solve(columns, state.basis, plus(NOTHING, base, _WITHIN_REACH), goal)
     if share == IMPOSSIBLE:
         for i in range(len(columns)):
             columns[i].value = 0.0
@@ -118,12 +124,12 @@ def throttle_of(unit: Hardware, column: Column) -> float:
 
 @inline_rule
 def _load(
-    hardware: Rows, firing: Rows, state: ArrayState, columns: Rows, main: bool, dt: float
+    hardware: Rows, firing: Rows, state: ArrayState, columns: Rows, center: Vec, main: bool, dt: float
 ) -> tuple[Vec, Vec]:
-    """Fill in the columns. Returns the force and moment of the thrusters that fire whatever is asked."""
+    """Fill in the columns. Returns the force and torque to cancel, from thrusters that fire regardless."""
     if state.basis_version != state.version:
         state.basis_version, state.basis.strain = state.version, 0.0
-    force, moment, spare_power = ZERO, ZERO, state.power_limit
+    force, torque, spare_power = ZERO, ZERO, state.power_limit
     power_matters = 1.0 if state.power_is_short else 0.0
     for i in range(len(hardware)):
         unit: Hardware = hardware[i]
@@ -138,13 +144,14 @@ def _load(
         if unit.fault == STUCK_ON or (dt > NO_STEP and left > unit.min_on_time):
             duty = 1.0 if unit.fault == STUCK_ON else firing[i].throttle * min(left / dt, 1.0)
             push = scale(vec(unit.direction), duty * unit.available)
-            force, moment = add(force, push), add(moment, cross(vec(unit.position), push))
+            force = add(force, push) if unit.fault == STUCK_ON else force
+            torque = add(torque, cross(sub(vec(unit.position), center), push))
             spare_power -= duty * unit.draw
             column.upper = 0.0
     power: Column = columns[len(hardware)]
     power.entries[6] = -1.0
     power.upper = max(spare_power, 0.0) if state.power_is_short else 0.0
-    return force, moment
+    return force, torque
 
 
 @inline_rule
@@ -156,8 +163,8 @@ def _along(axis: Array, force: Vec, moment: Vec) -> float:
 
 
 @rule
-def _in_axes(state: ArrayState, force: Vec, moment: Vec) -> Seven:
-    axes = state.axes
+def _in_axes(state: ArrayState, center: Vec, force: Vec, torque: Vec) -> Seven:
+    axes, moment = state.axes, add(torque, cross(center, force))
     return (
         _along(axes[0], force, moment),
         _along(axes[1], force, moment),

@@ -101,18 +101,31 @@ def test_a_thruster_that_is_stuck_on_is_canceled(world):
         stuck.repair()
 
 
-def test_a_stuck_thruster_too_strong_to_cancel_at_least_does_not_spin_the_ship(world):
+def test_a_stuck_thruster_too_strong_to_cancel_leaves_the_ship_able_to_turn(world):
     ship = world.add("capsule")
     ship.thrusters.attach("rogue", (0, 1, 0), (1, 0, 0), 2000, fault="stuck_on")
-    wrench = wrench_of(ship, ship.thrusters.allocate(NONE, NONE).throttles)
-    assert wrench == approx([2000 - 4 * 400, 0, 0, 0, 0, 0], abs=1e-6)
+    for torque in (NONE, (100, 200, -300)):
+        wrench = wrench_of(ship, ship.thrusters.allocate(NONE, torque).throttles)
+        assert wrench[1:] == approx([0, 0, *torque], abs=1e-3)
+        assert 400 - 1e-3 < wrench[0] < 600
 
 
-def test_steering_cancels_a_thruster_fired_by_hand(world):
+@given(st.integers(0, 2**32))
+def test_canceling_a_stuck_thruster_never_makes_things_worse(seed):
+    rng = np.random.default_rng(seed)
+    array, length = oracle.random_array(oracle.FAMILIES[seed % 3], rng)
+    array[0].health, array[0].fault = 1, "stuck_on"
+    effects = oracle.effects(array, length) * array.configuration.available_thrusts
+    left, alone = (effects @ array.allocate(NONE, NONE).throttles).reshape(2, 3), effects[:, 0].reshape(2, 3)
+    slack = 1e-6 * array[0].max_thrust
+    assert (np.linalg.norm(left, axis=1) <= np.linalg.norm(alone, axis=1) + slack).all()
+
+
+def test_steering_cancels_the_torque_of_a_thruster_fired_by_hand_and_leaves_its_force(world):
     ship = world.add("cruiser")
     ship.pods["bow"].fire("port", 0.55)
     for _ in range(8):
         ship.thrusters.steer(NONE, NONE)
         world.step()
-    assert ship.thrusters.impulse > 0
-    assert np.r_[ship.velocity, ship.angular_velocity] == approx(np.zeros(6), abs=1e-12)
+    expected = [0, -163.5e3 * 0.55 / ship.mass, 0, 0, 0, 0]
+    assert np.r_[ship.velocity, ship.angular_velocity] == approx(expected, abs=1e-12)
