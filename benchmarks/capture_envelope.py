@@ -42,7 +42,7 @@ def random_arrivals(count: int, seed: int = 0, scale: float = 1.0) -> Iterator[A
 
 def corner_arrivals() -> Iterator[Arrival]:
     """Everything at its limit: both closing speeds, both signs of roll and its rate, and four directions
-    each for offset, speed, tilt and tilt rate. The four turn together from case to case, to cover the petals."""
+    each for offset, speed, tilt and tilt rate. These turn together from case to case, to cover the petals."""
     speeds, signs, quarters = (LIMITS.min_closing_speed, LIMITS.closing_speed), (-1, 1), (0, 90, 180, 270)
     cases = itertools.product(speeds, signs, signs, *[quarters] * 4)
     for number, (speed, roll, roll_rate, *directions) in enumerate(cases):

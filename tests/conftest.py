@@ -29,7 +29,7 @@ def world():
 
 @pytest.fixture(scope="session")
 def totals():
-    """A world's linear momentum, angular momentum about its origin, and kinetic energy, from public values."""
+    """A world's linear momentum, angular momentum about its origin, and kinetic energy."""
 
     def sum_up(world):
         linear, angular, energy = np.zeros(3), np.zeros(3), 0.0

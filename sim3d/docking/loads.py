@@ -102,7 +102,7 @@ class Loads:
     @property
     def impulse(self) -> Array:
         """The force summed over time (N s)."""
-        return np.add(self._forgotten_impulse, self.duration @ self.force)
+        return np.array(self._forgotten_impulse + self.duration @ self.force)
 
     def _column(self, name: str) -> Array:
         return np.array(self.rows[name][: self._count])

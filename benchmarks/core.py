@@ -1,0 +1,143 @@
+"""Speed of the world, the pilots, allocation and contact, beside the peers."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+import peers
+from timing import ROUNDS, Job, Row, rates, versus
+
+import sim3d
+from sim3d.controllers import Dock
+from sim3d.model.spec import ShipModel
+from sim3d.world import CONTACT_STEP
+
+
+def scattered_ship(thrusters: int, seed: int = 1) -> ShipModel:
+    """A 3 t box with thrusters at random places and directions."""
+    rng, builder = np.random.default_rng(seed), sim3d.ShipBuilder().box((3, 2, 1.5), mass=3000)
+    for number in range(thrusters):
+        builder.thruster(f"t{number}", rng.uniform(-1, 1, 3), rng.normal(size=3), rng.uniform(20, 100))
+    return builder.build()
+
+
+def commanded(model: ShipModel, ships: int = 1, steps: int = 5000) -> Job:
+    """A new random command for each ship each step, and its state read back. It counts ship steps."""
+    world = sim3d.World()
+    cells = itertools.islice(itertools.product(range(10), repeat=3), ships)
+    fleet = [world.add(model, position=1e4 * np.array(cell)) for cell in cells]
+    commands = list(peers.DT * peers.random_throttles(model, steps))
+
+    def one() -> int:
+        (ship,) = fleet
+        ship.place(velocity=(0, 0, 0), angular_velocity=(0, 0, 0))
+        for command in commands:
+            ship.thrusters.command(command)
+            world.step()
+            _ = ship.position, ship.velocity, ship.orientation, ship.angular_velocity
+        return steps
+
+    def many() -> int:
+        for command in commands:
+            for ship in fleet:
+                ship.thrusters.command(command)
+            world.step()
+        return steps * ships
+
+    return one if ships == 1 else many
+
+
+def piloted(flights: int, stop_at: float) -> Job:
+    """The stock docking from 80 m, as far as `stop_at`."""
+    worlds = [sim3d.World() for _ in range(flights)]
+    for world in worlds:
+        station, capsule = world.add("station"), world.add("capsule", position=(-80, 12, 5))
+        capsule.pilot = Dock(capsule.ports["nose"], station.ports["forward"], stop_at)
+
+    def job() -> int:
+        world = worlds.pop()
+        pilot = world.ships["capsule"].pilot
+        assert world.run(1200, until=lambda: pilot.done)
+        return round(world.time / world.dt)
+
+    return job
+
+
+def requests_for(model: ShipModel, count: int = 2000) -> np.ndarray:
+    """Unrelated forces and torques, some within reach and some beyond."""
+    return np.random.default_rng(0).normal(0, np.mean([t.max_thrust for t in model.thrusters]), (count, 6))
+
+
+def allocating(model: ShipModel) -> Job:
+    array = sim3d.World().add(model).thrusters
+    requests = [(row[:3].copy(), row[3:].copy()) for row in requests_for(model)]
+
+    def job() -> int:
+        for force, torque in requests:
+            array.allocate(force, torque)
+        return len(requests)
+
+    return job
+
+
+def capture_row(label: str, lead_in: float) -> Row:
+    """An off-center probe, coasting from `lead_in` m short of first contact to capture."""
+    world = sim3d.World()
+    target = world.add("station").ports["forward"]
+    port = world.add("capsule", position=(-80, 0, 0)).ports["nose"]
+
+    def arrive() -> None:
+        world.harbor.cast_off([port])
+        target.ship.place((0, 0, 0), (0, 0, 0, 1), (0, 0, 0), (0, 0, 0))
+        port.arrive(target, lateral_offset=0.05, closing_speed=0.08)
+        port.ship.position += lead_in * target.axis
+
+    arrive()
+    starts = [(ship.body, ship.body.copy()) for ship in world.ships.values()]
+
+    def ours() -> int:
+        world.harbor.cast_off([port])
+        for body, start in starts:
+            body[:] = start
+        assert world.run(60, until=lambda: port.stage == "captured")
+        return 1
+
+    ours()
+    arrive()
+    speed, peer = rates(ours, peers.mujoco_capture(port, target, CONTACT_STEP, world.time))
+    return versus(f"A probe-and-drogue capture, {label}", speed, "MuJoCo", peer, 1)
+
+
+def rows() -> Iterator[Row]:
+    ship = peers.job_ship()
+    step, near, whole, mujoco, basilisk = rates(
+        commanded(ship), piloted(ROUNDS, 1), piloted(ROUNDS, 0), peers.mujoco_rk4(ship), peers.basilisk(ship)
+    )
+    yield versus("Command, step and read, from Python", step, "MuJoCo RK4", mujoco, 2)
+    yield versus("The same", step, "Basilisk", basilisk, 7)
+    yield versus("A step under the docking pilot, from 80 m to 1 m", near, "Basilisk", basilisk, 3)
+    yield versus("The same to latched, with contact and shape loading", whole, "Basilisk", basilisk)
+    ours, daqp = rates(allocating(ship), peers.daqp_allocation(ship, requests_for(ship)))
+    yield versus("`allocate`, unrelated requests", ours, "DAQP", daqp, 3)
+    yield capture_row("from 0.3 m short of contact", 0.3)
+    yield capture_row("from first contact", 0.0)
+    hundred, thousand = rates(commanded(ship, 100, 100), commanded(ship, 1000, 10))
+    cost = hundred / thousand
+    yield Row(
+        "1,000 ships in one world",
+        f"{thousand:,.0f}/s: {cost:.2f} x the cost a ship of 100",
+        "1.5 x",
+        cost <= 1.5,
+    )
+    for count in (6, 24, 200):
+        model = scattered_ship(count)
+        ours, mujoco = rates(commanded(model, steps=200), peers.mujoco_rk4(model, steps=200))
+        yield versus(f"Command, step and read, {count} scattered thrusters", ours, "MuJoCo RK4", mujoco)
+        ours, daqp = rates(
+            allocating(model), peers.daqp_allocation(model, requests_for(model, 100)), rounds=3
+        )
+        yield versus(f"`allocate`, {count} scattered thrusters", ours, "DAQP", daqp)
+
+
+if __name__ == "__main__":
+    print(*rows(), sep="\n")

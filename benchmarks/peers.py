@@ -1,0 +1,187 @@
+"""The same jobs in other simulators: pip install ".[peers]"."""
+
+import numpy as np
+from timing import Job
+
+import sim3d
+from sim3d.docking.port import Port
+from sim3d.model.spec import ConvexPiece, ShipModel
+
+DT = 0.1
+
+
+def job_ship() -> ShipModel:
+    """12 t, with 24 thrusters."""
+    return sim3d.vary("capsule", mass=12_000)
+
+
+def random_throttles(model: ShipModel, steps: int) -> np.ndarray:
+    return np.random.default_rng(0).random((steps, len(model.thrusters)))
+
+
+def _numbers(values: object) -> str:
+    return " ".join(map(str, np.ravel(values).tolist()))
+
+
+def _inertial(mass: float, center: np.ndarray, inertia: np.ndarray) -> str:
+    full = inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]]
+    return f'<freejoint/><inertial mass="{mass}" pos="{_numbers(center)}" fullinertia="{_numbers(full)}"/>'
+
+
+def _mujoco_ship(model: ShipModel, integrator: str):
+    import mujoco
+
+    body = model.mass_properties
+    sites = "".join(f'<site name="{t.name}" pos="{_numbers(t.position)}"/>' for t in model.thrusters)
+    motors = "".join(
+        f'<motor site="{t.name}" gear="{_numbers(np.array(t.direction) * t.max_thrust)} 0 0 0"/>'
+        for t in model.thrusters
+    )
+    return mujoco.MjModel.from_xml_string(
+        f'<mujoco><option timestep="{DT}" gravity="0 0 0" integrator="{integrator}"/><worldbody><body>'
+        f"{_inertial(body.mass, body.center, body.inertia)}{sites}</body></worldbody>"
+        f"<actuator>{motors}</actuator></mujoco>"
+    )
+
+
+def mujoco_rk4(model: ShipModel, steps: int = 5000) -> Job:
+    """Commanded and read from Python each step."""
+    import mujoco
+
+    ship = _mujoco_ship(model, "RK4")
+    data, commands = mujoco.MjData(ship), list(random_throttles(model, steps))
+
+    def job() -> int:
+        mujoco.mj_resetData(ship, data)
+        for command in commands:
+            data.ctrl[:] = command
+            mujoco.mj_step(ship, data)
+            _ = data.qpos.copy(), data.qvel.copy()
+        return steps
+
+    return job
+
+
+def mujoco_rollout(model: ShipModel, ships: int = 256, steps: int = 100) -> Job:
+    """A batch on one thread, with the Euler integrator."""
+    import mujoco
+    from mujoco import rollout
+
+    ship = _mujoco_ship(model, "Euler")
+    data, whole = mujoco.MjData(ship), mujoco.mjtState.mjSTATE_FULLPHYSICS
+    start = np.empty(mujoco.mj_stateSize(ship, whole))
+    mujoco.mj_getState(ship, data, start, whole)
+    commands = random_throttles(model, ships * steps).reshape(ships, steps, -1)
+
+    def job() -> int:
+        rollout.rollout(ship, data, start, commands)
+        return ships * steps
+
+    return job
+
+
+def basilisk(model: ShipModel, steps: int = 2000) -> Job:
+    """Commanded and read from Python each step."""
+    from Basilisk.architecture import messaging
+    from Basilisk.simulation import spacecraft, thrusterDynamicEffector
+    from Basilisk.utilities import SimulationBaseClass, macros, simIncludeThruster
+
+    simulation, tick = SimulationBaseClass.SimBaseClass(), macros.sec2nano(DT)
+    simulation.CreateNewProcess("all").addTask(simulation.CreateNewTask("step", tick))
+    craft, effector = spacecraft.Spacecraft(), thrusterDynamicEffector.ThrusterDynamicEffector()
+    craft.hub.mHub, craft.hub.IHubPntBc_B = model.mass_properties.mass, model.mass_properties.inertia.tolist()
+    factory = simIncludeThruster.thrusterFactory()
+    for t in model.thrusters:
+        factory.create(
+            "Blank_Thruster", list(t.position), list(t.direction), MaxThrust=t.max_thrust, Isp=300.0
+        )
+    factory.addToSpacecraft("thrusters", effector, craft)
+    payload, message = messaging.THRArrayOnTimeCmdMsgPayload(), messaging.THRArrayOnTimeCmdMsg()
+    effector.cmdsInMsg.subscribeTo(message.write(payload))
+    simulation.AddModelToTask("step", effector)
+    simulation.AddModelToTask("step", craft)
+    simulation.InitializeSimulation()
+    commands, now = (DT * random_throttles(model, steps)).tolist(), 0
+
+    def job() -> int:
+        nonlocal now
+        for command in commands:
+            payload.OnTimeRequest = command
+            message.write(payload, now)
+            now += tick
+            simulation.ConfigureStopTime(now)
+            simulation.ExecuteSimulation()
+            state = craft.scStateOutMsg.read()
+            _ = state.r_CN_N, state.v_CN_N, state.sigma_BN, state.omega_BN_B
+        return steps
+
+    job.keep = factory, effector  # type: ignore[attr-defined]
+    return job
+
+
+def daqp_allocation(model: ShipModel, requests: np.ndarray) -> Job:
+    """The largest share of each force and torque at the least thrust, as one lightly regularized program."""
+    import daqp
+
+    thrusters, center = model.thrusters, model.mass_properties.center
+    forces = np.array([np.array(t.direction) * t.max_thrust for t in thrusters])
+    wrenches = np.hstack([forces, np.cross([t.position for t in thrusters] - center, forces)]).T
+    unit, count = np.abs(wrenches).max(), len(thrusters)
+    matrix = np.ascontiguousarray(np.hstack([wrenches / unit, np.zeros((6, 1))]))
+    curvature, cost = 1e-3 * np.eye(count + 1), np.append(np.ones(count), -1e3)
+    upper, lower = np.append(np.ones(count + 1), np.zeros(6)), np.zeros(count + 7)
+    sense = np.append(np.zeros(count + 1), np.full(6, 5)).astype(np.intc)
+    columns = list(-requests / unit)
+
+    def job() -> int:
+        for column in columns:
+            matrix[:, -1] = column
+            daqp.solve(curvature, cost, matrix, upper, lower, sense)
+        return len(columns)
+
+    return job
+
+
+def mujoco_capture(port: Port, target: Port, step: float, seconds: float) -> Job:
+    """The two ships as they now are, with the same pieces, coasting for `seconds` at the contact step."""
+    import mujoco
+
+    meshes, bodies = [], []
+    frequency = port.coupling(target).frequency
+
+    def geom(piece: ConvexPiece) -> str:
+        if len(piece.vertices) == 1:
+            return f'<geom type="sphere" size="{piece.radius}" pos="{_numbers(piece.vertices)}"/>'
+        if piece.radius:
+            return f'<geom type="capsule" size="{piece.radius}" fromto="{_numbers(piece.vertices)}"/>'
+        meshes.append(f'<mesh name="{len(meshes)}" vertex="{_numbers(piece.vertices)}"/>')
+        return f'<geom type="mesh" mesh="{len(meshes) - 1}"/>'
+
+    velocities = []
+    for ship in (port.ship, target.ship):
+        turn = np.roll(ship.orientation, 1)
+        arm = np.zeros(3)
+        mujoco.mju_rotVecQuat(arm, ship.center_of_mass, turn)
+        bodies.append(
+            f'<body pos="{_numbers(ship.position - arm)}" quat="{_numbers(turn)}">'
+            f"{_inertial(ship.mass, ship.center_of_mass, ship.inertia)}{''.join(map(geom, ship.shape.pieces))}</body>"
+        )
+        velocities += [*ship.velocity, 0, 0, 0]
+    pair = mujoco.MjModel.from_xml_string(
+        f'<mujoco><option timestep="{step}" gravity="0 0 0"/>'
+        f'<default><geom friction="0.1" solref="{1 / frequency} 1"/></default>'
+        f"<asset>{''.join(meshes)}</asset><worldbody>{''.join(bodies)}</worldbody></mujoco>"
+    )
+    data = mujoco.MjData(pair)
+
+    def job() -> int:
+        mujoco.mj_resetData(pair, data)
+        data.qvel[:] = velocities
+        touched = 0
+        for _ in range(round(seconds / step)):
+            mujoco.mj_step(pair, data)
+            touched += data.ncon
+        assert touched, "the ports never met in MuJoCo"
+        return 1
+
+    return job
