@@ -7,12 +7,12 @@ from sim3d.ship import Ship
 
 
 def report(run: Run) -> dict[str, Any]:
-    """What `sim3d run --json` prints. A run that has not finished is reported as interrupted."""
+    """What `sim3d run --json` prints."""
     world, verdict = run.world, run.verdict
     return {
         "ok": verdict is not None and verdict.ok,
-        "cause": verdict.cause if verdict else "interrupted",
-        "reason": verdict.reason if verdict else f"interrupted at {world.time:g} s",
+        "cause": verdict.cause if verdict else "unfinished",
+        "reason": verdict.reason if verdict else f"the run had not finished at {world.time:g} s",
         "scenario": run.scenario.name,
         "seed": world.seed,
         "time": world.time,
@@ -64,6 +64,7 @@ def _dockings(run: Run) -> list[dict[str, Any]]:
                     "peak_force": loads.peak_force,
                     "peak_torque": loads.peak_torque,
                     "peak_penetration": loads.peak_penetration,
+                    "hit_stop": loads.hit_stop,
                     "impulse": loads.impulse.tolist(),
                     "time_to_capture": loads.time_to_capture,
                     "time_to_latch": loads.time_to_latch,

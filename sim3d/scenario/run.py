@@ -154,10 +154,15 @@ class Run:
             if job.status == "waiting":
                 what = f"{job.command.ship} had not begun its {job.command.do}"
                 return Verdict("timeout", f"time ran out at {time:g} s, and {what}")
-        finished = self._stops_when_done and not self._open
-        return Verdict(
-            "done", f"every command was done by {time:g} s" if finished else f"flew for {time:g} s"
-        )
+        cut_short = [job for job in self.jobs if job.status in ("replaced", "canceled")]
+        cut_short = [job for job in cut_short if job.command.lasts != math.inf]
+        if cut_short:
+            first = cut_short[0]
+            what = f"the {first.command.do} of {first.command.ship} was {first.status} at {first.end:g} s"
+            return Verdict("done", f"flew for {time:g} s; {what}")
+        if self._stops_when_done and not self._open:
+            return Verdict("done", f"every command was done by {time:g} s")
+        return Verdict("done", f"flew for {time:g} s")
 
 
 def _stops_when_done(scenario: Scenario) -> bool:

@@ -1,6 +1,6 @@
 """What a scenario holds, once it has been read and checked."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, SkipValidation, Strict
 
@@ -68,3 +68,9 @@ class Scenario(Settings):
     ships: SkipValidation[tuple[ShipEntry, ...]]
     commands: SkipValidation[tuple[Command, ...]]
     labels: tuple[str, ...]
+
+    def without_commands(self) -> Self:
+        """The same ships at the same starts, for someone else to fly. A contact test stays: it is a start."""
+        kept = [place for place, command in enumerate(self.commands) if command.do == "contact_test"]
+        commands, labels = (tuple(items[place] for place in kept) for items in (self.commands, self.labels))
+        return self.model_copy(update={"commands": commands, "labels": labels, "stop_when_done": False})

@@ -7,6 +7,7 @@ def list_(json: JsonOption = False) -> None:
     """List the stock models, scenarios and campaigns."""
     from rich.table import Table
 
+    from sim3d.campaign.stock import stock_campaigns
     from sim3d.model.loading import load_model, stock_models
     from sim3d.scenario.stock_files import stock_scenarios
 
@@ -17,7 +18,7 @@ def list_(json: JsonOption = False) -> None:
         weight = f"{mass / 1000:,.0f} t" if mass >= 1000 else f"{mass:.3g} kg"
         ports = ", ".join(port.name for port in model.ports)
         models[name] = f"{weight}, {len(model.thrusters)} thrusters; ports: {ports}"
-    stock = {"models": models, "scenarios": stock_scenarios()}
+    stock = {"models": models, "scenarios": stock_scenarios(), "campaigns": stock_campaigns()}
     if json:
         print_json(stock)
         return

@@ -1,7 +1,9 @@
 """Flies a run for someone at a terminal."""
 
 import contextlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from sim3d.cli.flight.progress import show_progress
 from sim3d.cli.flight.summary import print_summary
@@ -12,13 +14,15 @@ from sim3d.scenario.report import report
 from sim3d.scenario.run import Run
 
 
+def announce_compiling() -> None:
+    """From now on, tell the user if anything has to be compiled."""
+    notice = "Compiling for this machine, which can take a minute. It is done only once."
+    on_first_compile(lambda: messages.print(notice))
+
+
 def open_run(scenario: ScenarioLike, seed: int | None = None) -> Run:
-    """`Run(scenario, seed)`, with a word to the user if anything has to be compiled."""
-    on_first_compile(
-        lambda: messages.print(
-            "Compiling for this machine, which can take a minute. Later runs start at once."
-        )
-    )
+    """`Run(scenario, seed)`, for someone at a terminal."""
+    announce_compiling()
     return Run(scenario, seed)
 
 
@@ -30,16 +34,16 @@ def fly_and_report(
     view: bool = False,
     overwrite: bool = False,
     json: bool = False,
+    describe: Callable[[Run], dict[str, Any]] = report,
 ) -> int:
-    """Fly to the verdict or to Ctrl-C, print how it went, and return the exit status."""
+    """Fly to the verdict or to Ctrl-C, print what `describe` says of it, and return the exit status."""
+    status = INTERRUPTED
     with contextlib.suppress(KeyboardInterrupt):
         try:
             with contextlib.nullcontext() if json else show_progress(run):
                 run.fly()
-        except KeyboardInterrupt:
-            (print_json if json else print_summary)(report(run))
-            raise
-        (print_json if json else print_summary)(report(run))
-    if run.verdict is None:
-        return INTERRUPTED
-    return 0 if run.verdict.ok else FAILED
+        finally:
+            outcome = describe(run)
+            (print_json if json else print_summary)(outcome)
+        status = 0 if outcome["ok"] else FAILED
+    return status

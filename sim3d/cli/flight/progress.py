@@ -54,7 +54,7 @@ class _Narrator:
 
     def tell_start(self, job: Job) -> None:
         given = job.command.model_dump(mode="json", exclude_unset=True, exclude={"do", "ship", "at"})
-        values = ", ".join(f"{key} = {value}" for key, value in given.items())
+        values = ", ".join(f"{key} = {_plain(value)}" for key, value in given.items())
         self._say(job.start or 0.0, f"{job.command.ship}: {job.command.do}" + f" ({values})" * bool(values))
 
     def after_step(self) -> None:
@@ -90,6 +90,12 @@ class _Narrator:
             messages.print(f"{when:8.1f} s  {text}", style=style)
         elif self._lines == _MAX_LINES + 1:
             messages.print("And so on. --json lists every command and event.", style="dim")
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, list):
+        return _plain(value[0]) if len(value) == 1 else f"[{', '.join(map(_plain, value))}]"
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _distance(job: Job) -> str:

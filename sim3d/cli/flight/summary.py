@@ -26,7 +26,7 @@ def print_summary(report: dict[str, Any]) -> None:
     for docking in report["dockings"][:_MAX_ROWS]:
         _print_docking(docking, report["limits"])
     _print_ships(report["ships"])
-    word = "OK" if report["ok"] else "Stopped" if report["cause"] == "interrupted" else "Failed"
+    word = "OK" if report["ok"] else "Stopped" if report["cause"] == "unfinished" else "Failed"
     style = "bold green" if report["ok"] else "bold red"
     results.print(Text.assemble((word, style), f": {report['reason']}"), soft_wrap=True)
 
@@ -52,6 +52,8 @@ def _print_docking(docking: dict[str, Any], limits: dict[str, float]) -> None:
         for key, done in (("time_to_capture", "captured"), ("time_to_latch", "latched"))
     )
     results.print(f" Peak load {force} and {torque}; {capture}, {latch}")
+    if docking["hit_stop"]:
+        results.print(" The mechanism hit its hard stop, so that peak depends on the step.", style="yellow")
 
 
 def _print_ships(ships: dict[str, Any]) -> None:

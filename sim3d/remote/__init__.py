@@ -1,0 +1,1 @@
+"""The remote protocol: JSON-RPC 2.0 over WebSocket."""
