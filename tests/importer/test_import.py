@@ -24,7 +24,9 @@ XACRO = """<robot name="probe" xmlns:xacro="http://www.ros.org/wiki/xacro">
 MACROS = """<robot xmlns:xacro="http://www.ros.org/wiki/xacro"><xacro:macro name="body" params="name mass">
   <link name="${name}">
     <inertial><mass value="${2 * mass}"/><inertia ixx="1" iyy="2" izz="2" ixy="0" ixz="0" iyz="0"/></inertial>
-    <visual><geometry><mesh filename="package://probe_description/slab.stl" scale=".001 .001 .001"/></geometry></visual>
+    <visual><geometry>
+      <mesh filename="package://probe_description/slab.stl" scale=".001 .001 .001"/>
+    </geometry></visual>
   </link>
 </xacro:macro></robot>"""
 

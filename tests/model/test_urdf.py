@@ -157,7 +157,8 @@ def test_an_unknown_model_lists_the_stock_ones_and_a_mesh_points_to_import():
 
 def test_an_entity_is_never_read_from_another_file(load, tmp_path):
     (tmp_path / "other.xml").write_text('<link name="smuggled"/>')
-    entity = f'<!DOCTYPE robot [<!ENTITY other SYSTEM "{(tmp_path / "other.xml").as_uri()}">]><robot name="tug">&other;'
+    address = (tmp_path / "other.xml").as_uri()
+    entity = f'<!DOCTYPE robot [<!ENTITY other SYSTEM "{address}">]><robot name="tug">&other;'
     assert len(load(TUG.replace('<robot name="tug">', entity)).parts) == 4
 
 
@@ -175,7 +176,7 @@ def test_an_entity_is_never_read_from_another_file(load, tmp_path):
     ids=["bytes", "nesting", "links", "pieces"],
 )
 def test_a_file_past_a_limit_is_refused(load, text):
-    with pytest.raises(ModelError, match="limit|depth"):
+    with pytest.raises(ModelError, match=r"limit|depth"):
         load(text)
 
 
@@ -219,7 +220,8 @@ def test_a_file_is_read_again_only_when_it_or_its_mesh_changes(load, tmp_path):
 def test_meshes_are_found_and_scaled(load, tmp_path, address):
     (tmp_path / "tug-main/meshes").mkdir(parents=True)
     trimesh.creation.box((2000, 1000, 1000)).export(tmp_path / "tug-main/meshes/coque é.stl")
-    mesh = f'<mesh filename="{address.replace("FOLDER", str(tmp_path / "tug-main"))}" scale="0.001 -0.002 0.001"/>'
+    address = address.replace("FOLDER", str(tmp_path / "tug-main"))
+    mesh = f'<mesh filename="{address}" scale="0.001 -0.002 0.001"/>'
     model = load(TUG.replace(BOX, mesh), "tug-main/urdf/tug.urdf")
     assert np.ptp(points(model), axis=0) == pytest.approx([2, 2, 1])
     assert model.parts[1].visuals[0].load()[0].volume == pytest.approx(4)
