@@ -11,4 +11,6 @@ def stock_files() -> dict[str, Path]:
 
 def stock_campaigns() -> dict[str, str]:
     """Each stock campaign's description, by name."""
-    return {name: tomllib.loads(file.read_text("utf-8"))["description"] for name, file in stock_files().items()}
+    return {
+        name: tomllib.loads(file.read_text("utf-8"))["description"] for name, file in stock_files().items()
+    }

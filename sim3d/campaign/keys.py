@@ -1,0 +1,83 @@
+"""Dotted keys, such as `ship.capsule.mass`, that name a value in a scenario's tables."""
+
+import copy
+import csv
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from sim3d.errors import InputError, UnknownNameError
+from sim3d.model.files import shown
+
+Tables = dict[str, Any]
+
+AXES = ("x", "y", "z")
+_MAX_KEY_LENGTH = 500
+_MAX_STEPS = 16
+
+
+def steps_of(key: str) -> list[str]:
+    """The parts of a key. As in TOML, a part that holds a dot is in double quotes."""
+    steps = (
+        next(csv.reader([key], delimiter=".")) if key.isprintable() and len(key) <= _MAX_KEY_LENGTH else []
+    )
+    if not 0 < len(steps) <= _MAX_STEPS or not all(steps):
+        raise InputError(f"{shown(key)} is not a key such as ship.capsule.mass")
+    return steps
+
+
+def flattened(
+    tables: Tables, is_leaf: Callable[[Tables], bool] = lambda table: not table, prefix: str = ""
+) -> Iterator[tuple[str, Any]]:
+    """Each value in nested tables, with its dotted key."""
+    for name, value in tables.items():
+        needs_quotes = prefix and ("." in name or '"' in name)
+        key = prefix + ('"' + name.replace('"', '""') + '"' if needs_quotes else name)
+        if isinstance(value, dict) and not is_leaf(value):
+            yield from flattened(value, is_leaf, key + ".")
+        else:
+            yield key, value
+
+
+def put(scenario: Tables, key: str, value: Any) -> None:
+    """Set one value. A table is merged with the one that is there."""
+    for full_key, leaf in flattened({key: value}):
+        holder: Any = scenario
+        *way, last = steps_of(full_key)
+        try:
+            for step in way:
+                place = _place_in(holder, step)
+                holder = holder.setdefault(place, {}) if isinstance(holder, dict) else holder[place]
+            if holder == {} and last in AXES:
+                raise InputError(f"give all of {'.'.join(way)} first, in the scenario or under [set]")
+            holder[_place_in(holder, last)] = copy.deepcopy(leaf)
+        except InputError as error:
+            raise InputError(f"{full_key}: {error}") from None
+
+
+def with_models(value: Any, change: Callable[[str], Any], name: str = "") -> Any:
+    """A copy of `value`, whose own key ends in `name`, with `change` applied to each ship's model."""
+    if isinstance(value, dict):
+        return {inner: with_models(item, change, inner.rpartition(".")[2]) for inner, item in value.items()}
+    if isinstance(value, list):
+        return [with_models(item, change, name) for item in value]
+    return change(value) if name == "model" and isinstance(value, str) else value
+
+
+def _place_in(holder: Any, step: str) -> Any:
+    """A list's entries go by their names, by x, y and z, or by their numbers from 1."""
+    if isinstance(holder, dict):
+        return step
+    if not isinstance(holder, list):
+        raise InputError(f"{shown(holder)} has no part {step!r}")
+    places: dict[str, int] = {}
+    for place, item in enumerate(holder):
+        # A command's `name` is that of a maneuver or a part, and not its own.
+        if isinstance(item, dict) and {"model", "name"} <= item.keys():
+            places[str(item["name"])] = place
+        elif len(holder) == len(AXES) and not isinstance(item, dict):
+            places[AXES[place]] = place
+    for place in range(len(holder)):
+        places.setdefault(str(place + 1), place)
+    if step not in places:
+        raise UnknownNameError("entry", step, places)
+    return places[step]

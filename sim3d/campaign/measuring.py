@@ -1,0 +1,111 @@
+"""Measures and judges one run."""
+
+import math
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from sim3d.campaign.criteria import CONDITIONS, Criteria, first_unmet
+from sim3d.campaign.folder import Row
+from sim3d.docking.loads import Loads
+from sim3d.scenario.run import Run
+
+HISTORY_EDGES = np.linspace(0, 1, 65) ** 2
+"""A run keeps the greatest force in each of these shares of its contact, finest at the first blow."""
+
+_REASONS = {
+    "collision": "collision outside the ports",
+    "limits": "contact outside the limits",
+    "latch_broke": "the latches broke",
+    "timeout": "time ran out",
+    "error": "a command or the simulation failed",
+}
+
+
+class Gauges:
+    """Watches a run from its start, since a port keeps only the loads of its latest meeting."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._meetings: list[Loads] = []
+        self._events_seen = 0
+        run.world.observers.append(self._after_step)
+
+    def judged(self, criteria: Criteria) -> Row:
+        """The verdict and the measurements of a run that has finished."""
+        assert self._run.verdict is not None
+        measured = self._measured()
+        reason, detail = first_unmet(criteria, measured) or ("", "")
+        if reason == "not ok":
+            reason, detail = self._reason(self._run.verdict.cause), self._run.verdict.reason
+        return {"passed": not reason, "reason": reason, "detail": detail, **measured}
+
+    def _after_step(self) -> None:
+        world = self._run.world
+        if len(world.events) > self._events_seen:
+            for event in world.events[self._events_seen :]:
+                if event.kind == "contact" and (
+                    port := world.ships[event.ships[0]].ports.get(event.ports[0])
+                ):
+                    self._meetings += [port.loads] if port.loads else []
+            self._events_seen = len(world.events)
+
+    def _reason(self, cause: str) -> str:
+        """Words that like failures share: those of a pilot, with no figures in them."""
+        if cause != "pilot":
+            return _REASONS.get(cause, cause)
+        job = min((job for job in self._run.jobs if job.failure), key=lambda job: job.end or 0.0)
+        return re.sub(r"(?<![\w.])-?\d[\d.e+-]*", "#", str(job.failure))
+
+    def _measured(self) -> Row:
+        world, verdict = self._run.world, self._run.verdict
+        kinds = Counter(event.kind for event in world.events)
+        contacts = [event for event in world.events if event.kind == "contact"]
+        return {
+            "ok": verdict is not None and verdict.ok,
+            "captured": kinds["capture"] > 0,
+            "docked": kinds["docked"] > 0 and not kinds["latch_broke"],
+            "within_limits": bool(contacts) and not any(contact.exceeded for contact in contacts),
+            "hit_stop": any(loads.hit_stop for loads in self._meetings),
+            "time": world.time,
+            "thruster_impulse": math.fsum(ship.thrusters.impulse for ship in world.ships.values()),
+            "bounces": kinds["bounce"],
+            "collisions": kinds["collision"],
+            **(_loads(self._meetings) if self._meetings else {}),
+        }
+
+
+def _loads(meetings: list[Loads]) -> Row:
+    """The conditions at the very first contact, the times from then, and the worst loads of all meetings."""
+    first, hardest = meetings[0], max(meetings, key=lambda loads: loads.peak_force)
+    force = np.concatenate([loads.force for loads in meetings])
+
+    def time_to(step: str) -> float | None:
+        reached = (loads for loads in meetings if getattr(loads, step) is not None)
+        return next(
+            (loads.contact_time - first.contact_time + getattr(loads, step) for loads in reached), None
+        )
+
+    return {
+        **{name: getattr(first.conditions, name) for name in CONDITIONS},
+        "peak_force": hardest.peak_force,
+        "peak_axial_force": float(np.abs(force[:, 0]).max(initial=0.0)),
+        "peak_lateral_force": float(np.hypot(force[:, 1], force[:, 2]).max(initial=0.0)),
+        "peak_torque": max(loads.peak_torque for loads in meetings),
+        "peak_penetration": max(loads.peak_penetration for loads in meetings),
+        "impulse": max(math.hypot(*loads.impulse) for loads in meetings),
+        "time_to_capture": time_to("time_to_capture"),
+        "time_to_latch": time_to("time_to_latch"),
+        "history": _history(hardest),
+    }
+
+
+def _history(loads: Loads) -> dict[str, Any] | None:
+    if not len(loads.time):
+        return None
+    starts, size = loads.time - loads.contact_time, np.linalg.norm(loads.force, axis=1)
+    seconds = float(starts[-1] + loads.duration[-1])
+    firsts = np.searchsorted(starts, HISTORY_EDGES[:-1] * seconds, side="right").clip(1) - 1
+    return {"seconds": seconds, "force": [float(f"{peak:.3g}") for peak in np.maximum.reduceat(size, firsts)]}

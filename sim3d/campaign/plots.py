@@ -1,0 +1,222 @@
+"""The report's pictures."""
+
+import base64
+import io
+import itertools
+import math
+import textwrap
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import EngFormatter
+
+from sim3d.campaign.criteria import CONDITIONS, QUANTITIES
+from sim3d.campaign.measuring import HISTORY_EDGES
+from sim3d.campaign.results import Results
+from sim3d.campaign.statistics import Column, bands, deciding_keys, influences, wilson_interval
+from sim3d.docking.conditions import ContactLimits
+
+_PASS, _FAIL, _INK = "#2b7bba", "#d95f02", "#333333"
+_SHADES = LinearSegmentedColormap.from_list("pass rate", ["#f6b27f", "#f4f1ec", "#a9cdea"])
+_STYLE: dict[str, object] = {
+    "text.parse_math": False,  # A user's names are text, even those with dollar signs.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "sim3d",
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+}
+_CONTACT_PAIRS = (
+    ("lateral_offset", "closing_speed"),
+    ("lateral_speed", "closing_speed"),
+    ("lateral_offset", "pitch_yaw_deg"),
+    ("lateral_offset", "lateral_speed"),
+    ("roll_deg", "pitch_yaw_deg"),
+    ("roll_rate_deg", "pitch_yaw_rate_deg"),
+)
+_MAX_DOTS = 3000
+_MAX_CELLS = 40
+_MAX_RATE_PLOTS = 6
+_MAX_LABELS = 24
+_RUNS_PER_CELL = 12
+_WIDE_RANGE = 50
+_NOISE = 1e-4
+"""A condition whose values all lie within this was not varied."""
+
+
+class Picture(NamedTuple):
+    """`source` is a data URL. Nothing in an image can run, whatever the names in it."""
+
+    title: str
+    source: str
+
+
+def pictures(results: Results) -> dict[str, list[Picture]]:
+    """The pictures for each section of the report."""
+    sections = {"contact": _contact_maps, "varied": _varied_maps, "rates": _rates, "loads": _loads}
+    with matplotlib.rc_context(matplotlib.rcParamsDefault | _STYLE), warnings.catch_warnings():
+        # The browser draws the text, with its own fonts.
+        warnings.filterwarnings("ignore", "Glyph")
+        return {
+            name: list(map(_picture, draw(results))) if results.runs else []
+            for name, draw in sections.items()
+        }
+
+
+def _contact_maps(results: Results) -> Iterator[Axes]:
+    limits, table = ContactLimits(**results.campaign.scenario.get("limits", {})), results.table
+    touched = ~np.isnan(table["closing_speed"])
+    for pair in _CONTACT_PAIRS:
+        if touched.any() and all(np.ptp(table[name][touched]) > _NOISE for name in pair):
+            axes = _map(results, *pair)
+            highs = [getattr(limits, name) for name in pair]
+            floors = {"closing_speed": limits.min_closing_speed}
+            left, bottom = (floors.get(n, -getattr(limits, n) * n.startswith("roll")) for n in pair)
+            box = Rectangle((left, bottom), highs[0] - left, highs[1] - bottom, fill=False, ls="--", ec=_INK)
+            axes.add_patch(box).set_zorder(5)
+            axes.autoscale_view()
+            yield axes
+
+
+def _varied_maps(results: Results) -> Iterator[Axes]:
+    table, keys = results.table, results.campaign.spreads
+    ranked = [key for key in influences(table, keys) if table[key].dtype != object and np.ptp(table[key]) > 0]
+    deciding = [key for key in deciding_keys(table, keys) if key in ranked]
+    for pair in itertools.combinations(ranked[: 3 if len(deciding) > 2 else 2], 2):
+        # The maps of the conditions at contact have some of these pairs already.
+        shown = {key.removeprefix("contact_test.") for key in pair} in map(set, _CONTACT_PAIRS)
+        if not shown:
+            yield _map(results, *pair)
+
+
+def _map(results: Results, across: str, up: str) -> Axes:
+    axes, table = _axes(across, _label(up)), results.table
+    known = ~np.isnan(table[across] + table[up])
+    x, y, passed = table[across][known], table[up][known], table["passed"][known]
+    edges = _edges(x), _edges(y)
+    runs, passes = (np.histogram2d(x, y, edges, weights=weights)[0] for weights in (None, passed * 1.0))
+    rates = np.divide(passes, runs, out=np.full_like(runs, np.nan), where=runs > 0)
+    axes.use_sticky_edges = False
+    axes.pcolormesh(*edges, rates.T, cmap=_SHADES, vmin=0, vmax=1)
+    _dots(axes, x, y, passed)
+    return axes
+
+
+def _edges(values: Column) -> Column:
+    """A cell for each of a grid's values, or else cells that hold enough runs to have a rate."""
+    distinct = np.unique(values.round(9))
+    if 1 < len(distinct) <= min(_MAX_CELLS, len(values) / 2):
+        padded = np.r_[2 * distinct[0] - distinct[1], distinct, 2 * distinct[-1] - distinct[-2]]
+        return np.asarray((padded[1:] + padded[:-1]) / 2)
+    cells = int(np.clip(math.sqrt(len(values) / _RUNS_PER_CELL), 2, _MAX_CELLS))
+    return np.linspace(values.min(), values.max(), cells + 1)
+
+
+def _dots(axes: Axes, x: Column, y: Column, passed: Column) -> None:
+    size = float(np.clip(120 / math.sqrt(len(x)), 1.8, 5))
+    for chosen, color, marker in ((passed, _PASS, "o"), (~passed, _FAIL, "X")):
+        # Of a great many runs, the rarer kind is all shown.
+        places = np.flatnonzero(chosen)[: max(_MAX_DOTS // 10, _MAX_DOTS * int(chosen.sum()) // len(x) + 1)]
+        scale = 1.0 if marker == "X" else 0.7
+        axes.plot(x[places], y[places], marker, color=color, markersize=size * scale, markeredgewidth=0)
+
+
+def _rates(results: Results) -> Iterator[Axes]:
+    table = results.table
+    if 0 < results.passed < results.runs:
+        for key in list(influences(table, results.campaign.spreads))[:_MAX_RATE_PLOTS]:
+            is_grid = results.campaign.spreads[key].size
+            found = bands(table[key], table["passed"], _MAX_CELLS if is_grid else 8)
+            axes, is_text = _axes(key, "pass rate (%)"), table[key].dtype == object
+            if is_text:
+                found = sorted(found, key=lambda band: band.rate)[:_MAX_LABELS]
+                labels = [band.label if len(band.label) < 24 else "..." + band.label[-20:] for band in found]
+                axes.set_xticks(range(len(found)), labels)
+                if sum(map(len, labels)) > 40:
+                    axes.tick_params("x", labelrotation=90, labelsize=7)
+                    axes.set_position((0.19, 0.5, 0.78, 0.44))
+                    axes.xaxis.set_label_coords(0.5, -0.95)
+                axes.set_xlim(-0.5, len(found) - 0.5)
+            x = range(len(found)) if is_text else [(band.low + band.high) / 2 for band in found]
+            low, high = 100 * np.array([wilson_interval(band.passed, band.runs) for band in found]).T
+            axes.vlines(x, low, high, color=_PASS, alpha=0.3, linewidth=3)
+            axes.plot(x, [100 * band.rate for band in found], "o" if is_text else "o-", color=_PASS, ms=4)
+            axes.set_ylim(-4, 104)
+            yield axes
+
+
+def _loads(results: Results) -> Iterator[Axes]:
+    table, peak = results.table, results.peak("peak_force")
+    if peak is None:
+        return
+    axes = _axes("time since first contact (s)", "force (N)")
+    for run, history in results.histories.items():
+        times, force = HISTORY_EDGES * history["seconds"], [*history["force"], history["force"][-1]]
+        if run == peak[1]:
+            axes.step(times, force, where="post", color=_INK, lw=1, label=f"run {run}", zorder=3)
+        else:
+            color = _PASS if results.row(run)["passed"] else _FAIL
+            axes.step(times, force, where="post", color=color, lw=1, alpha=0.2)
+    axes.legend(frameon=False, loc="upper right")
+    # A blow on a hard stop would flatten all the others.
+    if peak[0] > _WIDE_RANGE * np.nanmin(table["peak_force"]) > 0:
+        axes.set(yscale="log", ylim=(np.nanmin(table["peak_force"]) / 10, 2 * peak[0]))
+        axes.minorticks_off()
+    yield axes
+
+    touched = ~np.isnan(table["peak_force"])
+    passed = table["passed"][touched]
+    for across, up in (
+        ("closing_speed", "peak_force"),
+        ("lateral_offset", "peak_torque"),
+        ("peak_axial_force", "peak_lateral_force"),
+    ):
+        if np.ptp(table[across][touched]) > _NOISE:
+            axes = _axes(across, _label(up))
+            _dots(axes, table[across][touched], table[up][touched], passed)
+            yield axes
+    for name in ("peak_force", "peak_torque"):
+        values, axes = table[name][touched], _axes(name, "runs")
+        edges = np.linspace(0, values.max() or 1.0, 31).tolist()
+        for chosen, color in ((np.ones_like(passed), _FAIL), (passed, _PASS)):
+            axes.stairs(np.histogram(values[chosen], edges)[0], edges, fill=True, color=color, linewidth=0)
+        yield axes
+
+
+def _axes(across: str, up: str) -> Axes:
+    axes = Figure((4.2, 3.2)).add_axes((0.19, 0.17, 0.78, 0.77))
+    axes.set(xlabel=_wrapped(_label(across)), ylabel=_wrapped(up))
+    axes.locator_params(nbins=5)
+    # Placing these by measuring the ticks would take a third of the time.
+    axes.set_title("", y=1)
+    axes.xaxis.set_label_coords(0.5, -0.115)
+    axes.yaxis.set_label_coords(-0.15, 0.5)
+    return axes
+
+
+def _label(name: str) -> str:
+    unit = QUANTITIES.get(name) or CONDITIONS.get(name.rpartition(".")[2])
+    return f"{name} ({unit})" if unit else name
+
+
+def _wrapped(label: str) -> str:
+    return textwrap.fill("".join(filter(str.isprintable, label)), 48, max_lines=2)
+
+
+def _picture(axes: Axes) -> Picture:
+    svg, figure = io.BytesIO(), axes.figure
+    assert isinstance(figure, Figure)
+    for axis in (axes.xaxis, axes.yaxis):
+        if axis.get_view_interval()[1] >= 1e4:
+            axis.set_major_formatter(EngFormatter(sep=""))
+    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    source = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return Picture(f"{axes.get_ylabel()} against {axes.get_xlabel()}", source)

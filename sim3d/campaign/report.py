@@ -1,0 +1,53 @@
+"""The report: one HTML page that needs no other file."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from sim3d.campaign.criteria import QUANTITIES
+from sim3d.campaign.folder import REPORT, TABLE, replacing
+from sim3d.campaign.results import Results
+from sim3d.campaign.statistics import MAX_DECIDING, as_text, boundaries, deciding_keys, percent
+
+MAX_FAILURES_LISTED = 5000
+"""For each reason. The table has all of them."""
+
+
+def write_report(results: Results) -> None:
+    """Write the page into the results' folder."""
+    import jinja2
+
+    from sim3d.campaign.plots import pictures
+
+    pages = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    pages.filters |= {
+        "text": as_text,
+        "percent": percent,
+        "json": lambda v: json.dumps(v, ensure_ascii=False),
+    }
+    template = pages.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
+    table, keys = results.table, results.campaign.spreads
+    deciding = deciding_keys(table, keys)
+    page = template.generate(
+        results=results,
+        campaign=results.campaign,
+        tables=results.campaign.as_tables(),
+        pictures=pictures(results),
+        boundaries={key: boundaries(table[key], table["passed"]) for key in deciding},
+        shown_keys=deciding or list(keys)[:MAX_DECIDING],
+        spans=_spans(results),
+        most_listed=MAX_FAILURES_LISTED,
+        table_file=TABLE,
+    )
+    with replacing(results.folder / REPORT) as file:
+        file.writelines(page)
+
+
+def _spans(results: Results) -> list[tuple[str, str, list[float], int]]:
+    """Each quantity's unit, its least, median, 99th percentile and most, and the run that had the most."""
+    return [
+        (name, unit, np.nanpercentile(results.table[name], [0, 50, 99, 100]).tolist(), peak[1])
+        for name, unit in QUANTITIES.items()
+        if (peak := results.peak(name))
+    ]

@@ -1,0 +1,187 @@
+"""A campaign's results, read from its folder."""
+
+import csv
+import functools
+import json
+import math
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sim3d.campaign.criteria import FLAGS, QUANTITIES
+from sim3d.campaign.definition import load_campaign
+from sim3d.campaign.folder import (
+    CRASHED,
+    INVALID,
+    LOST,
+    REPORT,
+    TABLE,
+    Row,
+    read_definition,
+    read_journal,
+    replacing,
+)
+from sim3d.campaign.statistics import Column, wilson_interval
+from sim3d.errors import MAX_MAGNITUDE, InputError
+from sim3d.model.files import PathLike
+
+SAMPLE_HISTORIES = 100
+# A spreadsheet takes these for the start of a formula, also after what some locales split cells at.
+_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@])")
+
+
+class Results:
+    """`table` has a column (a numpy array) for each key, and a row for each recorded run, in order.
+
+    What a run did not measure is NaN. `histories` holds the force of the first runs and of the hardest hit.
+    """
+
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder).absolute()
+        self.campaign = load_campaign(read_definition(self.folder).campaign)
+        self.histories: dict[int, Row] = {}
+        size = self.campaign.runs
+        columns: dict[str, Column] = {"run": np.zeros(size, int), "passed": np.zeros(size, bool)}
+        columns |= {name: np.full(size, "", object) for name in ("reason", "detail")}
+        columns |= {key: np.full(size, np.nan) for key in self.campaign.spreads}
+        columns |= {name: np.zeros(size, bool) for name in FLAGS}
+        columns |= {name: np.full(size, np.nan) for name in QUANTITIES} | {"seed": np.zeros(size, int)}
+        hardest: tuple[float, int, Row] = (-1.0, 0, {})
+        for row in read_journal(self.folder):
+            if 1 <= (run := row["run"]) <= size:
+                _fill(columns, row)
+                if history := row.get("history"):
+                    hardest = max(hardest, (row["peak_force"], run, history), key=lambda found: found[:2])
+                    if run <= SAMPLE_HISTORIES:
+                        self.histories[run] = history
+        self.histories = dict(sorted(self.histories.items())) | (
+            {hardest[1]: hardest[2]} if hardest[1] else {}
+        )
+        recorded = columns["run"] > 0
+        self.table = {name: columns.pop(name)[recorded] for name in list(columns)}
+
+    @property
+    def runs(self) -> int:
+        """How many runs have been recorded."""
+        return len(self.table["run"])
+
+    @property
+    def passed(self) -> int:
+        return int(self.table["passed"].sum())
+
+    @property
+    def pass_rate(self) -> float:
+        return self.passed / max(self.runs, 1)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% confidence interval of the pass rate."""
+        return wilson_interval(self.passed, self.runs)
+
+    @property
+    def hit_stop(self) -> int:
+        """In how many runs a mechanism ran out of travel. Their peak loads hang on the contact step."""
+        return int(self.table["hit_stop"].sum())
+
+    @property
+    def complete(self) -> bool:
+        return self.runs == self.campaign.runs
+
+    @property
+    def ok(self) -> bool:
+        """Whether every run was flown to its end, and enough of them passed."""
+        unflown = self.failures.keys() & {INVALID, CRASHED, LOST}
+        return self.complete and not unflown and self.pass_rate >= self.campaign.required_pass_rate
+
+    @functools.cached_property
+    def failures(self) -> dict[str, list[int]]:
+        """The numbers of the failed runs, by reason, the commonest first."""
+        found: dict[str, list[int]] = {}
+        failed = ~self.table["passed"]
+        for run, reason in zip(self.table["run"][failed].tolist(), self.table["reason"][failed], strict=True):
+            found.setdefault(reason, []).append(run)
+        return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+    def row(self, run: int) -> Row:
+        """One run's values. What it did not measure is None."""
+        place = int(np.searchsorted(self.table["run"], run))
+        if place == self.runs or self.table["run"][place] != run:
+            raise InputError(f"{self.folder} has no run {run}. It holds {self.runs}, numbered from 1")
+        values = ((name, column.item(place)) for name, column in self.table.items())
+        return {name: value if value == value else None for name, value in values}
+
+    def peak(self, name: str) -> tuple[float, int] | None:
+        """The greatest value in a column, and the run that had it."""
+        column = self.table[name]
+        if np.isnan(column).all():
+            return None
+        place = np.nanargmax(column)
+        return float(column[place]), int(self.table["run"][place])
+
+    def command(self, run: int | str) -> str:
+        """The shell command that repeats just one run."""
+        words = ["sim3d", "campaign", str(self.folder), "--run", str(run)]
+        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+    def summary(self) -> dict[str, Any]:
+        """What `sim3d campaign --json` prints."""
+        peaks = {name: self.peak(name) for name in ("peak_force", "peak_torque", "peak_penetration")}
+        return {
+            "ok": self.ok,
+            "complete": self.complete,
+            "runs": self.runs,
+            "passed": self.passed,
+            "pass_rate": self.pass_rate,
+            "interval": self.interval,
+            "seed": self.campaign.seed,
+            "failures": self.failures,
+            **{name: peak and {"value": peak[0], "run": peak[1]} for name, peak in peaks.items()},
+            "hit_stop": self.hit_stop,
+            "table": str(self.folder / TABLE),
+            "report": str(self.folder / REPORT),
+        }
+
+    def write_table(self) -> None:
+        """Write the CSV file. Excel needs a byte-order mark to read accents, and plain text needs none."""
+        texts: list[Any] = [self.table, *(column for column in self.table.values() if column.dtype == object)]
+        plain = all(str(text).isascii() for column in texts for text in column)
+        with replacing(self.folder / TABLE, "utf-8" if plain else "utf-8-sig") as file:
+            writer = csv.writer(file)
+            writer.writerow(map(_cell, self.table))
+            writer.writerows(zip(*map(_cells, self.table.values()), strict=True))
+
+
+def load_results(folder: PathLike) -> Results:
+    """The results in a campaign's folder, finished or not."""
+    return Results(folder)
+
+
+def _fill(columns: dict[str, Column], row: Row) -> None:
+    place = row["run"] - 1
+    for name, value in row.items():
+        if value is not None and name in columns:
+            columns[name][place] = value
+    for key, value in row["varied"].items():
+        is_number = type(value) in (int, float) and abs(value) <= MAX_MAGNITUDE
+        if not is_number and columns[key].dtype != object:
+            columns[key] = columns[key].astype(object)
+        as_text = value if isinstance(value, str) or is_number else json.dumps(value, ensure_ascii=False)
+        columns[key][place] = float(value) if is_number else as_text
+
+
+def _cells(column: Column) -> Iterator[str]:
+    return map(_cell, map(column.item, range(len(column))))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return _FORMULA.sub("'", value)
+    if isinstance(value, float):
+        return "" if math.isnan(value) else repr(value).removesuffix(".0")
+    return str(value).lower()

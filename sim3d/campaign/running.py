@@ -1,0 +1,94 @@
+"""Runs a campaign to its table and report."""
+
+import contextlib
+import dataclasses
+import errno
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sim3d.campaign.batch import Batch
+from sim3d.campaign.cluster import fly_on_ray
+from sim3d.campaign.definition import CampaignLike, load_campaign
+from sim3d.campaign.folder import LOST, claimed, read_journal
+from sim3d.campaign.report import write_report
+from sim3d.campaign.results import Results
+from sim3d.campaign.workers import fly_here, usable_cores
+from sim3d.errors import InputError, Sim3dError, number
+from sim3d.model.files import PathLike
+
+MAX_WORKERS = 1024
+
+
+class Progress(NamedTuple):
+    """How many runs are recorded, how many of those passed, and how many there will be."""
+
+    done: int
+    passed: int
+    total: int
+
+
+def run_campaign(
+    campaign: CampaignLike,
+    out: PathLike,
+    *,
+    runs: int | None = None,
+    seed: int | None = None,
+    changes: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> Results:
+    """Fly the runs that the folder `out` does not yet hold, then write its table and report.
+
+    `workers` is the number of processes (by default, one for each core), and `ray` a cluster's address.
+    `progress` is called before the first run and after each. On Ctrl-C, the table and the report are written
+    for the runs so far, and the KeyboardInterrupt goes on.
+    """
+    if workers is not None and ray is not None:
+        raise InputError("workers is for this machine, and a Ray cluster uses all its cores. Give only one")
+    count = usable_cores() if workers is None else int(number("workers", workers, 1, MAX_WORKERS))
+    batch, folder = Batch(load_campaign(campaign, runs=runs, seed=seed, changes=changes)), Path(out)
+    batch.check()
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. The results need a folder")
+    # Fewer runs than are already there would shorten the table.
+    last = max((row["run"] for row in read_journal(folder)), default=0)
+    batch.campaign = dataclasses.replace(batch.campaign, runs=max(batch.campaign.runs, last))
+    total, tell = batch.campaign.runs, progress or (lambda _: None)
+    with _full_disk_explained(folder), claimed(folder, batch.definition) as record:
+        done = {row["run"]: row["passed"] for row in read_journal(folder) if row["reason"] != LOST}
+        waiting = [run for run in range(1, total + 1) if run not in done]
+        passed = sum(done.values())
+        rows = fly_here(batch, waiting, count) if ray is None else fly_on_ray(batch, waiting, ray)
+        try:
+            tell(Progress(len(done), passed, total))
+            with contextlib.closing(rows):
+                for finished, row in enumerate(rows, len(done) + 1):
+                    record(row)
+                    passed += row["passed"]
+                    tell(Progress(finished, passed, total))
+        except KeyboardInterrupt:
+            _publish(folder)
+            raise
+        return _publish(folder)
+
+
+def _publish(folder: Path) -> Results:
+    results = Results(folder)
+    results.write_table()
+    write_report(results)
+    return results
+
+
+@contextlib.contextmanager
+def _full_disk_explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise Sim3dError(
+            f"The disk is full ({error.strerror}). The runs that have finished are safe in {folder}. "
+            "Make room, and run the campaign again to go on"
+        ) from None

@@ -1,0 +1,149 @@
+"""Runs a campaign, or one run of it, for someone at a terminal."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from rich import box, progress
+from rich.table import Table
+from rich.text import Text
+
+from sim3d.campaign.batch import Batch
+from sim3d.campaign.criteria import QUANTITIES
+from sim3d.campaign.definition import Campaign
+from sim3d.campaign.folder import REPORT, TABLE, read_definition
+from sim3d.campaign.measuring import Gauges
+from sim3d.campaign.results import Results
+from sim3d.campaign.running import Progress, run_campaign
+from sim3d.campaign.statistics import as_text, boundaries, deciding_keys, percent
+from sim3d.cli.flight.flying import announce_compiling, fly_and_report, open_run
+from sim3d.cli.output import FAILED, INTERRUPTED, messages, print_json, results
+from sim3d.errors import InputError
+from sim3d.scenario.report import report
+from sim3d.scenario.run import Run
+
+_MAX_REASONS = 8
+_MAX_RUNS_NAMED = 5
+_LOG_SECONDS = 10.0
+
+
+def run_and_report(campaign: Campaign, out: Path, *, workers: int | None, ray: str | None, json: bool) -> int:
+    """Run to the end or to Ctrl-C, print how it went, and return the exit status."""
+    announce_compiling()
+    if campaign.runs < campaign.grid_size:
+        messages.print(
+            f"Note: {campaign.runs} runs reach only part of the grid's {campaign.grid_size} points."
+        )
+    told: list[Progress] = []
+    try:
+        with _progress_shown(told) as tell:
+            found = run_campaign(campaign, out, workers=workers, ray=ray, progress=tell)
+    except KeyboardInterrupt:
+        if told:
+            (_print_json if json else _print_summary)(Results(out))
+        messages.print("Stopped. The same command goes on from here.")
+        return INTERRUPTED
+    (_print_json if json else _print_summary)(found)
+    return 0 if found.ok else FAILED
+
+
+def repeat_and_report(
+    campaign: Campaign,
+    run: int,
+    folder: Path | None,
+    *,
+    out: Path | None,
+    video: Path | None,
+    view: bool,
+    json: bool,
+) -> int:
+    """Fly one run as `sim3d run` would, judged by the campaign. `folder` holds its results, if any does."""
+    if run > campaign.runs:
+        raise InputError(f"There is no run {run}: {campaign.name} has {campaign.runs} runs")
+    if folder and (difference := read_definition(folder).difference(Batch(campaign).definition)):
+        messages.print(f"Note: this may not match the run in {folder}, which differs in {difference}.")
+    varied = campaign.values(run)
+    if not json:
+        results.print(f"Run {run} of {campaign.name}", style="bold")
+        for key, value in varied.items():
+            results.print(f"  {key} = {as_text(value)}", soft_wrap=True)
+    with open_run(campaign.scenario_of(run)) as flight:
+        gauges = Gauges(flight)
+
+        def describe(flight: Run) -> dict[str, Any]:
+            told = report(flight) | {"run": run, "varied": varied}
+            if not flight.finished:
+                return told
+            row = gauges.judged(campaign.criteria)
+            told |= {"ok": row["passed"], "reason": row["detail"] or told["reason"]}
+            return told | {"measured": {name: row.get(name) for name in QUANTITIES}}
+
+        recording = out and out / f"run-{run}"
+        return fly_and_report(flight, out=recording, video=video, view=view, json=json, describe=describe)
+
+
+@contextlib.contextmanager
+def _progress_shown(told: list[Progress]) -> Iterator[Callable[[Progress], None]]:
+    """A bar on a terminal, and otherwise a line now and then. The first report is kept in `told`."""
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.TextColumn("{task.description}"),
+        progress.TimeRemainingColumn(),
+        console=messages,
+        transient=True,
+        disable=not messages.is_terminal,
+    )
+    task, next_line = bar.add_task("Starting", total=None), 0.0
+
+    def tell(now: Progress) -> None:
+        nonlocal next_line
+        if not told and now.done:
+            messages.print(f"{now.done} of {now.total} runs are already recorded.")
+        told[:] = told or [now]
+        words = f"{now.done} of {now.total} runs, {now.done - now.passed} failed"
+        bar.update(task, description=words, completed=now.done - told[0].done, total=now.total - told[0].done)
+        if not messages.is_terminal and time.monotonic() >= next_line:
+            next_line = time.monotonic() + _LOG_SECONDS
+            messages.print(words)
+
+    with bar:
+        yield tell
+
+
+def _print_json(found: Results) -> None:
+    print_json(found.summary())
+
+
+def _print_summary(found: Results) -> None:
+    low, high = map(percent, found.interval)
+    rate = Text(f"{found.passed} of {found.runs} runs passed", "bold green" if found.ok else "bold red")
+    results.print(rate + f": {percent(found.pass_rate)} (95% confidence: {low} to {high})")
+    for name in ("peak_force", "peak_torque"):
+        if peak := found.peak(name):
+            results.print(f"Greatest {name[5:]}: {as_text(peak[0])} {QUANTITIES[name]}, in run {peak[1]}")
+    if found.hit_stop:
+        results.print(
+            f"In {found.hit_stop} runs a mechanism hit its hard stop, whose peak is not a true load."
+        )
+    for key in deciding_keys(found.table, found.campaign.spreads):
+        table = _table(key, "Passed", "Rate")
+        for band in boundaries(found.table[key], found.table["passed"]):
+            table.add_row(band.label, f"{band.passed} of {band.runs}", percent(band.rate))
+        results.print("", table)
+    if found.failures:
+        table = _table("Reason for failing", "Runs", "Such as")
+        for reason, runs in list(found.failures.items())[:_MAX_REASONS]:
+            table.add_row(reason, str(len(runs)), ", ".join(map(str, runs[:_MAX_RUNS_NAMED])))
+        results.print("", table)
+        first = next(iter(found.failures.values()))[0]
+        results.print(f"\nTo see why a run failed: {found.command(first)}", soft_wrap=True)
+    results.print(f"\nReport: {found.folder / REPORT}\nTable:  {found.folder / TABLE}", soft_wrap=True)
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for place, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if place else "left", overflow="fold")
+    return table
