@@ -115,9 +115,9 @@ def four_dead(rng, seed):
     return Trial(random_start(rng), dead=tuple(rng.choice(24, 4, replace=False)))
 
 
-def eight_die_on_the_way(rng, seed):
-    dead = tuple(rng.choice(24, 8, replace=False))
-    return Trial(random_start(rng), dead=dead, dead_within=rng.uniform(3.0, 40.0))
+def twelve_die_on_the_way(rng, seed):
+    dead = tuple(rng.choice(24, 12, replace=False))
+    return Trial(random_start(rng), dead=dead, dead_within=rng.uniform(1.0, 30.0))
 
 
 def tumbling(rng, seed):
@@ -153,7 +153,7 @@ SWEEPS = {
     any_start: 1000,
     one_dead: 240,
     four_dead: 500,
-    eight_die_on_the_way: 200,
+    twelve_die_on_the_way: 200,
     tumbling: 200,
     noisy: 100,
     generated: 200,

@@ -127,7 +127,7 @@ class Approach(PosePilot):
         """The most that the steering law gets, sliding along a body-frame direction."""
         ahead, behind = self._controls.reach[:, :3]
         reach = np.where(direction > 0.0, ahead, behind)
-        possible = (reach > 0.0) & (direction != 0.0)
+        possible = (reach > 0.0) & (np.abs(direction) > 1e-9 * math.hypot(*direction))
         if not possible.any():
             return 0.0
         direction = direction * possible / math.hypot(*direction[possible])
@@ -153,9 +153,9 @@ class Approach(PosePilot):
         self._aims = self._controls.uses_main = aims
         rows = self._goals, self._ship.stack, self._references
         if aims:
-            self._law = self._bind(fly_aimed, self._engines, *rows)
+            self._law = self._controls.bind(fly_aimed, self._engines, *rows)
         elif self.failure is None:
-            self._law = self._bind(fly_to_pose, *rows)
+            self._law = self._controls.bind(fly_to_pose, *rows)
 
     def _arrive(self) -> None:
         if self._aims:

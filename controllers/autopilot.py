@@ -1,18 +1,24 @@
 """What the pilots share: a compiled law in every period, and a look round from Python now and then."""
 
-import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from sim3d.compiled import Rows, unchecked
+from sim3d.compiled import Rows
 from sim3d.controllers.controls import Controls
 from sim3d.controllers.helm import ARRIVED, FIRE, GENTLE
 from sim3d.controllers.protocol import Vessel
 from sim3d.errors import InputError
+from sim3d.spatial import ZERO
 
+_STEADY_RATE = math.radians(0.05)
 _MASS_CHANGE = 0.005
 """The thrusters are measured again when the mass has changed by this share."""
+
+
+def is_turning(ship: Vessel) -> bool:
+    """Whether keeping station on a ship takes thrust."""
+    return math.hypot(*ship.angular_velocity.tolist()) > _STEADY_RATE
 
 
 def idle() -> int:
@@ -47,8 +53,10 @@ class Autopilot(ABC):
         self._steps_to_review -= 1
         if self._steps_in_period:
             self._steps_in_period -= 1
-            if self._status & FIRE or self._controls.fights_a_thruster:
-                self._controls.fire(first_step=False)
+            if self._status & FIRE:
+                self._controls.fire(self._controls.steps - 1 - self._steps_in_period)
+            elif self._controls.fights_a_thruster:
+                self._controls.array.steer(ZERO, ZERO)
             return
         if ship.stack is not self._stack or ship.thrusters.version != self._version:
             self._take_stock(ship)
@@ -57,8 +65,10 @@ class Autopilot(ABC):
         controls = self._controls
         status = self._status = self._law()
         self._steps_in_period = controls.steps - 1
-        if status & FIRE or controls.fights_a_thruster:
-            controls.fire()
+        if status & FIRE:
+            controls.fire(0)
+        elif controls.fights_a_thruster:
+            controls.array.steer(ZERO, ZERO)
         if status & ARRIVED:
             self._arrive()
 
@@ -83,19 +93,19 @@ class Autopilot(ABC):
         else:
             self._steps_to_review = math.ceil(self._review_seconds / self._controls.array.dt)
             self._review()
-
-    def _bind(self, law: Callable[..., int], *rows: Rows) -> Callable[[], int]:
-        """A kernel, ready to be called on the helm and these rows."""
-        arguments = self._controls.helms, *rows
-        return functools.partial(unchecked(law, *arguments), *arguments)
+            self._controls.at_rest = self.done and self._is_steady()
 
     def _fail(self, reason: str) -> None:
         self.done, self.failure, self._stage = True, reason, "failed"
 
     def _arrive(self) -> None:
         """The law has reached its goal."""
-        if not self.done:
+        if not (self.done or (self._status & FIRE and self._controls.helm.jolts)):
             self.done, self._stage = True, "holding"
+
+    @abstractmethod
+    def _is_steady(self) -> bool:
+        """Whether the goal can be held with no thrust."""
 
     @abstractmethod
     def _start(self) -> None:

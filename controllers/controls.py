@@ -1,19 +1,21 @@
 """A pilot's hold on the thruster array: measuring what it can do, and passing requests on to it."""
 
+import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from sim3d.compiled import Array, Rows
+from sim3d.compiled import Array, Rows, unchecked
 from sim3d.controllers.array import ThrusterArray
 from sim3d.controllers.capability import MOTIONS, Capability
 from sim3d.controllers.helm import Channel, Helm
+from sim3d.controllers.trim import Trimmer
 
 _WAYS = [
     f"{kind} {sign}{axis}" for kind in ("force along", "torque about") for axis in "xyz" for sign in "+-"
 ]
 _NAMES = [f"{motion} ({way})" for motion, way in zip(MOTIONS, _WAYS, strict=True)]
-_NEGLIGIBLE = 1e-6
 _FINEST_SPEED, _COARSEST_SPEED = 3e-4, 3e-3
 _FINEST_RATE, _COARSEST_RATE = math.radians(0.005), math.radians(0.04)
 _POSITION_TOLERANCE, _ANGLE_TOLERANCE = 2e-3, math.radians(0.05)
@@ -39,6 +41,8 @@ class Controls:
         """Whether the shortest pulses are too coarse, so that they are fired against each other."""
         self.fights_a_thruster = False
         """Whether one is stuck on, so that the rest must fire in every step to cancel it."""
+        self.at_rest = False
+        """Whether the ship only has to stay as it is: one exact correction then outlasts many rough ones."""
         self.uses_main = False
 
     def survey(self, arm: float = 0.0) -> None:
@@ -61,22 +65,27 @@ class Controls:
         self.fights_a_thruster = bool(array.states["any_stuck_on"].item())
         coarse = speed > _COARSEST_SPEED or rate > min(_COARSEST_RATE, 2.0 * _COARSEST_SPEED * per_arm)
         self.trims = coarse and not self.fights_a_thruster
-        if self.trims:
-            speed, rate = 2.0 * _FINEST_SPEED, min(2.0 * _FINEST_RATE, _FINEST_SPEED * per_arm)
 
-        # A period must hold a shortest pulse, with as much again to trim it, and see the thrust build up.
+        # A period must hold a shortest pulse, leave room to trim it, and see the thrust build up.
         used = thrusts > 0.0
-        self._longest_minimum = configuration.min_on_times[used].max(initial=0.0)
-        self._wrenches = np.hstack([configuration.directions, levers]) * thrusts[:, None]
-        pulse = self._longest_minimum * (3.0 if self.trims else 1.0)
-        self.steps = max(
-            1, math.ceil((pulse + 3.0 * hardware["lag"][used].max(initial=0.0)) / array.dt - 1e-9)
+        pulse = configuration.min_on_times[used].max(initial=0.0)
+        angle = min(_ANGLE_TOLERANCE, 2.0 * _POSITION_TOLERANCE * per_arm)
+        jolts = speed * pulse > 0.5 * _POSITION_TOLERANCE or rate * pulse > 0.5 * angle
+        in_two = self.trims and jolts and pulse > 0.5 * array.dt
+        seconds = pulse * (32 if in_two else 3 if self.trims else 1) + 3.0 * hardware["lag"][used].max(
+            initial=0.0
         )
+        self.steps = max(1, math.ceil(seconds / array.dt - 1e-9))
+        helm.jolts = in_two
+        self.steps += in_two and self.steps % 2
+        wrenches = np.hstack([configuration.directions, levers]) * thrusts[:, None]
+        self._pulsed, self._trimmer = pulse > 0.0, Trimmer(array, wrenches, self.steps, in_two)
         helm.period = self.steps * array.dt
         helm.lag = max(self._lag, 1.5 * helm.period)
+        if self.trims:
+            speed, rate = 2.0 * _FINEST_SPEED, min(2.0 * _FINEST_RATE, _FINEST_SPEED * per_arm)
         _set_precision(helm, helm.slide, max(speed, _FINEST_SPEED), _POSITION_TOLERANCE)
         finest_rate = min(_FINEST_RATE, _FINEST_SPEED * per_arm)
-        angle = min(_ANGLE_TOLERANCE, 2.0 * _POSITION_TOLERANCE * per_arm)
         _set_precision(helm, helm.turn, max(rate, finest_rate), angle)
 
     def allow_for_noise(self, speed: float, position: float, rate: float, angle: float) -> None:
@@ -99,45 +108,21 @@ class Controls:
         names = [name for name, lacks in zip(_NAMES, missing.T.flat, strict=True) if lacks]
         return f"the thrusters cannot give {' or '.join(names)}" if names else None
 
-    def fire(self, first_step: bool = True) -> None:
-        """Give the helm's request for one step of the period."""
-        if not self.trims or (self.uses_main and self._force.any()):
-            self.array.steer(self._force, self._torque, self.uses_main)
-        elif first_step:
-            self._fire_trimmed()
+    def bind(self, law: Callable[..., int], *rows: Rows) -> Callable[[], int]:
+        """A law's kernel, ready to be called on the helm and these rows."""
+        return functools.partial(unchecked(law, self.helms, *rows), self.helms, *rows)
 
-    def _fire_trimmed(self) -> None:
-        """Give the whole period's impulse at once, exactly if that can be done."""
-        array, period = self.array, self.helm.period
-        shortest = array.configuration.min_on_times
-        impulse = np.append(self._force, self._torque) * period
-        # Pulses that cancel each other within one step do not shake the ship, so those are tried first.
-        for span in (array.dt, array.dt - self._longest_minimum, period, period - self._longest_minimum):
-            on_times = self._exact_on_times(impulse, span) if span > 0.0 else None
-            if on_times is not None and on_times.max() <= (array.dt if span <= array.dt else period):
-                break
+    def fire(self, step: int) -> None:
+        """Give the helm's request for this step of the period."""
+        if step == 0:
+            exact = self.trims or (self.at_rest and self._pulsed and not self.fights_a_thruster)
+            self._trimming = exact and not (self.uses_main and self._force.any())
+            if self._trimming:
+                self._trimmer.plan(np.append(self._force, self._torque))
+        if self._trimming:
+            self._trimmer.fire(step)
         else:
-            on_times = array.allocate(self._force, self._torque).throttles * period
-            on_times = np.where(on_times > 0.5 * shortest, np.maximum(on_times, shortest), 0.0)
-        throttled = (shortest == 0.0) & (on_times > 0.0)
-        lengths = np.where(throttled, np.maximum(on_times, array.dt), on_times)
-        array.command(lengths, np.divide(on_times, lengths, out=np.ones(len(array)), where=throttled))
-
-    def _exact_on_times(self, impulse: Array, span: float) -> Array | None:
-        """On-times that give a linear and angular impulse, however small. Each pulse that would be too short
-        is fired for its minimum, and thrusters that fire for up to `span` more cancel the excess."""
-        shortest = self.array.configuration.min_on_times
-        stretched = np.zeros(len(shortest))
-        while True:
-            rest = (impulse - stretched @ self._wrenches) / span
-            throttles, fraction = self.array.allocate(rest[:3], rest[3:])
-            if fraction < 1.0 - _NEGLIGIBLE:
-                return None
-            on_times = stretched + throttles * (throttles > _NEGLIGIBLE**2) * span
-            short = (on_times > 0.0) & (on_times < shortest)
-            if not short.any():
-                return on_times
-            stretched[short] = shortest[short]
+            self.array.steer(self._force, self._torque, self.uses_main)
 
 
 def _set_precision(helm: Helm, channel: Channel, band: float, tolerance: float) -> None:

@@ -21,6 +21,7 @@ from sim3d.docking.coupling import Coupling
 from sim3d.physics.body import Body
 from sim3d.spatial import (
     X_AXIS,
+    ZERO,
     Vec,
     add,
     add_scaled,
@@ -64,7 +65,8 @@ class Corridor(Record):
     max_angle: float
     max_rate: float
     # Set by `line_up`, in the target's body frame.
-    berth: Floats3  # of the ship's center of mass, once mated
+    center: Floats3  # of mass, in the ship's own frame, as it was then
+    berth: Floats3  # where that point is once mated
     orientation: Floats4
     axis: Floats3  # outward
     arm: Floats3  # from the center of mass to the port
@@ -121,6 +123,7 @@ def line_up(corridor: Corridor, helm: Helm, body: Body, port: PortFrame, target_
     put(corridor.orientation, orientation)
     put(corridor.axis, rotate(target, X_AXIS))
     put(corridor.arm, arm)
+    put(corridor.center, vec(body.center))
     put(corridor.berth, sub(vec(target_port.point), arm))
     corridor.axial_acceleration = _gentle_acceleration(helm, body, rotate(own, X_AXIS))
     corridor.lateral_acceleration = math.sqrt(0.5) * min(
@@ -174,8 +177,9 @@ def _axial_speed(helm: Helm, corridor: Corridor, closing: float, misfit: float) 
             speed = min(speed, stopping_speed(helm, ahead - wait_at, acceleration))
     if stop == 0.0:
         return speed
-    return math.copysign(
-        min(speed, closing_speed(helm, helm.slide, abs(ahead - stop), acceleration, 1.0)), ahead - stop
+    sign = math.copysign(1.0, ahead - stop)
+    return sign * min(
+        speed, closing_speed(helm, helm.slide, abs(ahead - stop), sign * closing, acceleration, 1.0)
     )
 
 
@@ -184,7 +188,8 @@ def final_approach(helm: Helm, corridor: Corridor, body: Body, target: Body) -> 
     """The body-frame force and torque that take the ship down the corridor."""
     position, velocity, orientation, rate = relative_motion(body, target, math.inf)
     axis, arm = vec(corridor.axis), vec(corridor.arm)
-    offset = sub(vec(corridor.berth), position)
+    shift = rotate(quat(corridor.orientation), sub(vec(body.center), vec(corridor.center)))
+    offset = sub(add(vec(corridor.berth), shift), position)
     corridor.distance, closing = -dot(offset, axis), -dot(velocity, axis)
     offset, drift = _across(corridor, offset), _across(corridor, velocity)
     turn = rotation_vector(compose(conjugate(orientation), quat(corridor.orientation)))
@@ -200,6 +205,10 @@ def final_approach(helm: Helm, corridor: Corridor, body: Body, target: Body) -> 
             norm(rate) / corridor.max_rate,
         )
         _judge(corridor, strain, closing)
+
+    last_moments = corridor.distance < 0.1 * corridor.mouth + 1.5 * helm.period * closing
+    if helm.jolts and last_moments and corridor.cleared and corridor.stop_at == 0.0 and not corridor.touching:
+        return ZERO, ZERO
 
     # Precision costs propellant, and matters only at the end.
     slack = min(MAX_SLACK, max(1.0, 2.0 * (corridor.distance - corridor.stop_at) / corridor.gate - 1.0))
@@ -220,7 +229,7 @@ def final_approach(helm: Helm, corridor: Corridor, body: Body, target: Body) -> 
         corridor.stop_at > 0.0
         and error < 3.0 * helm.slide.tolerance
         and angle < 3.0 * helm.turn.tolerance
-        and norm(velocity) < 2.0 * helm.slide.band
+        and norm(velocity) < 2.5 * helm.slide.band
     )
     rate_change = worth_correcting(helm, helm.turn, wanted_rate, rate, slack)
     return steer(helm, body, unrotate(orientation, change), rate_change)

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from sim3d.controllers.autopilot import Autopilot, idle
+from sim3d.controllers.autopilot import Autopilot, idle, is_turning
 from sim3d.controllers.corridor import LAG, Corridor, fly_corridor, line_up, new_corridor
 from sim3d.controllers.evasion import Evasion
 from sim3d.controllers.helm import GENTLE
@@ -36,8 +36,6 @@ class Dock(Autopilot):
         self, port: Berth, target_port: Berth, stop_at: StopAt = 0.0, navigation: Navigation | None = None
     ) -> None:
         self.port, self.target_port = checked_port("port", port), checked_port("target_port", target_port)
-        if port.ship is target_port.ship:
-            raise InputError(f"Both ports are on {port.ship.name!r}")
         if navigation is not None and not isinstance(navigation, Navigation):
             raise InputError(f"navigation must be a Navigation, not {navigation!r}")
         self._corridors = new_corridor(port.coupling(target_port))
@@ -96,9 +94,9 @@ class Dock(Autopilot):
 
     def _adapt(self) -> None:
         controls, body, frame = self._controls, self._ship.stack[0], self.port.frame[0]
-        if self._port_stage in ("captured", "latched") or (self.done and self._phase == _LATCHING):
-            return
         controls.survey(arm=math.dist(frame.point, body.center))
+        if self._is_held():
+            return
         if self._tracker:
             position, speed, angle, rate = _NOISE_MARGIN * self._tracker.uncertainty(controls.helm.period)
             controls.allow_for_noise(speed, position, rate, angle)
@@ -110,12 +108,21 @@ class Dock(Autopilot):
             line_up(self._corridor, controls.helm, body, frame, self.target_port.frame[0])
             self._set_out()
 
+    def _is_held(self) -> bool:
+        """Whether the mechanism has the ship, or had it when the pilot finished."""
+        return self._port_stage in ("captured", "latched") or (self.done and self._phase == _LATCHING)
+
+    def _is_steady(self) -> bool:
+        return self._phase != _EVADING and not is_turning(self.target_port.ship)
+
     def _hindrance(self) -> str | None:
         """Why the ports cannot meet, if so."""
         target = self.target_port.ship
         if target not in self._ship.neighbors:
             return f"{target.name!r} is not in this world"
         for port in (self.port, self.target_port):
+            if port.name not in port.ship.ports:
+                return f"{port.ship.name!r} has lost its port {port.name!r}"
             if port.docked_to not in (None, self.port, self.target_port):
                 return f"port {port.name!r} of {port.ship.name!r} is in use"
         if target in self._ship.docked_ships:
@@ -136,7 +143,7 @@ class Dock(Autopilot):
         self._transit = transit = Transit(self._ship, target, corridor, GENTLE * (acceleration - circling))
         self._seconds = 0.0
         if self.stop_at == "match_speed":
-            transit.goal.top_speed = transit.goal.top_rate = 0.0
+            transit.goal.top_speed, transit.goal.top_rate, transit.goal.slack = 0.0, 0.0, 1.0
             self._fly(_MATCHING)
         elif self._phase >= _CORRIDOR or transit.is_in_corridor():
             self._fly(_CORRIDOR)
@@ -157,7 +164,9 @@ class Dock(Autopilot):
         kernel, plan = (
             (fly_corridor, self._corridors) if phase == _CORRIDOR else (fly_to_pose, self._transit.goals)
         )
-        law = self._law = self._bind(kernel, plan, self._ship.stack, tracker.estimates if tracker else truth)
+        law = self._law = self._controls.bind(
+            kernel, plan, self._ship.stack, tracker.estimates if tracker else truth
+        )
         if tracker:
             period = float(helm.period)
 
@@ -169,7 +178,7 @@ class Dock(Autopilot):
 
     def _review(self) -> None:
         target = self.target_port.ship
-        if self._port_stage in ("captured", "latched") or (self.done and self._phase == _LATCHING):
+        if self._is_held():
             self._let_go()
         elif self._phase == _EVADING:
             return
@@ -186,7 +195,7 @@ class Dock(Autopilot):
 
     def _let_go(self) -> None:
         """After capture the mechanism does the rest."""
-        self._law, self._controls.fights_a_thruster = idle, False
+        self._law = idle
         if self.done and self._phase == _LATCHING:
             return
         self._phase, self.failure = _LATCHING, None
@@ -241,7 +250,7 @@ class Dock(Autopilot):
 
     def _arrive(self) -> None:
         if self._phase == _CORRIDOR or self.stop_at == "match_speed":
-            self.done = True
+            super()._arrive()
         elif not self._transit.next_leg():
             self._fly(_CORRIDOR)
 

@@ -7,18 +7,19 @@ from numpy.typing import NDArray
 
 from sim3d.compiled import Array
 from sim3d.controllers.controls import Controls
-from sim3d.controllers.helm import FIRE, order, relative_motion
-from sim3d.controllers.pose import stop_spin
+from sim3d.controllers.helm import FIRE, relative_motion
+from sim3d.controllers.pose import fly_to_pose, new_goal
 from sim3d.controllers.protocol import Vessel
 from sim3d.controllers.routing import DIRECTIONS, are_clear, eased, radius_of, swept_extent, wrap
-from sim3d.spatial import ZERO, quat, to_matrix, vec
+from sim3d.spatial import ZERO, quat, to_matrix
 
 _HORIZON = 900.0
 _SAMPLES = np.linspace(0.0, 1.0, 41) ** 2
 """Shares of the time looked ahead, closer together at first."""
 _BURN_SIZES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 """Multiples of the speed toward the danger."""
-_SECONDS_BETWEEN_LOOKS = 4.0
+_URGENT_LOOK, _CALM_LOOK = 4.0, 20.0
+"""Seconds between looks ahead."""
 
 
 class _Hazard:
@@ -61,33 +62,35 @@ class Evasion:
 
     def __init__(self, ship: Vessel, controls: Controls) -> None:
         self._ship, self._controls = ship, controls
-        self._radius = radius_of(ship)
+        self._radius, self._period = radius_of(ship), float(controls.helm.period)
         self._until_look = self._burn_time = 0.0
-        self._acceleration = np.zeros(3)
-        self._may_turn = False
+        self._force = np.zeros(3)
+        goals = new_goal()
+        goals["slides"] = goals["top_rate"] = goals["spin_radius"] = 0
+        self._stop_spin = controls.bind(fly_to_pose, goals, ship.stack, ship.stack)
 
     def __call__(self) -> int:
-        controls, body = self._controls, self._ship.stack[0]
-        period = controls.helm.period
         if self._until_look <= 0.0:
-            self._until_look = _SECONDS_BETWEEN_LOOKS
             self._look()
-        self._until_look -= period
-        force, torque = stop_spin(controls.helm, body) if self._may_turn else (ZERO, ZERO)
-        if self._burn_time > 0.0:
-            force = vec(self._acceleration * body.mass * min(1.0, self._burn_time / period))
-            self._burn_time -= period
-            if controls.array.allocate(force, torque).fraction < 0.7:
-                torque = ZERO
-        return order(controls.helm, force, torque) & FIRE
+        self._until_look -= self._period
+        status = self._stop_spin()
+        if self._burn_time <= 0.0:
+            return status & FIRE
+        helm = self._controls.helm
+        helm.slide.request[:] = self._force * min(1.0, self._burn_time / self._period)
+        self._burn_time -= self._period
+        if self._controls.array.allocate(helm.slide.request, helm.turn.request).fraction < 0.7:
+            helm.turn.request[:] = 0.0
+        return FIRE
 
     def _look(self) -> None:
         ship, body = self._ship, self._ship.stack[0]
         hazards = [_Hazard(ship, other, self._radius) for other in ship.neighbors if self._is_near(other)]
-        self._burn_time, self._may_turn = 0.0, True
+        self._burn_time, self._until_look = 0.0, _CALM_LOOK
         threats = [h for h in hazards if not h.misses(h.paths(np.zeros((1, 3)), np.zeros(1)), 1)[0]]
         if not threats:
             return
+        self._until_look = _URGENT_LOOK
 
         # Thrust that would also turn the ship is left out: nothing might be able to stop the turn.
         reaches = [self._controls.greatest_force(direction) for direction in DIRECTIONS]
@@ -110,7 +113,7 @@ class Evasion:
         else:
             # Nothing misses, so the blow is made as soft as can be.
             choice = int(np.linalg.norm(velocity + in_world * times[:, None], axis=1).argmin())
-        self._acceleration, self._burn_time = pushes[choice], float(times[choice])
+        self._force, self._burn_time = pushes[choice] * body.mass, float(times[choice])
 
     def _is_near(self, other: Vessel) -> bool:
         """Whether the ship is within reach of `other`, or would coast to be."""

@@ -33,6 +33,7 @@ FIRE, ARRIVED = 1, 2
 
 GENTLE = 0.5
 """The share of its thrust that a ship plans with when it must slide and turn at once."""
+_CREEP = 1.2
 _MAX_GYROSCOPIC_LOAD = 0.3
 _MAX_TURN_PER_PERIOD = 0.3
 
@@ -55,6 +56,7 @@ class Helm(Record):
     period: float  # seconds from one decision to the next
     lag: float  # time constant with which the last of an error is removed
     share: float  # of the thrust, that braking is planned with
+    jolts: bool  # whether the ship is shaken in the midst of each period in which it fires
 
 
 @inline_rule
@@ -118,11 +120,17 @@ def stopping_speed(helm: Helm, distance: float, acceleration: float) -> float:
 
 
 @rule
-def closing_speed(helm: Helm, channel: Channel, error: float, acceleration: float, slack: float) -> float:
-    """`stopping_speed` for an error that counts only beyond `slack` times the channel's tolerance."""
-    tolerance = channel.tolerance * slack
-    creep = channel.band * math.sqrt(slack) * min(1.0, error / tolerance)
-    return creep + stopping_speed(helm, error - tolerance, acceleration)
+def closing_speed(
+    helm: Helm, channel: Channel, error: float, closing: float, acceleration: float, slack: float
+) -> float:
+    """`stopping_speed` for an error that counts only beyond `slack` times the channel's tolerance.
+
+    A ship that is already `closing` creeps on into the middle of the tolerance, so that it seldom leaves.
+    """
+    tolerance, creep = channel.tolerance * slack, _CREEP * channel.band * math.sqrt(slack)
+    if error > tolerance:
+        return creep + stopping_speed(helm, error - tolerance, acceleration)
+    return max(0.0, min(closing, creep)) if error > 0.3 * tolerance else 0.0
 
 
 @rule
@@ -134,7 +142,8 @@ def closing_velocity(
     distance = norm(ahead)
     if distance == 0.0:
         return ZERO
-    speed = min(top_speed, closing_speed(helm, helm.slide, distance, acceleration, slack))
+    closing = dot(velocity, ahead) / distance
+    speed = min(top_speed, closing_speed(helm, helm.slide, distance, closing, acceleration, slack))
     return scale(ahead, speed / distance)
 
 
@@ -156,7 +165,7 @@ def closing_rate(helm: Helm, body: Body, turn: Vec, rate: Vec, top_rate: float, 
     if 2.0 * acceleration * angle * gyroscopic > _MAX_GYROSCOPIC_LOAD:
         top_rate = min(top_rate, math.sqrt(_MAX_GYROSCOPIC_LOAD / gyroscopic))
     acceleration *= 1.0 - min(_MAX_GYROSCOPIC_LOAD, 2.0 * acceleration * angle * gyroscopic)
-    speed = closing_speed(helm, helm.turn, angle, acceleration, slack)
+    speed = closing_speed(helm, helm.turn, angle, dot(rate, axis), acceleration, slack)
     return scale(axis, min(speed, top_rate, _MAX_TURN_PER_PERIOD / helm.period))
 
 

@@ -32,6 +32,8 @@ from sim3d.spatial import (
     vec,
 )
 
+_STILL_RATE = math.radians(0.02)
+
 
 class Goal(Record):
     """A pose to reach, in the body frame of a reference body, and how to get there."""
@@ -81,7 +83,9 @@ def reach_pose(helm: Helm, goal: Goal, body: Body, reference: Body) -> tuple[Vec
     turn = rotation_vector(compose(conjugate(orientation), attitude)) if goal.top_rate > 0.0 else ZERO
     wanted_rate = closing_rate(helm, body, turn, rate, goal.top_rate, slack)
     rate_change = worth_correcting(helm, helm.turn, wanted_rate, rate, slack)
-    goal.reached = norm(turn) <= 2.0 * helm.turn.tolerance and norm(rate) <= 2.0 * helm.turn.band
+    goal.reached = norm(turn) <= 2.0 * helm.turn.tolerance and norm(rate) <= max(
+        2.5 * helm.turn.band, _STILL_RATE
+    )
     if not goal.slides:
         return steer(helm, body, ZERO, rate_change)
 
@@ -98,7 +102,7 @@ def reach_pose(helm: Helm, goal: Goal, body: Body, reference: Body) -> tuple[Vec
         goal.reached = distance <= goal.radius
     else:
         goal.reached &= error <= max(goal.near_enough, 2.0 * helm.slide.tolerance)
-        goal.reached &= norm(velocity) <= max(goal.slow_enough, 2.0 * helm.slide.band)
+        goal.reached &= norm(velocity) <= max(goal.slow_enough, 2.5 * helm.slide.band)
     return steer(helm, body, unrotate(orientation, change), rate_change)
 
 

@@ -1,6 +1,6 @@
 """What a pilot is, and what it sees of a ship."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -43,6 +43,8 @@ class Vessel(Protocol):
     def body(self) -> Rows: ...
     @property
     def stack(self) -> Rows: ...
+    @property
+    def ports(self) -> Mapping[str, "Berth"]: ...
     @property
     def docked_ships(self) -> Sequence["Vessel"]: ...
     @property

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array, Rows
-from sim3d.controllers.autopilot import Autopilot, idle
+from sim3d.controllers.autopilot import Autopilot, idle, is_turning
 from sim3d.controllers.helm import relative_motion
 from sim3d.controllers.pose import Goal, fly_to_pose, new_goal
 from sim3d.controllers.protocol import Vessel, checked_ship
@@ -61,13 +61,16 @@ class PosePilot(Autopilot):
         self._goal.center_offset[:] = ship.stack[0].center - ship.body[0].center
         self._goal.acceleration = self._share * self._controls.least_acceleration()
         if self.failure is None:
-            self._law = self._bind(fly_to_pose, self._goals, ship.stack, self._references)
+            self._law = self._controls.bind(fly_to_pose, self._goals, ship.stack, self._references)
 
     def _review(self) -> None:
         if self._other is not None and self._other not in self._ship.neighbors:
             self._fail(f"{self._other.name!r} is not another ship in this world")
         elif not self.done and (lack := self._controls.lack(self._needs())):
             self._fail(lack)
+
+    def _is_steady(self) -> bool:
+        return self._other is None or self._goal.spin_radius == 0.0 or not is_turning(self._other)
 
     def _fail(self, reason: str) -> None:
         """Give up the goal, and do what can be done to come to rest."""
@@ -141,7 +144,8 @@ class StopSpin(PosePilot):
 class Move(PosePilot):
     """Slide by `offset` (m, body axes) at up to `speed` (m/s; by default the model's docking speed).
 
-    For a ship that is under way (at over 1 cm/s), both are measured from where it would have coasted to.
+    Both are measured against whatever the ship is most nearly at rest with: the world or another ship. If it
+    is passing all of those at more than `speed`, they are measured from where it would have coasted to.
     """
 
     _lag = 0.5
@@ -157,12 +161,19 @@ class Move(PosePilot):
 
     def _start(self) -> None:
         ship, goal = self._ship, self._goal
-        velocity = ship.stack[0].velocity
-        self._world["velocity"] = self._drift = velocity * (math.hypot(*velocity) > _AT_REST)
+        goal.top_speed = self._speed or ship.model.settings.docking_speed
+        self._world["velocity"] = self._drift = self._frame_velocity()
         self._origin = self._world["position"][0]
         goal.position[:] = ship.position + rotate(quat(ship.orientation), vec(self._travel))
         goal.orientation[:] = ship.orientation
-        goal.top_speed = self._speed or ship.model.settings.docking_speed
+
+    def _frame_velocity(self) -> Array:
+        ship, velocity = self._ship, np.array(self._ship.stack[0].velocity)
+        if math.hypot(*velocity) < _AT_REST:
+            return np.zeros(3)
+        others = [other.velocity for other in ship.neighbors if other not in ship.docked_ships]
+        nearest = min([np.zeros(3), *others], key=lambda other: math.dist(other, velocity))
+        return nearest if math.dist(nearest, velocity) <= self._goal.top_speed else velocity
 
 
 class Hold(PosePilot):

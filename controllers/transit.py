@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from sim3d.compiled import Array, Rows
+from sim3d.controllers.autopilot import is_turning
 from sim3d.controllers.corridor import MAX_SLACK, TOP_RATE, Corridor
 from sim3d.controllers.helm import relative_motion
 from sim3d.controllers.pose import Goal, new_goal
@@ -25,7 +26,6 @@ _TRIP_TIME = 250.0
 """Seconds. A trip that would take longer at docking speed is flown faster."""
 _FIRST_STAGE = 5.0
 _MAX_BYSTANDERS = 12
-_STEADY_RATE = math.radians(0.02)
 _CONE_SLOPE, _CONE_TILT = 0.7, math.radians(20)
 """A ship this near the axis, and this near the right attitude, may go straight in."""
 
@@ -138,8 +138,7 @@ class Transit:
 
     def is_changing(self) -> bool:
         """Whether the route may have gone stale: the target turns, or other ships are about."""
-        turning = math.hypot(*self._target.angular_velocity) > _STEADY_RATE
-        return turning or len(self._ship.neighbors) > len(self._ship.docked_ships) + 1
+        return is_turning(self._target) or len(self._ship.neighbors) > len(self._ship.docked_ships) + 1
 
     def shed_stray_speed(self) -> None:
         """Until the next plan, keep only that part of the present velocity that is along the route."""
