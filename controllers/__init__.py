@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sim3d.controllers.approach import Approach, MatchSpeed
-    from sim3d.controllers.dock import Dock, Undock
+    from sim3d.controllers.dock import Dock
     from sim3d.controllers.maneuver import Maneuver
     from sim3d.controllers.navigation import Navigation
     from sim3d.controllers.protocol import Pilot
+    from sim3d.controllers.push import Push
     from sim3d.controllers.simple import Hold, HoldAttitude, Move, StopSpin, Turn
+    from sim3d.controllers.undock import Undock
 
 __all__ = [
     "Approach",
@@ -21,11 +23,12 @@ __all__ = [
     "Move",
     "Navigation",
     "Pilot",
+    "Push",
     "StopSpin",
     "Turn",
     "Undock",
 ]
-_MODULES = ("protocol", "dock", "simple", "approach", "maneuver")
+_MODULES = ("protocol", "dock", "simple", "approach", "maneuver", "push", "undock")
 
 
 def __getattr__(name: str) -> Any:

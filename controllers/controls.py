@@ -1,12 +1,11 @@
 """A pilot's hold on the thruster array: measuring what it can do, and passing requests on to it."""
 
-import functools
 import math
 from collections.abc import Callable
 
 import numpy as np
 
-from sim3d.compiled import Array, Rows, unchecked
+from sim3d.compiled import Array, Rows, bound
 from sim3d.controllers.array import ThrusterArray
 from sim3d.controllers.capability import MOTIONS, Capability
 from sim3d.controllers.helm import Channel, Helm
@@ -110,7 +109,7 @@ class Controls:
 
     def bind(self, law: Callable[..., int], *rows: Rows) -> Callable[[], int]:
         """A law's kernel, ready to be called on the helm and these rows."""
-        return functools.partial(unchecked(law, self.helms, *rows), self.helms, *rows)
+        return bound(law, self.helms, *rows)
 
     def fire(self, step: int) -> None:
         """Give the helm's request for this step of the period."""

@@ -59,6 +59,7 @@ class Corridor(Record):
     contact_speed: float
     least_speed: float
     push: float
+    push_until: float
     mouth: float
     max_offset: float
     max_lateral_speed: float
@@ -99,6 +100,7 @@ def new_corridor(coupling: Coupling) -> Rows:
         coupling.push,
         coupling.mouth,
     )
+    corridor.push_until = coupling.push_until
     corridor.least_speed, corridor.max_lateral_speed = limits.min_closing_speed, limits.lateral_speed
     corridor.max_offset = min(limits.lateral_offset, coupling.lateral_tolerance)
     corridor.max_angle = math.radians(min(limits.pitch_yaw_deg, limits.roll_deg))
@@ -216,7 +218,7 @@ def final_approach(helm: Helm, corridor: Corridor, body: Body, target: Body) -> 
     wanted = closing_velocity(helm, offset, drift, corridor.lateral_acceleration, sideways, slack)
     change = worth_correcting(helm, helm.slide, wanted, drift, slack)
     if corridor.touching and not corridor.backing_off:
-        if closing < 2.0 * corridor.contact_speed:
+        if closing < corridor.push_until:
             change = add_scaled(change, axis, -corridor.push * helm.period / body.mass)
     else:
         speed = _axial_speed(helm, corridor, closing, corridor.offset + angle * corridor.radius)

@@ -1,4 +1,4 @@
-"""The pilots that dock and undock."""
+"""The pilot that docks."""
 
 import math
 from typing import Literal, TypeAlias
@@ -11,15 +11,16 @@ from sim3d.controllers.evasion import Evasion
 from sim3d.controllers.helm import GENTLE
 from sim3d.controllers.navigation import Navigation, Tracker
 from sim3d.controllers.pose import fly_to_pose
-from sim3d.controllers.protocol import Berth, Vessel, checked_port
+from sim3d.controllers.protocol import Berth, Vessel, check_owner, checked_port
 from sim3d.controllers.transit import Transit
-from sim3d.errors import InputError, UnknownNameError, number, positive
+from sim3d.errors import InputError, UnknownNameError, number
 
 StopAt: TypeAlias = float | Literal["match_speed"]
 
 MAX_RETRIES = 5
 _MATCHING, _ROUTING, _CORRIDOR, _LATCHING, _EVADING = range(5)
 _SECONDS_BETWEEN_PLANS = 20.0
+_PROGRESS, _STALL_SECONDS = 0.01, 15.0
 _NOISE_MARGIN = 3.0
 
 
@@ -40,8 +41,9 @@ class Dock(Autopilot):
             raise InputError(f"navigation must be a Navigation, not {navigation!r}")
         self._corridors = new_corridor(port.coupling(target_port))
         self._corridor: Corridor = self._corridors[0]
+        self._progress = self._corridors[["distance", "stop_at", "backing_off", "touching"]]
         self._tracker = navigation and Tracker(navigation, port.ship.rng, target_port.frame[0].point)
-        self._phase, self._port_stage, self._earlier_retries = _MATCHING, port.stage, 0
+        self._port_stage = ""
         self.resume(stop_at)
 
     def resume(self, stop_at: StopAt = 0.0) -> None:
@@ -73,24 +75,20 @@ class Dock(Autopilot):
             return "holding"
         if self._phase == _MATCHING:
             return "match speed"
-        corridor = self._corridor
-        if corridor.backing_off:
-            return "back off"
-        if corridor.touching:
-            return "capture"
-        distance = corridor.distance if self._phase == _CORRIDOR else math.inf
-        return f"close to {max(corridor.stop_at, 5 if distance > 5 else 1 if distance > 1 else 0):g} m"
+        distance, stop_at, backing_off, touching = self._progress.item()
+        if backing_off or touching:
+            return "back off" if backing_off else "capture"
+        goal = 5 if distance > 5 or self._phase != _CORRIDOR else 1 if distance > 1 else 0
+        return f"close to {max(stop_at, goal):g} m"
 
     def update(self, ship: Vessel, dt: float) -> None:
         if self.port.stage != self._port_stage:
             self._port_stage, self._steps_to_review, self._steps_in_period = self.port.stage, 0, 0
+            self._corridor.touching = self._port_stage == "contact"
         super().update(ship, dt)
 
     def _start(self) -> None:
-        if self._ship is not self.port.ship:
-            raise InputError(
-                f"Port {self.port.name!r} is on {self.port.ship.name!r}, not {self._ship.name!r}"
-            )
+        check_owner(self.port, self._ship)
 
     def _adapt(self) -> None:
         controls, body, frame = self._controls, self._ship.stack[0], self.port.frame[0]
@@ -136,12 +134,11 @@ class Dock(Autopilot):
         acceleration = self._controls.least_acceleration()
         # Circling with a turning target takes a steady push toward its center.
         spin = math.hypot(*target.angular_velocity)
-        circling = spin * spin * math.dist(corridor.berth, target.stack[0].center)
+        circling = spin * spin * (math.dist(corridor.berth, target.stack[0].center) + corridor.stop_at)
         if circling > 0.8 * acceleration:
             self._fail(f"{target.name!r} turns too fast for the thrusters to follow its port")
             return
         self._transit = transit = Transit(self._ship, target, corridor, GENTLE * (acceleration - circling))
-        self._seconds = 0.0
         if self.stop_at == "match_speed":
             transit.goal.top_speed, transit.goal.top_rate, transit.goal.slack = 0.0, 0.0, 1.0
             self._fly(_MATCHING)
@@ -160,6 +157,7 @@ class Dock(Autopilot):
 
     def _fly(self, phase: int) -> None:
         self._phase, self._seconds, self._corridor.distance = phase, 0.0, self.distance
+        self._nearest = math.inf
         tracker, truth, helm = self._tracker, self._target_stack, self._controls.helm
         kernel, plan = (
             (fly_corridor, self._corridors) if phase == _CORRIDOR else (fly_to_pose, self._transit.goals)
@@ -214,24 +212,24 @@ class Dock(Autopilot):
 
     def _watch_corridor(self) -> None:
         corridor = self._corridor
-        touching = self._port_stage == "contact"
-        if touching != corridor.touching:
-            corridor.touching, self._seconds = touching, 0.0
-        if touching and not corridor.backing_off:
-            if self._seconds > 20.0 + 3.0 * corridor.mouth / corridor.contact_speed:
-                corridor.backing_off, corridor.cleared = True, False
-                corridor.retries += 1
-        elif corridor.offset > corridor.distance + self._transit.margin and not self.done:
+        distance, stop_at, _, _ = self._progress.item()
+        if self.done:
+            return
+        if corridor.offset > distance + self._transit.margin:
             self._phase = _MATCHING
             self._set_out()
-        elif self.done:
-            return
         elif self.retries - self._earlier_retries > MAX_RETRIES:
-            self._give_up(
-                f"it backed off {MAX_RETRIES + 1} times, and could not arrive within the contact limits"
-            )
-        elif not corridor.cleared and self._seconds > self._patience():
-            self._give_up("the ship cannot be held steady enough to arrive within the contact limits")
+            self._give_up(f"it backed off {MAX_RETRIES + 1} times, and could not arrive within the limits")
+        elif not corridor.cleared:
+            self._nearest = math.inf
+            if self._seconds > self._patience():
+                self._give_up("the ship cannot be held steady enough to arrive within the contact limits")
+        elif stop_at > 0.0 or distance < self._nearest - _PROGRESS:
+            self._nearest, self._seconds = distance, 0.0
+        elif self._seconds > _STALL_SECONDS + corridor.contact_speed / corridor.axial_acceleration:
+            # The latches have not caught, or something is in the way.
+            corridor.backing_off, corridor.cleared = True, False
+            corridor.retries += 1
 
     def _patience(self) -> float:
         """Seconds: many times what it should take to line up."""
@@ -253,30 +251,3 @@ class Dock(Autopilot):
             super()._arrive()
         elif not self._transit.next_leg():
             self._fly(_CORRIDOR)
-
-
-class Undock:
-    """Release `port`, back away along its axis to `distance` meters from the other, and hold station."""
-
-    def __init__(self, port: Berth, distance: float = 5.0) -> None:
-        self.port, self._distance = checked_port("port", port), positive("distance", distance, 1e9)
-        self._dock: Dock | None = None
-        self.done = False
-        self.failure: str | None = None
-        self.stage = "waiting"
-
-    def update(self, ship: Vessel, dt: float) -> None:
-        """Command the thrusters for the coming step."""
-        if self._dock is None and not self.done:
-            other = self.port.docked_to
-            if ship is not self.port.ship:
-                raise InputError(f"Port {self.port.name!r} is on {self.port.ship.name!r}, not {ship.name!r}")
-            if other is None:
-                self.done, self.failure, self.stage = True, f"port {self.port.name!r} is not docked", "failed"
-                return
-            self.port.undock()
-            self._dock = Dock(self.port, other, stop_at=self._distance)
-        if self._dock is not None:
-            self._dock.update(ship, dt)
-            self.done, self.failure = self._dock.done, self._dock.failure
-            self.stage = self._dock.stage if self.done else "back away"

@@ -96,7 +96,7 @@ def reach_pose(helm: Helm, goal: Goal, body: Body, reference: Body) -> tuple[Vec
         offset = add_scaled(offset, offset, (goal.overrun - goal.standoff) / distance)
     wanted = closing_velocity(helm, offset, velocity, goal.acceleration, goal.top_speed, slack)
     change = worth_correcting(helm, helm.slide, wanted, velocity, slack)
-    goal.on_course = norm(change) == 0.0
+    goal.on_course = norm(change) <= 2.0 * goal.acceleration * helm.period
     put(goal.place, position)
     if goal.radius > 0.0:
         goal.reached = distance <= goal.radius

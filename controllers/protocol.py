@@ -98,3 +98,9 @@ def checked_port(what: str, value: object) -> Berth:
     if not isinstance(value, Berth):
         raise InputError(f"{what} must be a port, such as ship.ports['nose'], not {value!r}")
     return value
+
+
+def check_owner(port: Berth, ship: Vessel) -> None:
+    """Raise an error if a pilot that was given `port` is flying another ship."""
+    if ship is not port.ship:
+        raise InputError(f"Port {port.name!r} is on {port.ship.name!r}, not {ship.name!r}")

@@ -73,7 +73,7 @@ class Trimmer:
             elif on_times.max() > limit and span == limit:
                 span = limit - self._longest_minimum
             else:
-                return np.minimum(on_times, limit)
+                return np.asarray(np.minimum(on_times, limit))
 
     def _two_bursts(self, impulse: Array) -> dict[int, Array] | None:
         """Two bursts that move the ship just as `impulse` would, given in the middle of the period."""

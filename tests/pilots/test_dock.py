@@ -235,7 +235,7 @@ def test_a_port_in_use_and_a_target_that_leaves(world, station, finish):
 
 
 def test_a_lost_port_ends_the_flight(world, station, finish):
-    ship, pilot = start(world, station)
+    _, pilot = start(world, station)
     world.run(30)
     station.lose_part("forward")
     world.run(400)
@@ -279,6 +279,16 @@ def test_a_stack_flies_as_one_docks_again_and_comes_apart(world, station, finish
     assert (leaving.failure, cargo.docked_ships, tug.docked_ships) == (None, [], [station])
     assert math.dist(cargo.ports["aft"].position, tug.ports["aft"].position) == pytest.approx(8, abs=0.02)
     assert kinds(world)[-2:] == ["docked", "undocked"]
+
+
+def test_docking_again_straight_after_release(world, station, finish):
+    ship, pilot = start(world, station, (-28, 0, 0))
+    finish(ship, pilot)
+    pilot.port.undock()
+    pilot.resume()
+    finish(ship, pilot)
+    assert_docked_cleanly(world, pilot)
+    assert kinds(world).count("docked") == 2
 
 
 def test_undocking_a_free_port_fails(world, finish):
