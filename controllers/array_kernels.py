@@ -26,6 +26,13 @@ def take_message(hardware: Rows, firing: Rows, on_times: Array, throttles: Array
 
 
 @kernel
+def request_fire(firing: Rows, index: int, seconds: float, throttle: float) -> None:
+    """Fire past the array's checks, in place of any pulse in progress. Zero seconds stops the thruster."""
+    firing[index].time_left, firing[index].throttle = seconds, throttle
+    firing[index].fire_count += seconds > 0.0
+
+
+@kernel
 def time_pulses(hardware: Rows, firing: Rows, throttles: Array, dt: float) -> bool:
     """Start the pulses for these mean throttles, or return False and start none."""
     for i in range(len(hardware)):

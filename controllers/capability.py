@@ -1,12 +1,12 @@
 """What a ship's thrusters can do: its twelve pure motions, and the failures that would cost it one."""
 
-import copy
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim3d.compiled import Array
+from sim3d.compiled import Array, bound
 from sim3d.controllers.allocation import NO_STEP, new_columns
 from sim3d.controllers.array import ThrusterArray
 from sim3d.controllers.array_kernels import find_throttles, refresh_all
@@ -48,42 +48,48 @@ class Effort(NamedTuple):
 
 
 class Capability:
-    """Puts questions to an array as it is now, without disturbing it. Make a new one after any change."""
+    """Puts questions to an array without disturbing it.
 
-    def __init__(self, array: ThrusterArray) -> None:
-        self._array, self._count = array, len(array)
-        self._hardware, self._states = array.hardware, array.states.copy()
-        self._columns = new_columns(len(array))
+    It follows the ship's mass, but a new one is needed after any change to the thrusters. With `as_built`, it
+    answers as if every primary were whole, fed and powered, and every auxiliary off.
+    """
 
-    def as_built(self) -> "Capability":
-        """The same ship with every primary whole, fed and powered, and no auxiliary."""
-        whole = copy.copy(self)
-        whole._hardware, whole._states = self._hardware.copy(), self._states.copy()
-        for field, value in (("health", 1.0), ("fault", 0), ("auxiliary_mode", 0)):
-            whole._hardware[field] = value
-        whole._states["power_limit"] = whole._states["propellant"] = np.inf
-        refresh_all(whole._hardware, whole._states)
-        return whole
+    def __init__(self, array: ThrusterArray, as_built: bool = False) -> None:
+        hardware, states, columns = array.hardware, array.states.copy(), new_columns(len(array))
+        if as_built:
+            hardware = hardware.copy()
+            hardware["health"], hardware["fault"], hardware["auxiliary_mode"] = 1.0, 0, 0
+            states["power_limit"] = states["propellant"] = np.inf
+            refresh_all(hardware, states)
+        self._hardware, self._available = hardware, hardware["available"].copy()
+        self._any_stuck_on = bool(states["any_stuck_on"].item())
+        self._excluded = columns["excluded"][:-1]
+        self._mass, self._center, self._inertia = (array.stack[key] for key in ("mass", "center", "inertia"))
+        self._longest_arm = float(np.abs(hardware["position"] - self._center).max(initial=0.0)) or 1.0
+        example = self._available, self._available, False, NO_STEP, self._available
+        self._solve = bound(
+            find_throttles, hardware, array.firing, states, columns, array.stack, then=example
+        )
 
     def wrench(self, motion: str) -> Array:
         """The force, and torque about the center of mass, that give this motion one unit of acceleration."""
-        body, way = self._array.stack[0], MOTIONS[motion]
-        return np.concatenate([body.mass * way[:3], body.inertia @ way[3:]])
+        way = MOTIONS[motion]
+        return np.concatenate([self._mass * way[:3], self._inertia[0] @ way[3:]])
 
-    def allocate(self, wrench: Array, among: Mask | None = None, main: bool = False) -> tuple[float, Array]:
-        """The share of a force and torque that these thrusters (by default all) give, and the throttles."""
-        self._columns["excluded"][:-1] = False if among is None else ~among
-        rows = self._hardware, self._array.firing, self._states, self._columns, self._array.stack
-        throttles = np.empty(self._count)
-        return find_throttles(*rows, wrench[:3], wrench[3:], main, NO_STEP, throttles), throttles
+    def idle(self, among: Mask | None = None) -> Array:
+        """The throttles that give no force or torque: all zero, unless a thruster is stuck on."""
+        return self._allocate(np.zeros(6), among)[1] if self._any_stuck_on else np.zeros(len(self._available))
 
     def greatest(self, wrench: Array, among: Mask | None = None, main: bool = False) -> Effort:
         """The greatest multiple of a force and torque that these thrusters can give, with nothing else."""
-        stretch = 0.5 * MAX_MAGNITUDE / np.abs(wrench).max()
-        share, throttles = self.allocate(wrench * stretch, among, main)
-        if share > 0.0 and self._gives(throttles, wrench * share * stretch):
-            return Effort(float(share * stretch), throttles)
-        return Effort(0.0, np.zeros(self._count))
+        parts = wrench.tolist()
+        stretch = 0.5 * MAX_MAGNITUDE / (max(map(abs, parts)) or 1.0)
+        share, throttles = self._allocate(wrench * stretch, among, main)
+        multiple, spent = share * stretch, throttles @ self._available
+        push = multiple * (math.hypot(*parts[:3]) + math.hypot(*parts[3:]) / self._longest_arm)
+        if push > _NEGLIGIBLE * spent and self._stray(throttles, wrench, multiple) <= _IMPURE * spent:
+            return Effort(multiple, throttles)
+        return Effort(0.0, np.zeros_like(throttles))
 
     def envelope(self, main: bool = False) -> dict[str, Effort]:
         """The greatest pure acceleration in each of the twelve motions."""
@@ -97,22 +103,25 @@ class Capability:
                 continue
             wrench = self.wrench(motion)
             # A gentle push uses few thrusters, and the ship can do without any of the others.
-            used = self.allocate(wrench * effort.acceleration * 1e-4)[1] > 0.0
+            used = self._allocate(wrench * effort.acceleration * 1e-4)[1] > 0.0
             for name, group in groups.items():
                 if used[group].any():
-                    others = np.ones(self._count, dtype=bool)
+                    others = np.ones(len(used), dtype=bool)
                     others[group] = False
                     if self.greatest(wrench, others).acceleration == 0.0:
                         lost[name].append(motion)
         return {name: motions for name, motions in lost.items() if motions}
 
-    def _gives(self, throttles: Array, wanted: Array) -> bool:
-        thrusts = throttles * self._hardware["available"]
-        arms = self._hardware["position"] - self._array.stack["center"]
-        spent = thrusts.sum() * np.repeat([1.0, np.abs(arms).max() or 1.0], 3)
-        if not (np.abs(wanted) > _NEGLIGIBLE * spent).any():
-            return False
-        if not self._states["any_stuck_on"].item():
-            return True
-        stray = thrusts @ wrenches(arms, self._hardware["direction"]) - wanted
-        return bool((np.abs(stray) <= _IMPURE * spent).all())
+    def _allocate(self, wrench: Array, among: Mask | None = None, main: bool = False) -> tuple[float, Array]:
+        self._excluded[:] = False if among is None else ~among
+        force, torque = np.ascontiguousarray(wrench, np.float64).reshape(2, 3)
+        throttles = np.empty(len(self._available))
+        return self._solve(force, torque, main, NO_STEP, throttles), throttles
+
+    def _stray(self, throttles: Array, wrench: Array, multiple: float) -> float:
+        """The newtons by which these throttles miss, which only a stuck thruster can make them do."""
+        if not self._any_stuck_on:
+            return 0.0
+        effects = wrenches(self._hardware["position"] - self._center, self._hardware["direction"])
+        miss = np.abs(throttles * self._available @ effects - wrench * multiple)
+        return float(max(miss[:3].max(), miss[3:].max() / self._longest_arm))

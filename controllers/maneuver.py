@@ -9,7 +9,7 @@ from sim3d.controllers.array import ThrusterArray
 from sim3d.controllers.capability import MOTIONS, Capability, Mask
 from sim3d.controllers.protocol import Vessel
 from sim3d.errors import InputError, UnknownNameError, number
-from sim3d.spatial import cross, dot, norm, quat, unrotate, vec
+from sim3d.spatial import ZERO, cross, dot, norm, quat, scale, unrotate, vec
 
 MANEUVERS = tuple(MOTIONS)
 
@@ -50,21 +50,21 @@ class Maneuver:
         """Fire for the coming step."""
         if self.done:
             return
-        array = ship.thrusters
+        array, span = ship.thrusters, min(dt, self._time_left)
         if self._plan is None or not self._plan.suits(array):
-            self._plan = _Plan(array, self.name, self.level, self.balanced, self._plan)
-        if not self._plan.possible:
+            self._plan = _Plan(array, self.name, self.level, self.balanced)
+        throttles = self._plan.throttles(span)
+        if throttles is None:
             self.done, self.failure = True, f"the thrusters cannot give {self.name} with no other motion"
             return
-        span = min(dt, self._time_left)
         if span > 0.0:
-            array.hold(self._plan.throttles(span), span)
+            array.hold(throttles, span)
         self._time_left -= span
         self.done = self._time_left < 1e-6 * dt
 
 
-def standard_row(array: ThrusterArray, name: str) -> Mask | None:
-    """Which nozzles the six standard pods fire for a maneuver, or None on a ship without those pods."""
+def _standard_row(array: ThrusterArray, name: str) -> Mask | None:
+    """Which nozzles the six standard pods fire for a maneuver, or None on a ship that lacks them."""
     if not STANDARD_PODS.keys() <= array.pods.keys():
         return None
     slide, turn = np.split(MOTIONS[name], 2)
@@ -74,56 +74,58 @@ def standard_row(array: ThrusterArray, name: str) -> Mask | None:
         push = slide + cross(vec(turn), (0.0, port, 0.0) if turn[0] else (fore, 0.0, 0.0))
         if push.any():
             row[[array.index(nozzle.name) for nozzle in array.pods[pod].nozzles(-push)]] = True
-    return row & ~array.configuration.main
+    row &= ~array.configuration.main
+    return row if row.any() else None
 
 
 class _Plan:
-    """The throttles of one maneuver, for as long as the thrusters and the ship's mass stay as they are."""
+    """The throttles of one maneuver, for as long as the thrusters stay as they are."""
 
-    def __init__(
-        self, array: ThrusterArray, name: str, level: float, balanced: bool, last: "_Plan | None"
-    ) -> None:
-        self._array, self._hardware, self._key = array, array.hardware, _key(array)
-        same_layout = last is not None and last._hardware is array.hardware
-        self._row: Mask | None = last._row if last and same_layout else standard_row(array, name)
-        self._axis, self._sway = vec(MOTIONS[name][3:]), None
-        if not balanced and self._row is not None and self._row.any():
-            self.possible = True
-            self._throttles: Array = np.where(self._row, level, 0.0)
-            return
-
-        self._capability = Capability(array) if balanced else Capability(array).as_built()
-        self._among, wrench = self._row, self._capability.wrench(name)
-        effort = self._capability.greatest(wrench, self._among)
-        if effort.acceleration == 0.0 and self._among is not None:
-            self._among, effort = None, self._capability.greatest(wrench)
-        self.possible = effort.acceleration > 0.0
-        # With a thruster stuck on, doing nothing takes thrust too.
-        self._idle = self._capability.allocate(np.zeros(6), self._among)[1]
-        self._throttles = self._between(effort.throttles, level)
-
-        self._acceleration = effort.acceleration * level
-        self._wrench = wrench * self._acceleration
-        sway = cross(self._axis, vec(wrench[3:]))
-        if balanced and level > 0.0 and norm(sway) > 1e-9 * norm(vec(wrench[3:])):
-            self._sway = np.array([0.0, 0.0, 0.0, *sway])
+    def __init__(self, array: ThrusterArray, name: str, level: float, balanced: bool) -> None:
+        self._array, self._stack, self._version = array, array.stack, array.version
+        self._name, self._level, self._balanced = name, level, balanced
+        self._row = _standard_row(array, name)
+        self._capability = Capability(array, as_built=not balanced)
+        self._axis = vec(MOTIONS[name][3:].tolist())
+        self._center, self._inertia = array.stack["center"], array.stack["inertia"]
+        self._mass_aimed_for = b""
+        self._throttles: Array | None = None
+        self._sway = ZERO
 
     def suits(self, array: ThrusterArray) -> bool:
-        return array is self._array and _key(array) == self._key
+        return array is self._array and array.stack is self._stack and array.version == self._version
 
-    def throttles(self, seconds: float) -> Array:
-        if self._sway is None:
+    def throttles(self, seconds: float) -> Array | None:
+        """For the coming `seconds`; None if the motion is out of reach."""
+        mass = self._center.tobytes() + self._inertia.tobytes()
+        if mass != self._mass_aimed_for:
+            self._mass_aimed_for = mass
+            self._aim()
+        if self._throttles is None or self._sway == ZERO:
             return self._throttles
         # About any but a principal axis, it takes torque to keep a spin from wandering.
-        body = self._array.stack[0]
-        rate = dot(unrotate(quat(body.orientation), vec(body.angular_velocity)), self._axis)
-        rate += 0.5 * self._acceleration * seconds
-        multiple, throttles = self._capability.greatest(self._wrench + self._sway * rate**2, self._among)
-        return self._between(throttles, min(1.0, 1.0 / multiple)) if multiple > 0.0 else self._throttles
+        spin = unrotate(quat(self._stack["orientation"][0]), vec(self._stack["angular_velocity"][0]))
+        rate = dot(spin, self._axis) + 0.5 * self._acceleration * seconds
+        wanted = self._wrench * self._acceleration + (ZERO + scale(self._sway, rate**2))
+        multiple, throttles = self._capability.greatest(wanted, self._among)
+        return self._scaled(throttles, min(1.0, 1.0 / multiple)) if multiple > 0.0 else self._throttles
 
-    def _between(self, throttles: Array, level: float) -> Array:
-        return np.minimum(self._idle + level * (throttles - self._idle), 1.0)
+    def _aim(self) -> None:
+        if not self._balanced and self._row is not None:
+            self._throttles = np.where(self._row, self._level, 0.0)
+            return
+        self._among, self._wrench = self._row, self._capability.wrench(self._name)
+        most, throttles = self._capability.greatest(self._wrench, self._among)
+        if most == 0.0 and self._among is not None:
+            self._among, (most, throttles) = None, self._capability.greatest(self._wrench)
+        self._idle, self._acceleration = self._capability.idle(self._among), most * self._level
+        self._throttles = self._scaled(throttles, self._level) if most > 0.0 else None
 
+        torque = vec(self._wrench[3:].tolist())
+        sway = cross(self._axis, torque)
+        sways = self._balanced and self._level > 0.0 and norm(sway) > 1e-9 * norm(torque)
+        self._sway = sway if sways else ZERO
 
-def _key(array: ThrusterArray) -> tuple[int, bytes, bytes]:
-    return array.version, array.stack["center"].tobytes(), array.stack["inertia"].tobytes()
+    def _scaled(self, throttles: Array, level: float) -> Array:
+        """From doing nothing, which takes thrust if a thruster is stuck on, `level` of the way to these."""
+        return throttles if level == 1.0 else np.minimum(self._idle + level * (throttles - self._idle), 1.0)

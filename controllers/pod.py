@@ -12,7 +12,7 @@ from sim3d.controllers.basis import NOTHING, Basis, Column
 from sim3d.controllers.simplex import solve
 from sim3d.controllers.thruster import Thruster
 from sim3d.errors import InputError, Named, number, unit_vector
-from sim3d.spatial import Vec
+from sim3d.spatial import Vec, dot, scale, vec
 
 EXHAUSTS: Named[Vec] = Named(
     "exhaust",
@@ -67,7 +67,7 @@ class Pod:
     def nozzles(self, exhaust: str | ArrayLike) -> list[Thruster]:
         """Its thrusters that exhaust straight along this word or body-frame vector."""
         push = _push_for(exhaust)
-        return [thruster for thruster in self._steering() if push @ thruster.spec.direction > _ALIGNED]
+        return [thruster for thruster in self._steering() if dot(push, thruster.spec.direction) > _ALIGNED]
 
     def fire(self, exhaust: str | ArrayLike, seconds: float, throttle: float = 1.0) -> None:
         """Exhaust along a word such as `"up"`, or along a body-frame vector by mixing nozzles.
@@ -93,16 +93,17 @@ class Pod:
         return [thruster for thruster in self if thruster.spec.role != "main"] or list(self)
 
 
-def _push_for(exhaust: str | ArrayLike) -> Array:
-    return -unit_vector("exhaust", EXHAUSTS[exhaust] if isinstance(exhaust, str) else exhaust)
+def _push_for(exhaust: str | ArrayLike) -> Vec:
+    way = EXHAUSTS[exhaust] if isinstance(exhaust, str) else vec(unit_vector("exhaust", exhaust).tolist())
+    return scale(way, -1.0)
 
 
-def _mix(nozzles: Sequence[Thruster], thrusts: Sequence[float], push: Array) -> Array:
+def _mix(nozzles: Sequence[Thruster], thrusts: Sequence[float], push: Vec) -> Array:
     """The throttles that give the greatest force along `push`."""
     columns = Column.rows(len(nozzles))
     columns["entries"][:, :3] = [nozzle.spec.direction for nozzle in nozzles]
     columns["cost"], columns["upper"] = 1.0, thrusts
-    _push_hardest(columns, Basis.rows(1), push * BEYOND_REACH)
+    _push_hardest(columns, Basis.rows(1), np.array(push) * BEYOND_REACH)
     return np.asarray(columns["value"] / np.where(columns["value"] > 0, thrusts, 1.0))
 
 

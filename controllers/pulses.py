@@ -18,13 +18,6 @@ def start_pulse(unit: Hardware, pulse: Firing, on_time: float, throttle: float) 
 
 
 @inline_rule
-def request_fire(pulse: Firing, seconds: float, throttle: float) -> None:
-    """Fire past the array's checks, in place of any pulse in progress. Zero seconds stops the thruster."""
-    pulse.time_left, pulse.throttle = seconds, throttle
-    pulse.fire_count += seconds > 0.0
-
-
-@inline_rule
 def time_pulse(unit: Hardware, pulse: Firing, throttle: float, dt: float) -> None:
     """Give a mean `throttle` over the step: by throttling if there is no minimum on-time, else by a pulse.
 

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sim3d.compiled import Array
-from sim3d.controllers.array_kernels import fill_tank
-from sim3d.controllers.pulses import request_fire
+from sim3d.controllers.array_kernels import fill_tank, request_fire
 from sim3d.errors import UnknownNameError, number
 from sim3d.model.spec import TankSpec, ThrusterSpec
 from sim3d.propulsion.rows import AUXILIARY_MODES, FAULTS
@@ -77,9 +76,8 @@ class Thruster(_Damageable):
     def __repr__(self) -> str:
         return f"Thruster({self.name!r})"
 
-    @property
-    def _pulse(self) -> Any:
-        return self._array.firing[self._array.index(self.name)]
+    def _get_firing(self, field: str) -> Any:
+        return self._array.firing[field][self._array.index(self.spec.name)]
 
     @property
     def name(self) -> str:
@@ -113,17 +111,17 @@ class Thruster(_Damageable):
     @property
     def thrust(self) -> float:
         """Newtons, as the mean over the last step."""
-        return float(self._pulse.thrust)
+        return float(self._get_firing("thrust"))
 
     @property
     def time_left(self) -> float:
         """Seconds until its pulse ends; 0 if it is free."""
-        return float(self._pulse.time_left)
+        return float(self._get_firing("time_left"))
 
     @property
     def fire_count(self) -> int:
         """How many pulses it has started."""
-        return int(self._pulse.fire_count)
+        return int(self._get_firing("fire_count"))
 
     @property
     def fault(self) -> str | None:
@@ -138,7 +136,8 @@ class Thruster(_Damageable):
 
     def fire(self, seconds: float, throttle: float = 1.0) -> None:
         """Fire now, past the array's checks and in place of any pulse. Zero seconds stops it."""
-        request_fire(self._pulse, number("seconds", seconds, 0), number("throttle", throttle, 0, 1))
+        seconds, throttle = number("seconds", seconds, 0), number("throttle", throttle, 0, 1)
+        request_fire(self._array.firing, self._array.index(self.spec.name), seconds, throttle)
 
     def repair(self) -> None:
         """Restore full health, and clear any fault."""
