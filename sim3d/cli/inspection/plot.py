@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sim3d.cli.inspection.printing import unit_of
+from sim3d.cli.inspection.raster import picture
 from sim3d.cli.inspection.report import Report
 from sim3d.compiled import Array
 from sim3d.errors import InputError, UnknownNameError
@@ -23,7 +24,7 @@ _KINDS = {
     "exhaust": "#e8590c",
     "main engine": "#1c7ed6",
     "its loss costs a direction": "#ae3ec9",
-    "dead": "#495057",
+    "dead": "black",
 }
 _BAR = "#4c6ef5"
 
@@ -43,11 +44,14 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
     triangles, colors = _hull(model)
     for axes, (title, (right, up, x_label, y_label)) in zip(panels[:, :2].flat, _VIEWS.items(), strict=True):
         view = np.array([right, up, np.cross(right, up)], dtype=float).T
-        _draw_hull(axes, triangles @ view, colors)
+        if len(triangles):
+            image, extent = picture(triangles @ view, colors)
+            axes.imshow(image, extent=extent, origin="lower")
+            axes.use_sticky_edges = False
         _draw_thrusters(axes, report, view)
         axes.set(title=title, xlabel=x_label, ylabel=y_label)
         axes.set_aspect("equal", adjustable="datalim")
-        axes.autoscale_view()
+        axes.autoscale()
     panels[0, 0].set_axis_off()
     figure.legend(
         *panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False
@@ -80,18 +84,6 @@ def _hull(model: ShipModel) -> tuple[Array, Array]:
     return np.vstack(triangles), np.vstack(colors)
 
 
-def _draw_hull(axes: Any, triangles: Array, colors: Array) -> None:
-    """Paint from the far side to the near, lit from above the viewer's shoulder."""
-    from matplotlib.collections import PolyCollection
-
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    light = np.abs(normals @ (-0.3, 0.5, 0.81)) / np.linalg.norm(normals, axis=1).clip(1e-30)
-    order = np.argsort(triangles[:, :, 2].mean(axis=1))
-    shaded = (colors * (0.45 + 0.5 * light[:, None]))[order]
-    corners: Any = triangles[order, :, :2]
-    axes.add_collection(PolyCollection(corners, color=shaded, linewidth=0.2, rasterized=True))
-
-
 def _draw_thrusters(axes: Any, report: Report, view: Array) -> None:
     """Each thruster's exhaust, drawn over the hull so that those on the far side show too."""
     thrusters = report["thrusters"]
@@ -105,6 +97,7 @@ def _draw_thrusters(axes: Any, report: Report, view: Array) -> None:
             arrows = exhausts[chosen] @ view[:, :2] * (2.0 if kind == "main engine" else 1.0)
             style = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.004, "zorder": 3}
             axes.quiver(*starts.T, *arrows.T, color=color, label=kind, **style)
+            axes.scatter(*starts.T, s=9, color=color, zorder=3)
             axes.update_datalim(starts + arrows)
     center = report["center_of_mass"] @ view[:, :2]
     axes.plot(
