@@ -10,7 +10,7 @@ from sim3d.controllers.controls import Controls
 from sim3d.controllers.helm import FIRE, relative_motion
 from sim3d.controllers.pose import fly_to_pose, new_goal
 from sim3d.controllers.protocol import Vessel
-from sim3d.controllers.routing import DIRECTIONS, are_clear, eased, radius_of, swept_extent, wrap
+from sim3d.controllers.routing import DIRECTIONS, are_clear, eased, grown_by_hull, radius_of, wrap
 from sim3d.spatial import ZERO, quat, to_matrix
 
 _HORIZON = 900.0
@@ -29,11 +29,10 @@ class _Hazard:
         own, self._body = ship.stack[0], other.stack[0]
         self._offset, self.velocity = own.position - self._body.position, own.velocity - self._body.velocity
         start = np.array(relative_motion(own, self._body, 0.0)[0])
-        planes, extent = wrap(other, other.stack), swept_extent(ship, other.stack, start)
-        self.berths = [
-            eased(planes + room, start)
-            for room in (1.5 * radius, 1.1 * radius, extent + 0.2 * radius, extent)
-        ]
+        planes = wrap(other, other.stack)
+        hull = grown_by_hull(planes, ship, other.stack, start)
+        berths = planes + 1.5 * radius, planes + 1.1 * radius, hull + 0.2 * radius, hull
+        self.berths = [eased(berth, start) for berth in berths]
         """From a wide one that lets the ship tumble, down to a near miss as it lies."""
         self._reach = float(np.linalg.norm(self._offset)) + radius_of(other) + 2.0 * radius
 

@@ -76,10 +76,10 @@ def corners(ship: Vessel, frame: Rows) -> tuple[Array, Array, NDArray[np.intp]]:
     return in_world @ to_matrix(quat(outer.orientation)) + outer.center, radii, np.cumsum([0, *counts])[:-1]
 
 
-def wrap(ship: Vessel, frame: Rows) -> Array:
-    """For each piece of a ship and each of `NORMALS`, how far out the plane lies, in the frame of `frame`."""
+def wrap(ship: Vessel, frame: Rows, normals: Array = NORMALS) -> Array:
+    """For each piece of a ship and each normal, how far out the plane lies, in the frame of `frame`."""
     vertices, radii, starts = corners(ship, frame)
-    return np.maximum.reduceat(vertices @ NORMALS.T + radii[:, None], starts)
+    return np.maximum.reduceat(vertices @ normals.T + radii[:, None], starts)
 
 
 def radius_of(ship: Vessel) -> float:
@@ -89,11 +89,14 @@ def radius_of(ship: Vessel) -> float:
     return max(float((np.linalg.norm(v - center, axis=1) + r).max(initial=0.0)) for v, r, _ in found)
 
 
-def swept_extent(ship: Vessel, frame: Rows, place: Array) -> Array:
-    """How far to move each plane out for a stack that keeps its attitude, with its center at `place`."""
-    found = [corners(member, frame) for member in (ship, *ship.docked_ships)]
-    reaches = [((place - v) @ NORMALS.T + r[:, None]).max(axis=0, initial=0.0) for v, r, _ in found]
-    return np.asarray(np.max(reaches, axis=0))
+def grown_by_hull(planes: Array, ship: Vessel, frame: Rows, place: Array) -> Array:
+    """Move the planes out for a stack that keeps its attitude, and whose center of mass is now at `place`."""
+    pieces = np.concatenate([wrap(member, frame, -NORMALS) for member in (ship, *ship.docked_ships)])
+    extents = pieces + NORMALS @ place
+    grown = planes + extents.max(axis=0, initial=0.0)
+    # What lies in a hollow of the ship, as between two of its panels, is measured against each of its pieces.
+    nested = (NORMALS @ place <= grown).all(axis=1)
+    return np.concatenate([grown[~nested], (planes[nested, None] + extents).reshape(-1, len(NORMALS))])
 
 
 def stepping_stones(ship: Vessel, frame: Rows, clearance: float) -> Array:

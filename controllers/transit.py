@@ -14,10 +14,10 @@ from sim3d.controllers.routing import (
     DIRECTIONS,
     are_clear,
     eased,
+    grown_by_hull,
     radius_of,
     shortest_route,
     stepping_stones,
-    swept_extent,
     wrap,
 )
 from sim3d.spatial import compose, conjugate, cross, norm, quat, rotation_vector, sub
@@ -43,7 +43,7 @@ class Transit:
         self._clearance = self._radius + self.margin
         self._known = wrap(target, target.stack), stepping_stones(target, target.stack, self._clearance)
         self._legs: list[tuple[Array, float]] = []
-        self.cramped = False
+        self._cramped = False
         goal = self.goal
         goal.orientation[:], goal.slack, goal.acceleration = corridor.orientation, MAX_SLACK, acceleration
         goal.spin_radius = target_radius + 2.0 * self._clearance
@@ -88,22 +88,26 @@ class Transit:
             return False
         if offset < corridor.max_offset + 0.5 * min(distance, corridor.mouth):
             return True
-        planes = self._planes + swept_extent(self._ship, frame, self._start)
+        planes = grown_by_hull(self._planes, self._ship, frame, self._start)
         return offset < _CONE_SLOPE * distance and bool(are_clear(planes, self._start, on_axis[None])[0])
 
     def plan(self) -> bool:
         """Find a route from where the ship is now, and start on it. Returns False if there is none."""
         self._survey()
         start, planes = self._start, self._planes + self._clearance
-        self._first_planes, self.cramped = eased(planes, start), False
-        if not are_clear(self._planes + self._radius, start, start[None])[0]:
-            # Turning here could swing the ship into something, so it first slides out as it lies.
-            extent = swept_extent(self._ship, self._target.stack, start)
-            self._first_planes, self.cramped = eased(self._planes + extent + self.margin, start), True
+        # Where turning could swing the ship into something, it first slides out as it lies.
+        self._cramped = not are_clear(self._planes + self._radius, start, start[None])[0]
+        first_legs = [planes]
+        if self._cramped:
+            hull = grown_by_hull(self._planes, self._ship, self._target.stack, start)
+            first_legs = [hull + share * self.margin for share in (1.0, 0.3, 0.05)]
         nearby = [start + DIRECTIONS * self._clearance * reach for reach in (0.5, 1.5, 4.0)]
         stones = [*self._stones, *nearby, self._axis_points]
-        route = shortest_route(planes, self._first_planes, start, self._axis_points[0], stones)
-        if route is None:
+        for first_planes in first_legs:
+            self._first_planes = eased(first_planes, start)
+            if route := shortest_route(planes, self._first_planes, start, self._axis_points[0], stones):
+                break
+        else:
             return False
 
         # A corner is taken at the speed from which the swerve stays within half the margin.
@@ -123,7 +127,7 @@ class Transit:
         """Go on from a waypoint. Returns False at the last one."""
         if len(self._legs) == 1:
             return False
-        self.cramped = False
+        self._cramped = False
         self._fly_leg(self._legs.pop(0)[0])
         return True
 
@@ -131,9 +135,9 @@ class Transit:
         """Whether the ship has strayed so far that the way to its waypoint is no longer clear."""
         place, (start, end) = self._place.tolist(), self._leg
         stray = norm(cross(sub(place, start), sub(end, start))) / (math.dist(start, end) + 1e-9)
-        if stray < 0.6 * self.margin and not self.cramped:
+        if stray < 0.6 * self.margin and not self._cramped:
             return False
-        planes = self._first_planes if self.cramped else self._planes + self._radius + 0.25 * self.margin
+        planes = self._first_planes if self._cramped else self._planes + self._radius + 0.25 * self.margin
         return not are_clear(eased(planes, self._place), self._place, self.goal.position[None])[0]
 
     def is_changing(self) -> bool:
@@ -159,4 +163,4 @@ class Transit:
         goal.position[:], goal.overrun = self._legs[0]
         self._leg = start.tolist(), goal.position.tolist()
         goal.radius, goal.top_speed = 0.5 * self.margin, self.cruise_speed
-        goal.top_rate = 0.0 if self.cramped else TOP_RATE
+        goal.top_rate = 0.0 if self._cramped else TOP_RATE

@@ -95,6 +95,12 @@ def test_a_ship_too_near_to_turn_slides_clear_first(world, station, finish):
     assert_docked_cleanly(world, pilot)
 
 
+def test_a_ship_with_the_stations_panel_between_its_own_gets_out(world, station, finish):
+    ship, pilot = start(world, station, (9.159, 29.295, -2.919), orientation=(0.6858, 0.1977, -0.1871, 0.675))
+    finish(ship, pilot)
+    assert_docked_cleanly(world, pilot)
+
+
 def test_it_goes_round_a_third_ship(world, station, finish):
     world.add("corsair", position=(-70, 0, 0))
     ship, pilot = start(world, station, (-130, 0, 0))
