@@ -6,8 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.compiled import Array
+from sim3d.errors import UnknownNameError
 from sim3d.render.snapshot import Figure, Snapshot
 from sim3d.spatial import Vec, to_matrix
+
+VIEWS = ("tracking", "chase", "free", "port")
 
 
 class Camera(NamedTuple):
@@ -65,7 +68,26 @@ def port_camera(ship: Figure, port: str) -> Camera:
     return Camera(origin, axes, (0.0, 0.0, 0.0), (size, 0.0, 0.0), 0.05 * size, math.radians(55), ship.name)
 
 
-def target_of(ship: Figure, snapshot: Snapshot) -> Figure | None:
+def check_view(view: str) -> None:
+    """Raise an error unless `view` is one of `VIEWS`."""
+    if view not in VIEWS:
+        raise UnknownNameError("camera", view, VIEWS)
+
+
+def camera_for(view: str, ship: Figure | None, snapshot: Snapshot) -> Camera:
+    """One of `VIEWS` of `ship`, or of some other if it is gone. With no port, the port view is a chase."""
+    ship = ship or lead_ship(snapshot)
+    if ship is None:
+        return Camera(np.zeros(3), np.eye(3), (-10.0, 0.0, 0.0), (0.0, 0.0, 0.0), 0.1)
+    if view == "tracking":
+        return tracking_camera(ship, _target_of(ship, snapshot))
+    if view == "port" and (ports := ship.look.ports):
+        in_use = ship.docking and ports.get(ship.docking.port)
+        return port_camera(ship, in_use.name if in_use else next(iter(ports)))
+    return free_camera(ship) if view == "free" else chase_camera(ship)
+
+
+def _target_of(ship: Figure, snapshot: Snapshot) -> Figure | None:
     """The ship that this one is docking with, or else the nearest."""
     if ship.docking and (target := snapshot.find(ship.docking.target)):
         return target

@@ -3,8 +3,8 @@
 import functools
 import math
 import weakref
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -114,6 +114,13 @@ def _look(
         look = Look(outline, functools.partial(build_meshes, tuple(parts), specs))
         known = _by_shape[shape] = thrusters, look
     return known[1]
+
+
+def as_glb(meshes: Sequence[Any], **options: Any) -> bytes:
+    """Meshes as a GLB file, with their normals. `options` are those of trimesh's exporter."""
+    from trimesh import Scene
+
+    return bytes(Scene(list(meshes)).export(file_type="glb", include_normals=True, **options))  # type: ignore[no-untyped-call]
 
 
 def _hatch(port: PortSpec) -> Hatch:

@@ -68,4 +68,4 @@ def quantity(value: float, unit: str) -> str:
     power = min(int(math.log10(max(abs(value) * 1.0005, 1)) / 3), len(prefixes) - 1)
     scaled = value / 1000**power
     decimals = sum(abs(scaled) < edge for edge in (99.95, 9.995))
-    return f"{scaled:.{decimals}f} {prefixes[power]}{unit}"
+    return f"{scaled:z.{decimals}f} {prefixes[power]}{unit}"

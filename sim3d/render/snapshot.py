@@ -1,5 +1,6 @@
 """One moment of a world, as plain values. Recordings store these, so fields may only be added, at the end."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,6 +31,11 @@ class Docking(Struct, frozen=True, array_like=True):
     conditions: Conditions
     bounds: Conditions
     """As in `ContactLimits.bounds`."""
+
+    @property
+    def range(self) -> float:
+        """Meters from port to port."""
+        return math.hypot(self.conditions.distance, self.conditions.lateral_offset)
 
 
 class Figure(Struct, frozen=True, array_like=True):
@@ -103,7 +109,7 @@ def _ship_figure(ship: "Ship") -> Figure:
     array, pilot = ship.thrusters, ship.pilot
     hardware = array.hardware
     lost = np.minimum(2.0 - 2.0 * hardware["health"] + hardware["fault"], 1.0)
-    ports = _ports_at_work(ship)
+    ports = ports_at_work(ship)
     return Figure(
         ship.name,
         ship_look(ship),
@@ -116,7 +122,8 @@ def _ship_figure(ship: "Ship") -> Figure:
     )
 
 
-def _ports_at_work(ship: "Ship") -> tuple[Port, Port] | None:
+def ports_at_work(ship: "Ship") -> tuple[Port, Port] | None:
+    """The ship's port and its target: those that its pilot is flying together, or else a pair that touch."""
     port, target = getattr(ship.pilot, "port", None), getattr(ship.pilot, "target_port", None)
     if isinstance(port, Port) and isinstance(target, Port):
         return port, target
