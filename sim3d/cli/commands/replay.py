@@ -1,0 +1,57 @@
+"""`sim3d replay`: open a recording."""
+
+import contextlib
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sim3d.cli.output import messages
+
+
+def replay(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `sim3d run --out` wrote.")],
+    video: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an .mp4 or .gif video.")] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a page that plays from disk.")
+    ] = None,
+    camera: Annotated[str, typer.Option(metavar="NAME", help="tracking, chase, free or port.")] = "tracking",
+    ship: Annotated[str | None, typer.Option(metavar="NAME", help="The ship to follow.")] = None,
+    seconds: Annotated[float, typer.Option(metavar="S", help="The video's greatest length.")] = 15.0,
+    width: Annotated[int | None, typer.Option(metavar="PIXELS", help="The video's width.")] = None,
+    port: Annotated[int, typer.Option(metavar="N", help="The page's port, or the next that is free.")] = 8080,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier file.")] = False,
+) -> None:
+    """Watch a recording in a browser, or make a video or a web page of it."""
+    from sim3d.recording import Recording
+    from sim3d.recording.layout import check_free
+    from sim3d.view.outputs import progress_teller
+    from sim3d.view.player import Player
+    from sim3d.view.replay import write_replay
+    from sim3d.view.video import write_video
+
+    recording = Recording(folder)
+    if html is not None:
+        check_free(html, overwrite)
+    if video is not None:
+        progress = progress_teller(messages.print)
+        write_video(
+            recording,
+            video,
+            camera=camera,
+            ship=ship,
+            seconds=seconds,
+            width=width,
+            overwrite=overwrite,
+            progress=progress,
+        )
+        messages.print(f"Wrote {video}")
+    if html is not None:
+        write_replay(recording, html, camera=camera, ship=ship, overwrite=overwrite)
+        messages.print(f"Wrote {html}")
+    if video is None and html is None:
+        player = Player(recording, camera=camera, ship=ship, port=port)
+        with contextlib.closing(player), contextlib.suppress(KeyboardInterrupt):
+            player.screen.announce(messages.print)
+            while True:
+                player.advance()

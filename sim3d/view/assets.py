@@ -1,0 +1,66 @@
+"""The meshes that the browser draws, as GLB files."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import trimesh
+
+from sim3d.compiled import Array
+from sim3d.render.hulls import texture_of, vertex_colors
+from sim3d.render.look import Look, as_glb
+from sim3d.render.marks import PLUME_WIDTH, Color
+
+_PAINT = {"metallicFactor": 0.0, "roughnessFactor": 0.55}
+_UNLIT = "KHR_materials_unlit"
+
+
+@functools.lru_cache(maxsize=16)
+def hull(look: Look) -> bytes:
+    """A ship, with its untextured meshes joined so that the browser draws them at one go."""
+    meshes = [mesh for mesh in look.meshes if texture_of(mesh)]
+    if plain := [mesh for mesh in look.meshes if not texture_of(mesh)]:
+        vertices, faces = trimesh.util.append_faces([m.vertices for m in plain], [m.faces for m in plain])
+        joined = _mesh(vertices, faces, np.concatenate([vertex_colors(mesh) for mesh in plain]) / 255)
+        joined.vertex_normals = np.concatenate([mesh.vertex_normals for mesh in plain])
+        meshes.append(joined)
+    return _glb(meshes, {"pbrMetallicRoughness": _PAINT})
+
+
+@functools.cache
+def plume(color: Color) -> bytes:
+    """A jet of length 1 along +z: shells of light, one inside another, that fade along their length."""
+    shells: list[Any] = []
+    along = np.linspace(0, 1, 7) ** 1.5
+    for inward in np.linspace(0, 1, 5):
+        radii = 1.25 * PLUME_WIDTH * (1 - 0.8 * inward) * (0.18 + 0.82 * along**0.8)
+        length = 1 - 0.45 * inward
+        shell = trimesh.creation.revolve(np.column_stack([radii, along * length]), sections=10)
+        left = 1 - shell.vertices[:, 2:] / length
+        tint = np.array(color) / 255 + (1 - np.array(color) / 255) * inward * left
+        opacity = (0.16 + 0.6 * inward) * np.clip(left, 0, 1) ** 1.6
+        # Innermost first: what is drawn earlier would otherwise hide it.
+        shells.insert(0, _mesh(shell.vertices, shell.faces, np.hstack([tint, opacity])))
+    return _glb([trimesh.util.concatenate(shells)], {"alphaMode": "BLEND", "extensions": {_UNLIT: {}}})
+
+
+def _mesh(vertices: Any, faces: Any, colors: Array) -> Any:
+    """glTF takes vertex colors as linear light, where ours are as the screen shows them."""
+    linear = np.round(255 * np.clip(colors, 0, 1) ** (2.2, 2.2, 2.2, 1)).astype(np.uint8)
+    return trimesh.Trimesh(vertices, faces, vertex_colors=linear, process=False)
+
+
+def _glb(meshes: list[Any], material: dict[str, Any]) -> bytes:
+    def finish(tree: dict[str, Any]) -> None:
+        materials = tree.setdefault("materials", [])
+        materials.append(dict(material))
+        for mesh in tree["meshes"]:
+            for primitive in mesh["primitives"]:
+                primitive.setdefault("material", len(materials) - 1)
+        for each in materials:
+            each["doubleSided"] = True
+            # With no surroundings to mirror, metal would be black.
+            each["pbrMetallicRoughness"] = each.get("pbrMetallicRoughness", {}) | _PAINT
+        tree["extensionsUsed"] = [*tree.get("extensionsUsed", []), _UNLIT]
+
+    return as_glb(meshes, tree_postprocessor=finish)

@@ -1,0 +1,82 @@
+"""Cuts a recording down to something that can be watched: quick through the quiet parts, slow at events."""
+
+import bisect
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from sim3d.compiled import Array
+from sim3d.errors import UnknownNameError
+from sim3d.events import Event
+from sim3d.recording.reading import Recording
+from sim3d.render.cameras import lead_ship
+from sim3d.render.snapshot import Snapshot
+
+_SLOW_SHARE = 0.35
+"""Of the film's length, for the seconds round events."""
+_SLOW_SECONDS = 4.0
+_MOST_STEPS_READ = 16
+"""For each frame, so that a film takes no longer to cut however long the flight was."""
+
+
+class Frame(NamedTuple):
+    snapshot: Snapshot
+    speed: float
+    """Seconds of flight for each second of film."""
+    events: list[Event]
+    """The latest few."""
+
+    @property
+    def pace(self) -> str:
+        return f"{self.speed:.0f}x"
+
+
+def frame_times(recording: Recording, rate: float, longest: float) -> Array:
+    """The flight's time at each frame of a film of at most `longest` seconds, with no slow motion."""
+    start, end = recording.start, recording.end
+    if end - start <= longest:
+        return np.linspace(start, end, round((end - start) * rate) + 1)
+    moments = np.array([event.time for event in recording.events[:50]])
+    near = (moments[:, None] + np.linspace(-8, 8, 65) * _SLOW_SECONDS).ravel()
+    times = np.unique(np.clip(np.concatenate([np.linspace(start, end, 1000), near]), start, end))
+    interest = (1 / (1 + ((times - moments[:, None]) / _SLOW_SECONDS) ** 2)).max(axis=0, initial=1e-12)
+    density = (1 - _SLOW_SHARE) / (end - start) + _SLOW_SHARE * interest / np.trapezoid(interest, times)
+    density = np.minimum(longest * density, 1.0)
+    film = np.concatenate([[0.0], np.cumsum(np.diff(times) * (density[1:] + density[:-1]) / 2)])
+    return np.asarray(np.interp(np.linspace(0, film[-1], max(round(film[-1] * rate), 1) + 1), film, times))
+
+
+def frames(recording: Recording, times: Array, rate: float) -> Iterator[Frame]:
+    """The flight at these times. Pulses and touches too brief for a frame of their own show in the next."""
+    events, last = sorted(recording.events, key=lambda event: event.time), 0
+    speeds = np.gradient(times) * rate if len(times) > 1 else [1.0]
+    for time, speed in zip(times.tolist(), speeds, strict=True):
+        snapshot, step = recording.at(time), recording.step_at(time)
+        for skipped in recording.steps(range(last + 1, step)[-_MOST_STEPS_READ:]):
+            snapshot = _with_pulses_of(skipped, snapshot)
+        last, count = step, bisect.bisect(events, time, key=lambda event: event.time)
+        yield Frame(snapshot, float(speed), events[max(0, count - 3) : count])
+
+
+def star_of(recording: Recording, ship: str | None) -> str | None:
+    """The name of the ship to follow: the one given, or else the first that is seen to do something."""
+    samples = list(recording.steps(range(0, len(recording), 1 + len(recording) // 50)))
+    names = dict.fromkeys(figure.name for snapshot in samples for figure in snapshot.figures)
+    if ship is not None and ship not in names:
+        raise UnknownNameError("ship", ship, names)
+    leads = [lead for snapshot in samples if (lead := lead_ship(snapshot))]
+    return ship or next((lead.name for lead in sorted(leads, key=lambda f: not (f.stage or f.thrusts))), None)
+
+
+def _with_pulses_of(earlier: Snapshot, snapshot: Snapshot) -> Snapshot:
+    before, figures = {figure.name: figure for figure in earlier.figures}, []
+    for figure in snapshot.figures:
+        if (was := before.get(figure.name)) and was.thrusts and was.look is figure.look:
+            peaks = {
+                place: max(thrust, figure.thrusts.get(place, 0)) for place, thrust in was.thrusts.items()
+            }
+            figure = replace(figure, thrusts=figure.thrusts | peaks)
+        figures.append(figure)
+    return Snapshot(tuple(figures), snapshot.time, snapshot.contacts or earlier.contacts)

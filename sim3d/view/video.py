@@ -1,0 +1,124 @@
+"""A recording as an MP4 or GIF file, drawn with no display."""
+
+import importlib.util
+import math
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from sim3d.errors import InputError, number
+from sim3d.recording.layout import PathLike, check_free, whole_file
+from sim3d.recording.reading import Recording
+from sim3d.render import Renderer
+from sim3d.render.cameras import camera_for, check_view
+from sim3d.render.canvas import font
+from sim3d.render.marks import Trails, quantity
+from sim3d.render.snapshot import Figure
+from sim3d.view import film
+
+_FORMATS = {".mp4": (960, 24.0), ".gif": (560, 12.5)}
+"""The width in pixels, and the frames in a second."""
+_FINAL_PAUSE = 1.0
+_MAX_GIF_PIXELS = 1e9
+
+
+def check_video(path: Path, overwrite: bool) -> None:
+    """Raise an error now if a video could not be written to `path` later."""
+    if path.suffix.lower() not in _FORMATS:
+        raise InputError(f"A video's name must end in .mp4 or .gif, and {path} does not")
+    if path.suffix.lower() == ".mp4" and not importlib.util.find_spec("imageio_ffmpeg"):
+        raise InputError("MP4 needs an encoder: pip install imageio-ffmpeg. GIF needs none")
+    check_free(path, overwrite)
+
+
+def write_video(
+    recording: Recording,
+    path: PathLike,
+    *,
+    camera: str = "tracking",
+    ship: str | None = None,
+    seconds: float = 15.0,
+    width: int | None = None,
+    overwrite: bool = False,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> None:
+    """Write a 16:9 video. A flight that is longer than `seconds` is sped up, least of all near its events."""
+    path = Path(path)
+    check_video(path, overwrite)
+    check_view(camera)
+    gif, (usual_width, rate) = path.suffix.lower() == ".gif", _FORMATS[path.suffix.lower()]
+    half = number("width", usual_width if width is None else width, 64, 3840) / 2
+    size = 2 * round(half), 2 * round(half * 9 / 16)
+    times = film.frame_times(recording, rate, number("seconds", seconds, 0.1, 3600))
+    if gif and len(times) * math.prod(size) > _MAX_GIF_PIXELS:
+        raise InputError("That GIF would take over 1 GB of memory. Make it shorter or narrower, or use MP4")
+    name = film.star_of(recording, ship)
+
+    def pictures() -> Iterator[Image.Image]:
+        trails = Trails()
+        with Renderer(*size, smooth=True) as renderer:
+            for done, frame in enumerate(film.frames(recording, times, rate), 1):
+                trails.extend(frame.snapshot)
+                figure = frame.snapshot.find(name)
+                view = camera_for(camera, figure, frame.snapshot)
+                picture = _captioned(
+                    Image.fromarray(renderer.draw(frame.snapshot, view, trails)), frame, figure
+                )
+                progress(done, len(times))
+                yield picture
+        yield from [picture] * round(_FINAL_PAUSE * rate)
+
+    with whole_file(path) as draft:
+        if gif:
+            _write_gif(pictures(), draft, rate)
+        else:
+            _write_mp4(pictures(), draft, size, rate)
+
+
+def _write_gif(pictures: Iterable[Image.Image], path: Path, rate: float) -> None:
+    first, *rest = (picture.quantize(255, Image.Quantize.MEDIANCUT, kmeans=0) for picture in pictures)
+    first.save(path, save_all=True, append_images=rest, duration=round(1000 / rate), loop=0)
+
+
+def _write_mp4(pictures: Iterable[Image.Image], path: Path, size: tuple[int, int], rate: float) -> None:
+    import imageio_ffmpeg
+
+    options = ["-crf", "20", "-movflags", "+faststart"]
+    encoder = imageio_ffmpeg.write_frames(
+        str(path.absolute()),
+        size,
+        fps=rate,
+        quality=None,
+        macro_block_size=2,
+        ffmpeg_log_level="fatal",
+        output_params=options,
+    )
+    encoder.send(None)
+    try:
+        for picture in pictures:
+            encoder.send(np.asarray(picture))
+    except OSError:
+        raise OSError("the encoder stopped. Is the disk full?") from None
+    finally:
+        encoder.close()
+
+
+def _captioned(picture: Image.Image, frame: film.Frame, ship: Figure | None) -> Image.Image:
+    pen, size = ImageDraw.Draw(picture), max(8, round(picture.height / 27))
+    lines = [f"{frame.snapshot.time:.1f} s   {frame.pace}"]
+    if ship:
+        lines.insert(0, f"{ship.name}: {ship.stage.replace('_', ' ') or 'coasting'}")
+        if docking := ship.docking:
+            closing = quantity(docking.conditions.closing_speed, "m/s")
+            lines += [f"range {quantity(docking.range, 'm')}", f"closing {closing}"]
+        else:
+            spin = math.degrees(math.hypot(*ship.angular_velocity))
+            lines += [f"speed {quantity(math.hypot(*ship.velocity), 'm/s')}", f"spin {spin:.1f} deg/s"]
+    lines += [f"{event.kind.replace('_', ' ')} at {event.time:.1f} s" for event in frame.events[-1:]]
+    for row, line in enumerate(lines):
+        color = (255, 255, 255) if row == 0 else (150, 200, 240)
+        place = size, size * (0.8 + 1.3 * row)
+        pen.text(place, " ".join(line.split()), color, font(size), stroke_width=1, stroke_fill=0)
+    return picture
