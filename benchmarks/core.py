@@ -85,25 +85,22 @@ def capture_row(label: str, lead_in: float) -> Row:
     world = sim3d.World()
     target = world.add("station").ports["forward"]
     port = world.add("capsule", position=(-80, 0, 0)).ports["nose"]
-
-    def arrive() -> None:
-        world.harbor.cast_off([port])
-        target.ship.place((0, 0, 0), (0, 0, 0, 1), (0, 0, 0), (0, 0, 0))
-        port.arrive(target, lateral_offset=0.05, closing_speed=0.08)
-        port.ship.position += lead_in * target.axis
-
-    arrive()
+    port.arrive(target, lateral_offset=0.05, closing_speed=0.08)
+    port.ship.position += lead_in * target.axis
     starts = [(ship.body, ship.body.copy()) for ship in world.ships.values()]
 
-    def ours() -> int:
+    def rewind() -> None:
         world.harbor.cast_off([port])
         for body, start in starts:
             body[:] = start
+
+    def ours() -> int:
+        rewind()
         assert world.run(60, until=lambda: port.stage == "captured")
         return 1
 
     ours()
-    arrive()
+    rewind()
     speed, peer = rates(ours, peers.mujoco_capture(port, target, CONTACT_STEP, world.time))
     return versus(f"A probe-and-drogue capture, {label}", speed, "MuJoCo", peer, 1)
 
@@ -140,4 +137,5 @@ def rows() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    print(*rows(), sep="\n")
+    for row in rows():
+        print(row, flush=True)
