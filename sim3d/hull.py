@@ -1,7 +1,7 @@
 """A ship's structure: its collision shape and its look, from the parts and ports that it has."""
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -17,10 +17,13 @@ _STEEL, _BRASS = (176, 181, 188, 255), (214, 168, 74, 255)
 _shapes: weakref.WeakKeyDictionary[ShipModel, Shape] = weakref.WeakKeyDictionary()
 
 
-def build_shape(parts: Iterable[Part], ports: Iterable[PortSpec], settings: ShipSettings) -> Shape:
+def build_shape(parts: Iterable[Part], ports: Sequence[PortSpec], settings: ShipSettings) -> Shape:
     """The hull as the first surface, then each port's mechanism."""
+    groups = [part.pieces for part in parts] + [
+        mechanism_surface(port, housing=True).pieces for port in ports
+    ]
     hull = Surface(
-        tuple(piece for part in parts for piece in part.pieces), settings.friction, settings.restitution
+        tuple(piece for group in groups for piece in group), settings.friction, settings.restitution
     )
     return Shape((hull, *map(mechanism_surface, ports)))
 
@@ -38,7 +41,9 @@ def build_meshes(parts: Iterable[Part], ports: Iterable[PortSpec]) -> list["trim
 
     meshes = [mesh for part in parts for visual in part.visuals for mesh in visual.load()]
     for port in ports:
-        pieces = [_piece_mesh(piece) for piece in mechanism_surface(port).pieces]
+        pieces = [
+            _piece_mesh(p) for p in mechanism_surface(port).pieces + mechanism_surface(port, True).pieces
+        ]
         meshes.append(cast("trimesh.Trimesh", trimesh.util.concatenate(pieces)))
     return meshes
 

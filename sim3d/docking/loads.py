@@ -51,7 +51,7 @@ class Loads:
         """Whether the mechanism ran out of travel. Its peak loads are then impulses over a step, not true."""
         self.time_to_capture: float | None = None
         self.time_to_latch: float | None = None
-        self.rows = LoadRow.rows(1024)
+        self._hold(LoadRow.rows(0), 1024)
         self._count = 0
         self._forgotten_peaks = np.zeros(3)
         self._forgotten_impulse = np.zeros(3)
@@ -61,8 +61,8 @@ class Loads:
         if self._count == MAX_SAMPLES:
             self._forget_half()
         elif self._count == len(self.rows):
-            self.rows = np.concatenate([self.rows, LoadRow.rows(self._count)]).view(LoadRow.row_type())
-        self.rows[self._count] = time, duration, 0.0, 0.0, 0.0
+            self._hold(self.rows, 2 * self._count)
+        self._times[self._count], self._durations[self._count] = time, duration
         self._count += 1
         return self._count - 1
 
@@ -114,4 +114,9 @@ class Loads:
     def _forget_half(self) -> None:
         half = self._count = self._count // 2
         self._forgotten_peaks, self._forgotten_impulse = self._peaks(), self.impulse
-        self.rows[:half] = self.rows[half:]
+        self._hold(self.rows[half:], MAX_SAMPLES)
+
+    def _hold(self, samples: Rows, capacity: int) -> None:
+        self.rows: Rows = LoadRow.rows(capacity)
+        self.rows[: len(samples)] = samples
+        self._times, self._durations = self.rows["time"], self.rows["duration"]

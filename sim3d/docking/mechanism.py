@@ -52,6 +52,8 @@ class Mechanism:
     tolerance: CaptureTolerance
     symmetry_deg: float = 360.0
     """The roll after which it mates in the same way."""
+    housing: tuple[ConvexPiece, ...] = ()
+    """Pieces that do not give, and count as hull."""
 
 
 @functools.lru_cache(maxsize=256)
@@ -62,7 +64,7 @@ def mechanism_for(spec: PortSpec) -> Mechanism:
     else:
         build = _probe if spec.kind == "probe" else _drogue
         built = build(spec.diameter or 0.8, math.radians(spec.cone_angle_deg))
-    return replace(built, pieces=spec.pieces) if spec.pieces else built
+    return replace(built, pieces=spec.pieces, housing=()) if spec.pieces else built
 
 
 def _around(profile: list[tuple[float, float]], angles: Array) -> Array:
@@ -91,9 +93,8 @@ def _probe(d: float, cone_angle: float) -> Mechanism:
     pieces = [
         ConvexPiece(np.array([[tip - _BALL, 0, 0]]) * d, _BALL * d),
         ConvexPiece(np.array([[0.3 * tip, 0, 0], [tip - 2 * _BALL, 0, 0]]) * d, 0.35 * _BALL * d),
-        ConvexPiece(base * d),
     ]
-    return _with_socket(d, pieces, tip, 0.0, _BALL)
+    return replace(_with_socket(d, pieces, tip, 0.0, _BALL), housing=(ConvexPiece(base * d),))
 
 
 def _drogue(d: float, cone_angle: float) -> Mechanism:

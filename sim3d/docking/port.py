@@ -35,9 +35,10 @@ class Keeper(Protocol):
     def load_on(self, port: "Port") -> tuple[Array, Array]: ...
 
 
-def mechanism_surface(spec: PortSpec) -> Surface:
-    """A port's mechanism, in its ship's body frame."""
-    surface = Surface(mechanism_for(spec).pieces, spec.friction, _STOP_RESTITUTION)
+def mechanism_surface(spec: PortSpec, housing: bool = False) -> Surface:
+    """A port's mechanism, or its housing, in its ship's body frame."""
+    mechanism = mechanism_for(spec)
+    surface = Surface(mechanism.housing if housing else mechanism.pieces, spec.friction, _STOP_RESTITUTION)
     return surface.moved(to_matrix(spec.orientation), np.array(spec.position))
 
 

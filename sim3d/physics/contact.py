@@ -4,7 +4,7 @@ import math
 
 from sim3d.physics.engine import get_pose, get_velocity, set_velocity, step
 from sim3d.physics.flight import steps_needed
-from sim3d.physics.proximity import Island
+from sim3d.physics.island import Island
 from sim3d.physics.stage import Stage
 from sim3d.physics.touch import Joint, Place, Referee, Touch
 
@@ -31,15 +31,16 @@ class ContactSolver:
         stage.set(island.solids)
         client = stage.engine.client
         left = dt
+        touches: list[Touch] = []
         while left > 0:
             joints: list[Joint] = [joint for joint in referee.joints if joint.places[0][0] in island.solids]
-            held = [joint.places for joint in joints if joint.holding]
-            stage.mute(held)
-            time, length = start + dt - left, self._step_length(island, joints, held, left)
+            stage.mute([joint.places for joint in joints if joint.holding])
+            time, length = start + dt - left, self._step_length(island, joints, touches, left)
             for joint in joints:
                 joint.act(time, length)
-            while (touches := self._try_step(length)) is None:
+            while (tried := self._try_step(length)) is None:
                 length /= max(2, *(steps_needed(solid, length) for solid in island.solids))
+            touches = tried
             # How hard each point must be depends on how many there are, which only the step itself shows.
             for _ in range(_MAX_RETRIES if touches or stage.springs else 0):
                 if not (stage.set_springs(self._springs(touches)) and touches):
@@ -52,19 +53,20 @@ class ContactSolver:
                 twin.follow(get_pose(twin.handle, client), get_velocity(twin.handle, client))
             left -= length
 
-    def _step_length(
-        self, island: Island, joints: list[Joint], held: list[tuple[Place, Place]], left: float
-    ) -> float:
-        pace = min([joint.pace for joint in joints], default=math.inf)
-        longest = min(left, self._contact_step * pace)
-        tied = [{first[0], second[0]} for first, second in held]
+    def _step_length(self, island: Island, joints: list[Joint], touches: list[Touch], left: float) -> float:
+        longest, touching, held = left, self._contact_step, []
+        for joint in joints:
+            longest = min(longest, self._contact_step * joint.pace)
+            touching = min(touching, self._contact_step * joint.touching_pace)
+            if joint.holding:
+                held.append(set(joint.places))
         for pair in island.pairs:
-            if tied and set(pair.solids) in tied:
+            if pair.places in held:
                 continue
-            clear = pair.time_clear(longest, 0.0)
-            if clear < longest:
-                sink = max(_MIN_SINK, _SINK_PER_SIZE * pair.size)
-                touching = self._contact_step * min([1.0, *(joint.touching_pace for joint in joints)])
+            sink = max(_MIN_SINK, _SINK_PER_SIZE * pair.size)
+            if touches and len(island.solids) == 2 and pair.speed() * touching < sink:
+                longest = min(longest, touching)
+            elif (clear := pair.time_clear(longest, 0.0)) < longest:
                 longest = min(longest, max(clear, min(touching, sink / max(pair.speed(), 1e-9))))
         # Even shares of what is left, so that no sliver of a step ends the control step.
         return left / math.ceil(left / longest - 1e-6)

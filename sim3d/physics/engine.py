@@ -35,6 +35,8 @@ set_velocity: Callable[[int, Vec, Vec, int], None] = pybullet.resetBaseVelocity
 get_pose: Callable[[int, int], tuple[Vec, Quat]] = pybullet.getBasePositionAndOrientation
 get_velocity: Callable[[int, int], tuple[Vec, Vec]] = pybullet.getBaseVelocity
 
+Link: TypeAlias = tuple[int, int]
+"""A body and one of its links."""
 Point: TypeAlias = tuple[int, int, int, int, int, Vec, Vec, Vec, float, float, float, Vec, float, Vec]
 """Flags, two bodies, their links, a point on each, normal, distance, normal force, two frictions and axes."""
 
@@ -109,29 +111,26 @@ class Engine:
         """Move a body, and stop it."""
         pybullet.resetBasePositionAndOrientation(body, position, orientation, self.client)
 
-    def make_springy(self, body: int, surface: int, stiffness: float, damping: float) -> None:
-        """Give each contact point this stiffness and damping, when the other surface is set the same."""
+    def make_springy(self, link: Link, stiffness: float, damping: float) -> None:
+        """Give each contact point this stiffness and damping, when the other link is set the same."""
         # Two stiffnesses act in series, and two dampings add.
-        self._change(
-            body, surface - 1, contactStiffness=2 * stiffness, contactDamping=damping / 2, restitution=0
-        )
+        self._change(*link, contactStiffness=2 * stiffness, contactDamping=damping / 2, restitution=0)
 
-    def make_rigid(self, body: int, surface: int, restitution: float) -> None:
+    def make_rigid(self, link: Link, restitution: float) -> None:
         """Undo `make_springy`, which pybullet cannot do outright."""
         self._change(
-            body,
-            surface - 1,
+            *link,
             contactStiffness=_RIGID_DAMPING * _RIGID_RECOVERY,
             contactDamping=_RIGID_DAMPING,
             restitution=math.sqrt(restitution),
         )
 
-    def set_collisions(self, body: int, surface: int, other: int, other_surface: int, on: bool) -> None:
-        pybullet.setCollisionFilterPair(body, other, surface - 1, other_surface - 1, int(on), self.client)
+    def set_collisions(self, first: Link, second: Link, on: bool) -> None:
+        pybullet.setCollisionFilterPair(first[0], second[0], first[1], second[1], int(on), self.client)
 
-    def forget_contacts(self, body: int, surface: int) -> None:
+    def forget_contacts(self, link: Link) -> None:
         """Drop the points that the engine remembers, each of which keeps the stiffness that it began with."""
-        pybullet.setCollisionFilterGroupMask(body, surface - 1, 1, -1, self.client)
+        pybullet.setCollisionFilterGroupMask(*link, 1, -1, self.client)
 
     def contact_points(self) -> tuple[Point, ...]:
         """The points of the last step, as they were at its start. Some are near misses."""

@@ -47,11 +47,13 @@ class Flight:
 
     def advance_all_but(self, held: Collection[Solid]) -> None:
         """Move every solid by one control step, except those that something else moves."""
+        if len(held) == len(self._twins):
+            return
         for solid in held:
             self._engine.place(self._twins[solid].handle, ZERO, IDENTITY)
             self._twins[solid].row["orientation"] = 0.0  # Marks it as out of place.
         moving = {solid: twin for solid, twin in self._twins.items() if solid not in held}
-        if moving and not self._step(moving.values(), self._dt):
+        if not self._step(moving.values(), self._dt):
             self._spin(moving)
 
     def _step(self, twins: Collection[Twin], dt: float) -> bool:

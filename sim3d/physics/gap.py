@@ -26,7 +26,7 @@ from sim3d.spatial import (
 SKIN = 1e-4
 """Meters. The engine keeps vertices in single precision, so bodies this near may already touch."""
 _LOOKAHEAD = 200.0
-"""A gap is measured out to this many steps' travel, since a longer look costs more."""
+"""A gap is measured out to this many steps' travel, or fewer if it was small: a longer look costs more."""
 
 
 class Watch(Record):
@@ -129,7 +129,7 @@ def time_clear(
     moved = norm(sub(center, vec(watch.center))) + 2.0 * norm((since[0], since[1], since[2])) * whole.bound
     if watch.gap - moved > travel:
         return horizon
-    enough = SKIN * 2.0 + travel * _LOOKAHEAD
+    enough = SKIN * 2.0 + travel * (_LOOKAHEAD if watch.gap == 0.0 or watch.gap > 4.0 * travel else 8.0)
     watch.gap = shape_gap(table, vertices, offset, turn, other_table, other_vertices, enough) - SKIN
     put(watch.center, center)
     put(watch.turn, turn)

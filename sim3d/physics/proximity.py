@@ -1,7 +1,6 @@
 """Finds the groups of solids that might touch within a step."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from functools import partial
 from itertools import combinations
 
@@ -9,9 +8,11 @@ import numpy as np
 
 from sim3d.compiled import Floats3, Record, Rows, bound, kernel
 from sim3d.physics.body import Body
-from sim3d.physics.gap import Watch, gap_between, pair_time_clear
+from sim3d.physics.gap import gap_between
+from sim3d.physics.island import Island, Pair
 from sim3d.physics.shape import MARGIN
 from sim3d.physics.solid import Solid
+from sim3d.physics.touch import Place
 from sim3d.spatial import norm, put, sub, vec
 
 _FEW = 3
@@ -55,28 +56,6 @@ def _sweep(balls: Rows, order: Rows, starts: Rows, ends: Rows, dt: float, margin
                     found[count, 0], found[count, 1] = min(i, j), max(i, j)
                 count += 1
     return count
-
-
-class Pair:
-    """Two solids whose gap is watched. `time_clear(horizon, extra_speed)` is that of `physics.gap`."""
-
-    __slots__ = ("size", "solids", "speed", "time_clear")
-
-    def __init__(self, first: Solid, second: Solid) -> None:
-        small, large = self.solids = sorted((first, second), key=lambda solid: solid.shape.table[0]["bound"])
-        watch = Watch.rows(1)
-        rows = [watch, *(a for s in (small, large) for a in (s.body, s.shape.table, s.shape.vertices))]
-        self.time_clear = bound(pair_time_clear, *rows, then=(0.1, 0.0))
-        self.speed = watch["speed"].item
-        self.size = float(small.shape.table[0]["bound"])
-
-
-@dataclass
-class Island:
-    """Solids that must be stepped together, and the pairs among them that might touch."""
-
-    solids: list[Solid] = field(default_factory=list)
-    pairs: list[Pair] = field(default_factory=list)
 
 
 class Proximity:
@@ -129,9 +108,9 @@ class Proximity:
                 risky.append(pair)
         return risky
 
-    def islands(self, risky: list[Pair], joined: Iterable[Sequence[Solid]]) -> list[Island]:
+    def islands(self, risky: list[Pair], joined: list[tuple[Place, Place]]) -> list[Island]:
         """Group the pairs at risk, and the `joined` ones, with all that they might be knocked into."""
-        seeds = dict.fromkeys([*risky, *(self._pair(*solids) for solids in joined)])
+        seeds = dict.fromkeys([*risky, *(self._pair(a[0], b[0]) for a, b in joined)])
         kick = _KICK * max(pair.speed() for pair in seeds)
         near = self._near(kick * self._dt) if self._few_pairs is None else self._few_pairs
         links: dict[Solid, list[Pair]] = {}
@@ -148,7 +127,7 @@ class Proximity:
                     for pair in links.pop(solid):
                         pairs[pair] = None
                         solids += [other for other in pair.solids if other not in solids]
-                islands.append(Island(solids, list(pairs)))
+                islands.append(Island.of(solids, list(pairs), joined, self._dt, kick))
         return islands
 
     def _pair(self, first: Solid, second: Solid) -> Pair:

@@ -1,7 +1,7 @@
 """Collision shapes: convex pieces, grouped into surfaces that each have one material."""
 
 import functools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -41,6 +41,7 @@ class Shape:
     """All that can be touched of one rigid body, in its body frame (m)."""
 
     surfaces: tuple[Surface, ...]
+    _subsets: dict[tuple[int, ...], "Shape"] = field(default_factory=dict, repr=False)
 
     @functools.cached_property
     def pieces(self) -> tuple[ConvexPiece, ...]:
@@ -55,26 +56,41 @@ class Shape:
     @functools.cached_property
     def radius(self) -> float:
         """Of the ball about the body frame's origin that holds the shape."""
-        return self._reach(self.pieces, np.zeros(3))
+        return float(self._reaches(np.zeros(3)).max(initial=0.0))
 
     @functools.cached_property
     def table(self) -> Rows:
         """`PieceRow`s, for compiled code."""
         table = PieceRow.rows(1 + len(self.pieces))
-        middle = (self.vertices.min(axis=0) + self.vertices.max(axis=0)) / 2
-        table[0] = middle, self._reach(self.pieces, middle), 0.0, 0, 0
-        first = 0
-        for row, piece in enumerate(self.pieces, 1):
-            center = (piece.vertices.min(axis=0) + piece.vertices.max(axis=0)) / 2
-            last = first + len(piece.vertices)
-            table[row] = center, self._reach((piece,), center), piece.radius or MARGIN, first, last
-            first = last
+        if self.pieces:
+            whole, rows, vertices = table[0], table[1:], self.vertices
+            whole["center"] = (vertices.min(axis=0) + vertices.max(axis=0)) / 2
+            whole["bound"] = self._reaches(whole["center"]).max()
+            rows["last"] = np.cumsum(self._counts)
+            rows["first"] = first = rows["last"] - self._counts
+            rows["rounding"] = self._roundings
+            rows["center"] = (np.minimum.reduceat(vertices, first) + np.maximum.reduceat(vertices, first)) / 2
+            rows["bound"] = np.maximum.reduceat(
+                self._reaches(rows["center"].repeat(self._counts, axis=0)), first
+            )
         return table
 
-    @staticmethod
-    def _reach(pieces: tuple[ConvexPiece, ...], point: Array) -> float:
-        reaches = (
-            np.linalg.norm(piece.vertices - point, axis=1).max() + (piece.radius or MARGIN)
-            for piece in pieces
-        )
-        return float(max(reaches, default=0.0))
+    def subset(self, surfaces: tuple[int, ...]) -> "Shape":
+        """The shape of just these surfaces. It is the same object each time."""
+        if len(surfaces) == len(self.surfaces):
+            return self
+        if surfaces not in self._subsets:
+            self._subsets[surfaces] = Shape(tuple(self.surfaces[index] for index in surfaces))
+        return self._subsets[surfaces]
+
+    @functools.cached_property
+    def _counts(self) -> list[int]:
+        return [len(piece.vertices) for piece in self.pieces]
+
+    @functools.cached_property
+    def _roundings(self) -> Array:
+        return np.array([piece.radius or MARGIN for piece in self.pieces])
+
+    def _reaches(self, points: Array) -> Array:
+        """How far the shape reaches, at each vertex, from one point or from a point for each vertex."""
+        return np.array(np.linalg.norm(self.vertices - points, axis=1) + self._roundings.repeat(self._counts))

@@ -59,7 +59,7 @@ class Space:
             stack.gather_thrust()
         risky = self._proximity.at_risk()
         if risky or self._referee.joints:
-            joined = [(joint.places[0][0], joint.places[1][0]) for joint in self._referee.joints]
+            joined = [joint.places for joint in self._referee.joints]
             islands = self._proximity.islands(risky, joined)
             self._flight.advance_all_but({solid for island in islands for solid in island.solids})
             self._solver = self._solver or ContactSolver(self._contact_step, self._referee)

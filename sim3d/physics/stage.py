@@ -8,15 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from sim3d.compiled import Rows
-from sim3d.physics.engine import Engine
+from sim3d.physics.engine import Engine, Link, Point
 from sim3d.physics.shape import Shape
 from sim3d.physics.solid import Solid
 from sim3d.physics.touch import Place, Touch
 from sim3d.physics.twin import Twin, fits, twin_row
-from sim3d.spatial import IDENTITY, add, add_scaled, cross, quat, scale, sub
+from sim3d.spatial import IDENTITY, quat
 
 _MAX_PARKED = 8
 _PARKING_PITCH = 1e13
+_SMALL_CHANGE, _BIG_CHANGE = 0.005, 0.05
+"""Changes in stiffness: below the one the engine is not told, and above the other a step is done again."""
 
 
 @dataclass(eq=False)
@@ -35,17 +37,27 @@ class Stage:
         self.springs: dict[Place, tuple[float, float]] = {}
         self._parked: list[_Loaded] = []
         self._cast: dict[Solid, _Loaded] = {}
-        self._solids: dict[int, Solid] = {}
+        self._surfaces: dict[Solid, tuple[int, ...]] = {}
+        self._links: dict[Place, Link] = {}
+        self._places: dict[Link, Place] = {}
         self._muted: list[tuple[Place, Place]] = []
         # The engine caps impulses at 1e10, so it is given masses in units of the lightest body's.
         self._mass_unit = 1.0
 
-    def set(self, solids: list[Solid]) -> None:
-        """Make these the only solids on the stage."""
-        if solids != list(self._cast) or not all(fits(s.body, self._cast[s].row) for s in solids):
+    def set(self, solids: dict[Solid, tuple[int, ...]]) -> None:
+        """Make these surfaces of these solids all that is on the stage."""
+        if solids != self._surfaces or not all(fits(twin.body, twin.row) for twin in self.twins):
             self.clear()
-            self._cast = {solid: self._take(solid) for solid in solids}
-            self._solids = {loaded.handle: solid for solid, loaded in self._cast.items()}
+            self._cast = {
+                solid: self._take(solid, solid.shape.subset(some)) for solid, some in solids.items()
+            }
+            self._surfaces = solids
+            self._links = {
+                (solid, surface): (self._cast[solid].handle, link)
+                for solid, some in solids.items()
+                for link, surface in enumerate(some, -1)
+            }
+            self._places = {link: place for place, link in self._links.items()}
             self.twins = [
                 Twin(at.handle, solid.body, at.row, touchable=True) for solid, at in self._cast.items()
             ]
@@ -61,7 +73,7 @@ class Stage:
         for loaded in self._cast.values():
             self.engine.place(loaded.handle, (_PARKING_PITCH * (1 + loaded.handle), 0.0, 0.0), IDENTITY)
             self._parked.append(loaded)
-        self._cast = {}
+        self._cast, self._surfaces = {}, {}
         while len(self._parked) > _MAX_PARKED:
             self.engine.remove(self._parked.pop(0).handle)
         if self.engine.worn:
@@ -77,62 +89,64 @@ class Stage:
         """Let just these pairs of surfaces pass through each other."""
         if pairs != self._muted:
             for on, changed in ((True, self._muted), (False, pairs)):
-                for (solid, surface), (other, other_surface) in changed:
-                    handle, other_handle = self._cast[solid].handle, self._cast[other].handle
-                    self.engine.set_collisions(handle, surface, other_handle, other_surface, on)
+                for first, second in changed:
+                    self.engine.set_collisions(self._links[first], self._links[second], on)
             self._muted = pairs
 
     def set_springs(self, springs: dict[Place, tuple[float, float]]) -> bool:
         """Give just these surfaces a stiffness and damping a point. Return whether that is a big change."""
         hardened = [place for place in self.springs if place not in springs]
         for solid, surface in hardened:
-            self.engine.make_rigid(
-                self._cast[solid].handle, surface, solid.shape.surfaces[surface].restitution
-            )
+            self.engine.make_rigid(self._links[solid, surface], solid.shape.surfaces[surface].restitution)
             del self.springs[solid, surface]
         changed, unit = hardened, self._mass_unit
-        for (solid, surface), (stiffness, damping) in springs.items():
-            old_stiffness, old_damping = self.springs.get((solid, surface), (0.0, -1.0))
-            if (old_stiffness, old_damping) != (stiffness, damping):
-                self.engine.make_springy(self._cast[solid].handle, surface, stiffness / unit, damping / unit)
-                self.springs[solid, surface] = stiffness, damping
-                if abs(old_stiffness / stiffness - 1) > 0.05 or old_damping != damping:
-                    changed.append((solid, surface))
-        for solid, surface in changed:
-            self.engine.forget_contacts(self._cast[solid].handle, surface)
+        for place, (stiffness, damping) in springs.items():
+            old_stiffness, old_damping = self.springs.get(place, (0.0, -1.0))
+            change = abs(old_stiffness / stiffness - 1) if old_damping == damping else 1.0
+            if change > _SMALL_CHANGE:
+                self.engine.make_springy(self._links[place], stiffness / unit, damping / unit)
+                self.springs[place] = stiffness, damping
+            if change > _BIG_CHANGE:
+                changed.append(place)
+        for place in changed:
+            self.engine.forget_contacts(self._links[place])
         return bool(changed)
 
     def touches(self) -> list[Touch]:
         """The contacts of the engine's last step, summed for each pair of surfaces."""
-        found: dict[tuple[int, ...], Touch] = {}
-        unit = self._mass_unit
+        found: dict[tuple[int, ...], list[Point]] = {}
         for point in self.engine.contact_points():
-            _, a, b, link_a, link_b, at, _, normal, distance, push, rub, rub_axis, slide, slide_axis = point
-            if distance > 0:
-                continue
-            touch = found.get(point[1:5])
-            if touch is None:
-                places = (self._solids[a], link_a + 1), (self._solids[b], link_b + 1)
-                touch = found[point[1:5]] = Touch(*places, at, normal)
-            force = add_scaled(
-                add_scaled(scale(normal, push * unit), rub_axis, rub * unit), slide_axis, slide * unit
-            )
-            if touch.count:
-                touch.moment = add(touch.moment, cross(sub(at, touch.point), force))
-                force = add(touch.force, force)
-            touch.force = force
-            touch.depth = max(touch.depth, -distance)
-            touch.total_depth -= distance
-            touch.count += 1
-        return list(found.values())
+            if point[8] <= 0:
+                found.setdefault(point[1:5], []).append(point)
+        return [self._sum(points) for points in found.values()]
 
-    def _take(self, solid: Solid) -> _Loaded:
+    def _sum(self, points: list[Point]) -> Touch:
+        _, a, b, link_a, link_b, origin, _, normal = points[0][:8]
+        fx = fy = fz = mx = my = mz = deepest = depths = 0.0
+        # Written out, since this runs for each point of each short step.
+        for _, _, _, _, _, at, _, n, distance, push, rub, r, slide, s in points:
+            x, y, z = (
+                n[0] * push + r[0] * rub + s[0] * slide,
+                n[1] * push + r[1] * rub + s[1] * slide,
+                n[2] * push + r[2] * rub + s[2] * slide,
+            )
+            dx, dy, dz = at[0] - origin[0], at[1] - origin[1], at[2] - origin[2]
+            fx, fy, fz = fx + x, fy + y, fz + z
+            mx, my, mz = mx + dy * z - dz * y, my + dz * x - dx * z, mz + dx * y - dy * x
+            depths -= distance
+            if -distance > deepest:
+                deepest = -distance
+        unit, places = self._mass_unit, (self._places[a, link_a], self._places[b, link_b])
+        force, moment = (fx * unit, fy * unit, fz * unit), (mx * unit, my * unit, mz * unit)
+        return Touch(*places, origin, normal, force, moment, deepest, depths, len(points))
+
+    def _take(self, solid: Solid, shape: Shape) -> _Loaded:
         row = twin_row(solid.body)
         for loaded in self._parked:
-            if loaded.shape is solid.shape and all(
+            if loaded.shape is shape and all(
                 np.abs(loaded.row[name] - row[name]).max() < 1e-12 for name in ("center", "axes")
             ):
                 self._parked.remove(loaded)
-                return _Loaded(solid.shape, loaded.handle, row)
-        handle = self.engine.add_shaped_body(solid.shape, row["center"][0], quat(row["axes"][0]))
-        return _Loaded(solid.shape, handle, row)
+                return _Loaded(shape, loaded.handle, row)
+        handle = self.engine.add_shaped_body(shape, row["center"][0], quat(row["axes"][0]))
+        return _Loaded(shape, handle, row)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from sim3d.physics.solid import Solid
-from sim3d.spatial import ZERO, Vec
+from sim3d.spatial import Vec
 
 Place: TypeAlias = tuple[Solid, int]
 """A solid and the number of one of its surfaces."""
@@ -19,13 +19,13 @@ class Touch:
     point: Vec
     normal: Vec
     """Points from the second surface to the first."""
-    force: Vec = ZERO
+    force: Vec
     """N, on the first surface."""
-    moment: Vec = ZERO
+    moment: Vec
     """N m, on the first surface, about `point`."""
-    depth: float = 0.0
-    total_depth: float = 0.0
-    count: int = 0
+    depth: float
+    total_depth: float
+    count: int
 
     @property
     def owners(self) -> tuple[Any, Any]:
