@@ -164,7 +164,8 @@ def mujoco_capture(port: Port, target: Port, step: float, seconds: float) -> Job
         mujoco.mju_rotVecQuat(arm, ship.center_of_mass, turn)
         bodies.append(
             f'<body pos="{_numbers(ship.position - arm)}" quat="{_numbers(turn)}">'
-            f"{_inertial(ship.mass, ship.center_of_mass, ship.inertia)}{''.join(map(geom, ship.shape.pieces))}</body>"
+            f"{_inertial(ship.mass, ship.center_of_mass, ship.inertia)}"
+            f"{''.join(map(geom, ship.shape.pieces))}</body>"
         )
         velocities += [*ship.velocity, 0, 0, 0]
     pair = mujoco.MjModel.from_xml_string(

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sim3d.controllers.protocol import Vessel, checked_port
+from sim3d.controllers.protocol import Vessel, check_owner, checked_port
 from sim3d.docking.port import Port
-from sim3d.errors import InputError, number
+from sim3d.errors import number
 from sim3d.spatial import X_AXIS, ZERO, quat, rotate
 
 _WAIT_FOR_CONTACT = 5.0
@@ -32,8 +32,7 @@ class Push:
 
     def update(self, ship: Vessel, dt: float) -> None:
         """Command the thrusters for the coming step."""
-        if ship is not self.port.ship:
-            raise InputError(f"Port {self.port.name!r} is on {self.port.ship.name!r}, not {ship.name!r}")
+        check_owner(self.port, ship)
         if self.done:
             return
         before, self.stage = self.stage, self.port.stage

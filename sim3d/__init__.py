@@ -3,34 +3,30 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from sim3d.errors import Sim3dError
+from sim3d.errors import Sim3dError as Sim3dError
 
 if TYPE_CHECKING:
-    from sim3d.docking.conditions import ContactLimits
-    from sim3d.importer.importing import import_ship
-    from sim3d.model.builder import ShipBuilder
-    from sim3d.model.loading import load_model
-    from sim3d.model.saving import save_model
-    from sim3d.model.variation import vary
-    from sim3d.ship import Ship
-    from sim3d.world import World
-
-__all__ = [
-    "ContactLimits",
-    "Ship",
-    "ShipBuilder",
-    "Sim3dError",
-    "World",
-    "import_ship",
-    "load_model",
-    "save_model",
-    "vary",
-]
+    from sim3d.docking.conditions import ContactLimits as ContactLimits
+    from sim3d.importer.importing import import_ship as import_ship
+    from sim3d.model.builder import ShipBuilder as ShipBuilder
+    from sim3d.model.loading import load_model as load_model
+    from sim3d.model.saving import save_model as save_model
+    from sim3d.model.variation import vary as vary
+    from sim3d.recording.reading import Recording as Recording
+    from sim3d.recording.recorder import Recorder as Recorder
+    from sim3d.scenario.run import Run as Run
+    from sim3d.ship import Ship as Ship
+    from sim3d.view.viewer import Viewer as Viewer
+    from sim3d.world import World as World
 
 _HOMES = {
     "ContactLimits": "docking.conditions",
+    "Recorder": "recording.recorder",
+    "Recording": "recording.reading",
+    "Run": "scenario.run",
     "Ship": "ship",
     "ShipBuilder": "model.builder",
+    "Viewer": "view.viewer",
     "World": "world",
     "import_ship": "importer.importing",
     "load_model": "model.loading",
@@ -45,3 +41,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'sim3d' has no attribute {name!r}")
     value = globals()[name] = getattr(importlib.import_module(f"sim3d.{_HOMES[name]}"), name)
     return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from sim3d.compiled import unchecked
 from sim3d.docking.conditions import Conditions, measure
-from sim3d.docking.latch import Latch, pair_mass, work_latch
+from sim3d.docking.latch import Latch, work_latch
 from sim3d.docking.loads import Loads, add_touch
 from sim3d.docking.port import Port
 from sim3d.physics.touch import Place, Touch
@@ -19,7 +19,6 @@ _LATCH_FREQUENCIES = 0.5, 3.0
 _SEATED = 3e-4
 """The hard latches close once the ports are mated within this share of their diameter."""
 _CLEARANCE = 0.004
-_MASS_REFRESH = 3.0
 
 Announce = Callable[["Engagement", str, float], None]
 
@@ -46,7 +45,6 @@ class Engagement:
         self._sample = -1
         self.within_since = math.inf
         self._latch = Latch.rows(1)
-        self._mass_time = -math.inf
         port.engagement = target.engagement = self
         port.loads = target.loads = self.loads
         self.enter("contact")
@@ -133,14 +131,11 @@ class Engagement:
         latch["frequency"] = frequency = min(highest, max(lowest, self.coupling.frequency / 3))
         latch["parting_speed"], latch["arm"] = parting_speed, self.target.mechanism.diameter / 2
         self.pace = _LATCH_PACE / max(1.0, frequency)
-        self._mass_time = -math.inf
         rows = *self.port.on_solid, *self.target.on_solid
         self._work = unchecked(work_latch, latch, *rows, self.loads.rows, 0, 0.1)
 
     def _hold(self, time: float, dt: float) -> None:
         rows = *self.port.on_solid, *self.target.on_solid
-        if time > self._mass_time + _MASS_REFRESH:
-            self._mass_time, self._latch["mass"] = time, pair_mass(*rows)
         sample = self.loads.begin_sample(time, dt)
         distance, error = self._work(self._latch, *rows, self.loads.rows, sample, dt)
         if self.phase == "parting":

@@ -8,17 +8,20 @@ from typing import Annotated
 
 import numpy as np
 
-from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, inline_rule, kernel
+from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, inline_rule, kernel, rule
 from sim3d.docking.conditions import PortFrame, port_axes, port_offset
 from sim3d.docking.loads import LoadRow, add_load
 from sim3d.physics.body import Body, apply_impulse, point_motion
 from sim3d.spatial import (
     X_AXIS,
+    Y_AXIS,
+    Z_AXIS,
     ZERO,
     Vec,
     add,
     add_scaled,
     compose,
+    cross,
     norm,
     put,
     quat,
@@ -27,7 +30,7 @@ from sim3d.spatial import (
     scale,
     sub,
     times,
-    to_matrix,
+    unrotate,
     vec,
 )
 
@@ -45,7 +48,7 @@ class Latch(Record):
     """Vectors are in the target port's frame."""
 
     frequency: float  # rad/s, of its triple pole
-    mass: Annotated[Array, np.dtype((np.float64, (2, 2, 3, 3)))]  # force and torque for unit accelerations
+    table: Annotated[Array, np.dtype((np.float64, (6, 7)))]  # scratch
     index_turn: Floats4  # undoes the roll by which a symmetric mechanism has mated
     start: Floats3
     start_turn: Floats3
@@ -58,18 +61,34 @@ class Latch(Record):
     arm: float  # m: where an angle counts as a distance
 
 
-def pair_mass(body: Rows, frame: Rows, target: Rows, target_frame: Rows) -> Array:
-    """The mass that a latch feels between two one-row bodies, in the blocks of `Latch.mass`."""
-    point, _ = point_motion(body[0], vec(frame["point"][0]))
-    to_port = to_matrix(port_axes(target[0], target_frame[0])).T
-    mobility = np.zeros((6, 6))
-    for rows in (body, target):
-        turn = to_port @ to_matrix(quat(rows["orientation"][0]))
-        x, y, z = to_port @ (point - rows["position"][0])
-        lever = np.array([[0, -z, y, 1, 0, 0], [z, 0, -x, 0, 1, 0], [-y, x, 0, 0, 0, 1]])
-        mobility += lever.T @ turn @ rows["inverse_inertia"][0] @ turn.T @ lever
-        mobility[:3, :3] += np.eye(3) / rows["mass"][0]
-    return np.linalg.inv(mobility).astype(np.float64).reshape(2, 3, 2, 3).swapaxes(1, 2)
+@rule
+def _response(body: Body, point: Vec, force: Vec, torque: Vec) -> tuple[Vec, Vec]:
+    """A body's acceleration at a point, and its angular acceleration, for a load there. All world frame."""
+    q, arm = quat(body.orientation), sub(point, vec(body.position))
+    spin_up = rotate(q, times(body.inverse_inertia, unrotate(q, add(torque, cross(arm, force)))))
+    return add_scaled(cross(spin_up, arm), force, 1.0 / body.mass), spin_up
+
+
+@rule
+def _load_for(
+    table: Array, body: Body, target: Body, point: Vec, linear: Vec, angular: Vec
+) -> tuple[Vec, Vec]:
+    """The force and torque between two bodies that gives these relative accelerations. All world frame."""
+    for i in range(6):
+        axis = (X_AXIS, Y_AXIS, Z_AXIS)[i % 3]
+        force, torque = (axis, ZERO) if i < 3 else (ZERO, axis)
+        own, other = _response(body, point, force, torque), _response(target, point, force, torque)
+        put(table[i], add(own[0], other[0]) + add(own[1], other[1]) + ((linear + angular)[i],))
+    # The matrix is symmetric and positive definite, so elimination needs no pivoting.
+    for i in range(6):
+        for row in range(6):
+            if row != i:
+                factor = table[row, i] / table[i, i]
+                for column in range(7):
+                    table[row, column] -= factor * table[i, column]
+    for i in range(6):
+        table[i, 6] /= table[i, i]
+    return (table[0, 6], table[1, 6], table[2, 6]), (table[3, 6], table[4, 6], table[5, 6])
 
 
 @inline_rule
@@ -134,8 +153,7 @@ def work_latch(
     angular = add_scaled(_servo(off, drift, latch.summed_turn, latch.frequency, dt), start_turn, share[2])
 
     axes, point = port_axes(target, target_frames[0]), point_motion(body, vec(frame.point))[0]
-    force = rotate(axes, add(times(latch.mass[0, 0], linear), times(latch.mass[0, 1], angular)))
-    torque = rotate(axes, add(times(latch.mass[1, 0], linear), times(latch.mass[1, 1], angular)))
+    force, torque = _load_for(latch.table, body, target, point, rotate(axes, linear), rotate(axes, angular))
     load: LoadRow = loads[row]
     add_load(load, target, target_frames[0], scale(force, -1.0), scale(torque, -1.0), point)
     apply_impulse(body, scale(force, dt), scale(torque, dt), point)

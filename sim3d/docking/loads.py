@@ -54,7 +54,7 @@ class Loads:
         self._hold(LoadRow.rows(0), 1024)
         self._count = 0
         self._forgotten_peaks = np.zeros(3)
-        self._forgotten_impulse = np.zeros(3)
+        self._forgotten_impulse: Array = np.zeros(3)
 
     def begin_sample(self, time: float, duration: float) -> int:
         """Start a sample with no load, and return its place in `rows`."""
@@ -102,14 +102,16 @@ class Loads:
     @property
     def impulse(self) -> Array:
         """The force summed over time (N s)."""
-        return np.array(self._forgotten_impulse + self.duration @ self.force)
+        impulse: Array = self._forgotten_impulse + self.duration @ self.force
+        return impulse
 
     def _column(self, name: str) -> Array:
         return np.array(self.rows[name][: self._count])
 
     def _peaks(self) -> Array:
         sizes = np.linalg.norm(self.force, axis=1), np.linalg.norm(self.torque, axis=1), self.penetration
-        return np.maximum(self._forgotten_peaks, np.max(sizes, axis=1, initial=0.0))
+        peaks: Array = np.maximum(self._forgotten_peaks, np.max(sizes, axis=1, initial=0.0))
+        return peaks
 
     def _forget_half(self) -> None:
         half = self._count = self._count // 2

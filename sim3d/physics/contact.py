@@ -2,6 +2,7 @@
 
 import math
 
+from sim3d.errors import DivergenceError
 from sim3d.physics.engine import get_pose, get_velocity, set_velocity, step
 from sim3d.physics.flight import steps_needed
 from sim3d.physics.island import Island
@@ -9,6 +10,8 @@ from sim3d.physics.stage import Stage
 from sim3d.physics.touch import Joint, Place, Referee, Touch
 
 _MAX_RETRIES = 3
+_SPARE_STEPS, _MAX_REFINEMENT, _SHORTEST_SHARE = 200_000, 100, 1e-9
+"""Bounds on the short steps within one control step, past which a run fails rather than hangs."""
 _MIN_SINK = 0.001
 _SINK_PER_SIZE = 1e-4
 """Hulls may overlap by 1 mm, or by this share of the smaller one's radius, before the engine parts them."""
@@ -28,14 +31,21 @@ class ContactSolver:
     def advance(self, island: Island, start: float, dt: float) -> None:
         """Move an island on from time `start` by `dt`."""
         stage, referee = self._stage, self._referee
+        for solid in island.solids:
+            steps_needed(solid, dt)
         stage.set(island.solids)
         client = stage.engine.client
         left = dt
         touches: list[Touch] = []
+        budget = _SPARE_STEPS + _MAX_REFINEMENT * dt / self._contact_step
         while left > 0:
             joints: list[Joint] = [joint for joint in referee.joints if joint.places[0][0] in island.solids]
             stage.mute([joint.places for joint in joints if joint.holding])
             time, length = start + dt - left, self._step_length(island, joints, touches, left)
+            budget -= 1
+            if budget < 0 or length < _SHORTEST_SHARE * left:
+                names = " and ".join(solid.name for solid in island.solids)
+                raise DivergenceError(f"{names} meet too fast for their contact to be followed")
             for joint in joints:
                 joint.act(time, length)
             while (tried := self._try_step(length)) is None:

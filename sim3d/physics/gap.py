@@ -5,7 +5,7 @@ import math
 from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, inline_rule, kernel, rule
 from sim3d.physics.body import Body
 from sim3d.physics.convex import piece_gap
-from sim3d.physics.shape import PieceRow, Shape
+from sim3d.physics.shape import MARGIN, PieceRow, Shape
 from sim3d.spatial import (
     Quat,
     Vec,
@@ -23,6 +23,8 @@ from sim3d.spatial import (
     vec,
 )
 
+OVERLAP = -2 * MARGIN
+"""A gap below this is a true overlap, and not just one of the pieces' margins."""
 SKIN = 1e-4
 """Meters. The engine keeps vertices in single precision, so bodies this near may already touch."""
 _LOOKAHEAD = 200.0
@@ -62,7 +64,7 @@ def shape_gap(
 ) -> float:
     """At least how far (m, up to `enough`) a shape placed by `turn` and `offset` is from another.
 
-    It is negative only if they overlap.
+    It is negative only if they touch.
     """
     whole: PieceRow = table[0]
     center = add(offset, rotate(turn, vec(whole.center)))
@@ -81,7 +83,7 @@ def shape_gap(
             if gap < best and gap < piece.bound + other.bound:
                 gap = piece_gap(piece, vertices, offset, turn, other, other_vertices, best)
             best = min(best, gap)
-            if best < 0.0:
+            if best < OVERLAP:
                 return best
     return best
 
@@ -165,5 +167,5 @@ def _gap(
 
 
 def gap_between(body: Rows, shape: Shape, other: Rows, other_shape: Shape) -> float:
-    """At least how far apart (m) two one-row bodies are. It is negative only if they overlap."""
+    """At least how far apart (m) two one-row bodies are. It is negative only if they touch."""
     return _gap(body, shape.table, shape.vertices, other, other_shape.table, other_shape.vertices)

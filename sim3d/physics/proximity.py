@@ -8,9 +8,8 @@ import numpy as np
 
 from sim3d.compiled import Floats3, Record, Rows, bound, kernel
 from sim3d.physics.body import Body
-from sim3d.physics.gap import gap_between
+from sim3d.physics.gap import OVERLAP, gap_between
 from sim3d.physics.island import Island, Pair
-from sim3d.physics.shape import MARGIN
 from sim3d.physics.solid import Solid
 from sim3d.physics.touch import Place
 from sim3d.spatial import norm, put, sub, vec
@@ -93,10 +92,7 @@ class Proximity:
         _enclose(solid.body, solid.shape.table, self._dt, own, 0)
         apart = np.linalg.norm(balls["center"] - own["center"], axis=1) - balls["radius"] - own["radius"]
         for other in (self.solids[index] for index in np.flatnonzero(apart < 0)):
-            if (
-                other is not solid
-                and gap_between(solid.body, solid.shape, other.body, other.shape) < -2 * MARGIN
-            ):
+            if other is not solid and gap_between(solid.body, solid.shape, other.body, other.shape) < OVERLAP:
                 return other
         return None
 

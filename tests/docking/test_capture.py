@@ -121,17 +121,19 @@ def test_a_ring_that_meets_petal_on_petal_is_not_captured():
     assert not fly("ring", Arrival(roll_deg=60), force=0.0).latched
 
 
-@pytest.mark.parametrize(("mass", "diameter"), [(4, 0.1), (4, 0.8), (1e9, 0.8), (1e9, 12)])
+@pytest.mark.parametrize(("mass", "diameter"), [(4, 0.1), (4, 0.8), (0.002, 0.8), (1e9, 0.8), (1e9, 12)])
 @pytest.mark.parametrize("kinds", [("probe", "drogue"), ("ring", "ring")])
 def test_the_defaults_suit_any_size_of_ship(world, mass, diameter, kinds):
-    side = max(diameter, (mass / 200) ** (1 / 3))
+    side = (mass / 200) ** (1 / 3)
     ports = []
     for number, kind in enumerate(kinds):
         builder = sim3d.ShipBuilder().box((side,) * 3, mass=mass * (1 + 3 * number))
         builder.port("port", (side / 2, 0, 0), kind=kind, diameter=diameter)
         builder.thruster("aft", (-side / 2, 0, 0), (1, 0, 0), mass / 10)
-        ports.append(world.add(builder.build(), position=(5 * side * number, 0, 0)).ports["port"])
-    ports[0].arrive(ports[1], lateral_offset=diameter / 20, pitch_yaw_deg=diameter / side)
+        ports.append(
+            world.add(builder.build(), position=(5 * (side + diameter) * number, 0, 0)).ports["port"]
+        )
+    ports[0].arrive(ports[1], lateral_offset=min(side, diameter) / 20, pitch_yaw_deg=min(1, diameter / side))
     pilot = ports[0].ship.pilot = Push(*ports)
     assert world.run(200, until=lambda: pilot.done)
     assert pilot.failure is None

@@ -62,6 +62,7 @@ def test_arrays_handed_out_never_change(world):
         ({"velocity": (1, 2)}, "velocity of capsule must be 3 finite numbers"),
         ({"orientation": (0, 0, 0, 0)}, "orientation of capsule must not be all zeros"),
         ({"position": (1, 0, 0)}, "would overlap station"),
+        ({"position": (-2.9011, -5.8714, 0.4045), "orientation": (0.429, -0.4037, 0.659, -0.467)}, "overlap"),
     ],
 )
 def test_a_bad_ship_is_refused_and_leaves_nothing_behind(world, settings, message):
@@ -86,6 +87,14 @@ def test_a_ship_cannot_be_moved_into_another(world):
     with pytest.raises(sim3d.Sim3dError, match="overlap"):
         capsule.position = (0, 0, 0)
     assert_array_equal(capsule.position, (-80, 0, 0))
+
+
+@pytest.mark.parametrize("motion", [{"velocity": (1e30, 0, 0)}, {"angular_velocity": (1e9, 0, 0)}])
+def test_a_meeting_too_fast_to_follow_fails_and_does_not_hang(world, motion):
+    world.add("station")
+    world.add("capsule", position=(-80, 0, 0), **motion)
+    with pytest.raises(sim3d.Sim3dError, match="too fast"):
+        world.step()
 
 
 def test_a_closed_world_does_not_step_the_engine_of_the_next():
