@@ -1,6 +1,6 @@
 """Import every mesh and URDF file under a folder, and dock each ship at the station under the autopilot.
 
-Run `python -m benchmarks.import_samples FOLDER [--unit FILE_NAME=UNIT ...]`. It exits 1 if a ship fails to dock.
+Run `python -m benchmarks.import_samples FOLDER [--unit FILE=UNIT ...]`. It exits 1 if any fails to dock.
 """
 
 import argparse
@@ -23,7 +23,9 @@ def dock(model):
         ship.pilot = Dock(ship.ports["nose"], station.ports["forward"])
         world.run(3000, until=lambda: ship.pilot.done)
         faults = [e.as_dict() for e in world.events if e.kind == "collision" or getattr(e, "exceeded", None)]
-        return ship.pilot.failure or faults or (None if ship.ports["nose"].docked_to else "out of time"), world.time
+        return ship.pilot.failure or faults or (
+            None if ship.ports["nose"].docked_to else "out of time"
+        ), world.time
 
 
 def main():
@@ -37,15 +39,18 @@ def main():
         for file in sorted(f for f in arguments.folder.rglob("*") if f.suffix in (".urdf", *MESH_SUFFIXES)):
             start = time.process_time()
             try:
-                imported = sim3d.import_ship(file, Path(scratch, "a.urdf"), unit=units.get(file.name), overwrite=True)
+                imported = sim3d.import_ship(
+                    file, Path(scratch, "a.urdf"), unit=units.get(file.name), overwrite=True
+                )
             except sim3d.Sim3dError as error:
                 print(f"{file.name}: refused: {error}")
                 continue
             seconds, size = time.process_time() - start, imported.extents.max()
+            mass = imported.model.mass_properties.mass
             failure, flight = dock(imported.model)
             failed |= bool(failure)
             print(
-                f"{file.name}: {size:.3g} m, {imported.model.mass_properties.mass:.4g} kg, in {seconds:.1f} s, "
+                f"{file.name}: {size:.3g} m, {mass:.4g} kg, in {seconds:.1f} s, "
                 f"error {imported.mean_error / size:.2%} mean and {imported.max_error / size:.1%} worst; "
                 f"{failure or 'docked'} at {flight:.0f} s",
                 flush=True,

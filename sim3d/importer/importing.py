@@ -20,9 +20,9 @@ from sim3d.model.convex import decompose
 from sim3d.model.files import PathLike
 from sim3d.model.frames import Frame
 from sim3d.model.loading import load_model
-from sim3d.model.saving import check_free, save_model
+from sim3d.model.saving import check_free, mesh_folder, save_model
 from sim3d.model.solid import Solid, shared_out, spread_over, triangles_of
-from sim3d.model.spec import MAX_LENGTH, Part, ShipModel
+from sim3d.model.spec import MAX_LENGTH, ShipModel, ThrusterSpec
 from sim3d.model.variation import vary
 
 DENSITY = 200.0
@@ -30,6 +30,7 @@ DENSITY = 200.0
 PIECES = 32
 MAX_IMPORTED_PIECES = 128
 _MIN_LENGTH = 1e-3
+_MAX_REACH = 5
 _USUAL_LENGTHS = (0.05, 200.0)
 _AXES = Named("axis", {f"{s}{a}": np.eye(3)[i] * int(f"{s}1") for s in "+-" for i, a in enumerate("xyz")})
 
@@ -73,8 +74,10 @@ def import_ship(
     (m/s^2), or False for none. A file's own thrusters and ports are kept, and then none are placed.
     `progress` hears the share of the work that is done.
     """
-    if out is not None and check_free(out, overwrite).resolve() == Path(file).resolve():
-        raise InputError(f"{out} is the file being imported. Save the ship under another name")
+    if out is not None:
+        target, given = check_free(out, overwrite).resolve(), Path(file).resolve()
+        if given == target or given.parent == mesh_folder(target):
+            raise InputError(f"{out} would replace the file being imported. Save the ship under another name")
     if length is not None and unit is not None:
         raise InputError("Give the length or the unit, not both")
     for name, value in (("mass", mass), ("acceleration", acceleration), ("port diameter", port_diameter)):
@@ -89,6 +92,7 @@ def import_ship(
     rotation = _rotation(source, up, forward, notes)
     scale = _scale(source, float(np.ptp(triangles, axis=(0, 1)).max()), length, unit, notes)
     solid = Solid(triangles @ (scale * rotation.T))
+    _check_near(table, solid)
     source = transformed(source, scale, Frame(rotation))
     _weigh(source, solid, mass, notes)
     mean_error = max_error = 0.0
@@ -107,7 +111,9 @@ def import_ship(
         notes.append(f"The port nose is a {port_diameter:g} m probe at {_listed(ship.ports[0].position)} m.")
     if table:
         ship = with_thrusters(ship, table, Sketch())
-        notes.append(f"The table gives {len(table)} thrusters, placed from the file's origin.")
+        notes.append(
+            f"The table gives {len(table)} thrusters, placed from the file's origin along the ship's axes."
+        )
     elif thrusters and not ship.thrusters:
         ship = add_thrusters(ship, acceleration)
         each = ship.thrusters[0].max_thrust
@@ -159,6 +165,17 @@ def _scale(source: Source, size: float, length: float | None, unit: str | None, 
     return scale
 
 
+def _check_near(thrusters: tuple[ThrusterSpec, ...], solid: Solid) -> None:
+    """A table in the wrong unit would otherwise give a ship that flies, wrongly."""
+    for thruster in thrusters:
+        distance = np.linalg.norm(solid.low + solid.extents / 2 - thruster.position)
+        if distance > _MAX_REACH * solid.size:
+            raise ModelError(
+                f"The thruster {thruster.name!r} is {distance:.4g} m from a hull {solid.size:.4g} m long. "
+                'Positions are meters from the file\'s origin, unless a heading gives a unit: "x (mm)"'
+            )
+
+
 def _weigh(source: Source, solid: Solid, mass: float | None, notes: list[str]) -> None:
     """Give the root link a mass, unless the file has masses."""
     if any(part.mass_properties.mass for part in source.parts):
@@ -187,7 +204,7 @@ def _carve(
     nearest = KDTree(spread_over(solid.triangles, 20_000, solid.weights))
     for piece in result.pieces:
         index = int(np.bincount(owners[nearest.query(piece.vertices)[1]]).argmax())
-        part: Part = source.parts[index]
+        part = source.parts[index]
         source.parts[index] = dataclasses.replace(part, pieces=(*part.pieces, piece))
     notes.append(
         f"Convex pieces{' (from the cache)' * result.cached}: {len(result.pieces)}, off the hull by "

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from sim3d.errors import InputError, ModelError
@@ -25,8 +26,8 @@ def find_mesh(name: str, folder: Path) -> Path:
     if rest.count("/") <= _MAX_FOLDERS:
         for spelling in dict.fromkeys([rest, unquote(rest)]):
             for candidate in (_in_package if in_package else _by_path)(Path(spelling), folder):
-                if is_file(candidate):
-                    return candidate
+                if found := _file_called(candidate):
+                    return found
     raise ModelError(
         f"the mesh {name} is missing. " + (PACKAGE_HINT if in_package else f"Paths start at {folder}")
     )
@@ -41,6 +42,19 @@ def package_folders(package: str, folder: Path) -> Iterator[Path]:
     for variable in _SEARCH_PATHS:
         for root in map(Path, filter(None, os.environ.get(variable, "").split(os.pathsep))):
             yield from (root / package, root / "share" / package, root.parent / package)
+
+
+def _file_called(path: Path) -> Path | None:
+    """The file, or one that Windows or macOS would take for it: in other case, or with accents apart."""
+    if is_file(path):
+        return path
+    with contextlib.suppress(OSError):
+        for other in sorted(path.parent.iterdir()):
+            if len({normalize("NFC", file.name).casefold() for file in (other, path)}) == 1 and is_file(
+                other
+            ):
+                return other
+    return None
 
 
 def _package_name(folder: Path) -> str | None:

@@ -26,6 +26,7 @@ _SHAPES: dict[str, type[Shape]] = {
     "capsule": Capsule,
     "mesh": Mesh,
 }
+_EMPTY_STL_SIZES = (80, 84)
 _INERTIA_NAMES = ("ixx", "ixy", "ixz", "ixy", "iyy", "iyz", "ixz", "iyz", "izz")
 
 
@@ -49,6 +50,7 @@ class Urdf:
             for material in file.root.iter("material")
             if material.find("color[@rgba]") is not None
         }
+        self._drop_placeholders()
         self._shape_pieces: dict[Shape, list[ConvexPiece]] = {}
         self._piece_count = 0
         # Where a file has shapes of only one kind, they serve as both.
@@ -129,6 +131,29 @@ class Urdf:
             if counts[tag] > limit:
                 raise ModelError(f"{file.path} has {counts[tag]} <{tag}> elements, over the limit of {limit}")
 
+    def _drop_placeholders(self) -> None:
+        """CAD exporters give a link that has no body empty elements, or an STL file of no triangles."""
+        for holder in self.file.root.xpath("link/visual | link/collision | link/inertial"):
+            mesh = holder.find("geometry/mesh")
+            if mesh is None:
+                empty = not holder.xpath(
+                    "geometry/* | *[not(self::geometry or self::origin or self::material)]"
+                )
+            elif mesh.get("filename") == "":
+                empty = True
+            else:
+                file = self._mesh_file(mesh)
+                empty = file.suffix.lower() == ".stl" and file.stat().st_size in _EMPTY_STL_SIZES
+            if empty:
+                holder.getparent().remove(holder)
+
+    def _mesh_file(self, mesh: Element) -> Path:
+        name = self.file.text(mesh, "filename")
+        if name not in self.mesh_files:
+            with self.file.blaming(mesh):
+                self.mesh_files[name] = find_mesh(name, self.file.path.absolute().parent)
+        return self.mesh_files[name]
+
     def _place_links(self) -> dict[str, Frame]:
         file = self.file
         children = collections.defaultdict(list)
@@ -194,15 +219,11 @@ class Urdf:
             )
         kind = _SHAPES[element.tag]
         if element.tag == "mesh":
-            name = file.text(element, "filename")
-            if name not in self.mesh_files:
-                with file.blaming(element):
-                    self.mesh_files[name] = find_mesh(name, file.path.absolute().parent)
             count = 1 if len(element.get("scale", "").split()) == 1 else 3
             scale = file.numbers(element, "scale", count, "1 1 1") * np.ones(3)
             if not scale.all():
                 raise file.error(element, "a mesh's scale must not be 0")
-            values = {"path": self.mesh_files[name], "scale": scale.tolist()}
+            values = {"path": self._mesh_file(element), "scale": scale.tolist()}
         elif element.tag == "box":
             values = {"size": file.numbers(element, "size", 3).tolist()}
         else:

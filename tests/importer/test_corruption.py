@@ -14,6 +14,8 @@ from sim3d.importer.importing import import_ship
 from sim3d.model.builder import ShipBuilder
 from sim3d.model.loading import load_model
 from sim3d.model.saving import save_model
+from sim3d.scenario.loading import scenario_path, stock_scenarios
+from sim3d.scenario.run import Run
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -55,15 +57,20 @@ def damaged(draw, data):
     return data
 
 
+def is_finite(world):
+    states = [
+        [*s.position, *s.orientation, *s.angular_velocity, *s.inertia.flat] for s in world.ships.values()
+    ]
+    return np.isfinite(states).all()
+
+
 def flies(model):
     with World() as world:
         ship = world.add(model)
         for thruster in ship.thrusters:
             thruster.fire(1)
         world.run(0.3)
-        assert np.isfinite(
-            [*ship.position, *ship.orientation, *ship.angular_velocity, *ship.inertia.flat]
-        ).all()
+        assert is_finite(world)
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +114,16 @@ def test_a_thruster_table(folder, data):
     (folder / "table.csv").write_bytes(TABLE)
     with corrupted(data, folder / "table.csv"):
         flies(import_ship(folder / "tug.urdf", thrusters=folder / "table.csv").model)
+
+
+@settings(max_examples=150)
+@given(st.data(), st.sampled_from(sorted(stock_scenarios())))
+def test_a_scenario(folder, data, name):
+    (folder / "flight.toml").write_bytes(re.sub(rb"#.*|description.*", b"", scenario_path(name).read_bytes()))
+    with corrupted(data, folder / "flight.toml"), Run(folder / "flight.toml") as run:
+        for _ in range(3):
+            run.step()
+        assert is_finite(run.world)
 
 
 @settings(max_examples=25)

@@ -8,6 +8,7 @@ import trimesh
 import yourdfpy
 from scipy.optimize import linprog
 
+from sim3d.controllers import Dock
 from sim3d.errors import InputError
 from sim3d.importer.importing import import_ship
 from sim3d.importer.outfitting import add_port, add_thrusters
@@ -87,13 +88,19 @@ def test_a_table_s_thrusters_stand_where_it_says(slab, tmp_path):
     model = import_ship(slab, tmp_path / "a.urdf", unit="mm", thrusters=tmp_path / "t.csv").model
     assert [(t.name, t.position) for t in model.thrusters] == [("hull", (7, 0.5, 0))]
     assert model.mass_properties.center == pytest.approx([9, 0, 0])
+    (tmp_path / "t.csv").write_text("x,y,z,dx,dy,dz,thrust\n7000,500,0,1,0,0,20\n")
+    with pytest.raises(InputError, match=r"7009 m from a hull 4 m long.*x \(mm\)"):
+        import_ship(slab, unit="mm", thrusters=tmp_path / "t.csv")
+    for own in ("a.urdf", "a_meshes/hull_link.obj"):
+        with pytest.raises(InputError, match="would replace the file being imported"):
+            import_ship(tmp_path / own, tmp_path / "a.urdf", overwrite=True)
 
 
 def test_xacro_is_expanded_with_its_package_and_arguments(slab, tmp_path):
     (tmp_path / "package.xml").write_text("<package><name>probe_description</name></package>")
     (tmp_path / "urdf").mkdir()
     (tmp_path / "urdf/parts.xacro").write_text(MACROS)
-    (tmp_path / "urdf/probe.urdf.xacro").write_text(XACRO)
+    (tmp_path / "urdf/probe.urdf.xacro").write_text(XACRO.replace("\n", "<!-- é -->\r\n"), "utf-8-sig")
     imported = import_ship(
         tmp_path / "urdf/probe.urdf.xacro", tmp_path / "a.urdf", xacro_arguments={"mass": "7"}
     )
@@ -161,6 +168,16 @@ def test_any_hull_gets_lasting_control_and_a_clear_port(hull):
     assert model.ports[0].position[0] == pytest.approx(max(p.vertices[:, 0].max() + p.radius for p in pieces))
     plumes = np.vstack([t.position - np.outer(np.linspace(0, 5, 50), t.direction) for t in model.thrusters])
     assert all(Hull(p.vertices).heights(plumes).min() > 0 for p in pieces if not p.radius)
+
+
+@pytest.mark.parametrize(("length", "mass"), [(0.1, 1), (40, 1e5)])
+def test_an_imported_ship_docks_with_a_dead_thruster(world, slab, length, mass):
+    station = world.add("station")
+    ship = world.add(import_ship(slab, length=length, mass=mass).model, position=(-80, 12, 5))
+    ship.thrusters["rear_port_top_x"].health = 0
+    ship.pilot = Dock(ship.ports["nose"], station.ports["forward"])
+    world.run(1200, until=lambda: ship.pilot.done)
+    assert [event.kind for event in world.events] == ["contact", "capture", "docked"]
 
 
 def test_compressed_gltf_is_refused_with_the_way_out(public_files):

@@ -211,6 +211,7 @@ def test_a_file_is_read_again_only_when_it_or_its_mesh_changes(load, tmp_path):
         "..\\meshes\\coque é.stl",
         "package://tug_description/meshes/coque é.stl",
         "package://tug_description/meshes/coque%20%C3%A9.stl",
+        "../meshes/Coque e\u0301.STL",
         "model://tug-main/meshes/coque é.stl",
         "file://FOLDER/meshes/coque é.stl",
         "file:///home/someone/ws/tug_description/meshes/coque é.stl",
@@ -225,6 +226,15 @@ def test_meshes_are_found_and_scaled(load, tmp_path, address):
     model = load(TUG.replace(BOX, mesh), "tug-main/urdf/tug.urdf")
     assert np.ptp(points(model), axis=0) == pytest.approx([2, 2, 1])
     assert model.parts[1].visuals[0].load()[0].volume == pytest.approx(4)
+
+
+def test_a_cad_exporter_s_placeholders_are_nothing(load, tmp_path):
+    (tmp_path / "empty.STL").write_bytes(bytes(84))
+    shapes = ("", '<mesh filename=""/>', '<mesh filename="empty.STL"/>')
+    inside = "<inertial/>" + "".join(
+        f"<collision><geometry>{shape}</geometry></collision>" for shape in shapes
+    )
+    assert len(points(load(TUG.replace('<link name="base"/>', f'<link name="base">{inside}</link>')))) == 8
 
 
 def test_a_visible_ring_with_no_collision_shape_collides_as_a_ring(load, tmp_path):
