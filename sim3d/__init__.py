@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 from sim3d.errors import Sim3dError as Sim3dError
 
 if TYPE_CHECKING:
+    from sim3d.campaign.definition import load_campaign as load_campaign
+    from sim3d.campaign.results import load_results as load_results
+    from sim3d.campaign.running import run_campaign as run_campaign
     from sim3d.docking.conditions import ContactLimits as ContactLimits
     from sim3d.importer.importing import import_ship as import_ship
     from sim3d.model.builder import ShipBuilder as ShipBuilder
@@ -30,6 +33,9 @@ _HOMES = {
     "World": "world",
     "import_ship": "importer.importing",
     "load_model": "model.loading",
+    "load_campaign": "campaign.definition",
+    "load_results": "campaign.results",
+    "run_campaign": "campaign.running",
     "save_model": "model.saving",
     "vary": "model.variation",
 }
