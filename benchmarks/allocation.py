@@ -156,7 +156,7 @@ def worst_errors(family, layouts, requests=8):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--layouts", type=int, default=300, help="of each family; each takes 8 requests")
+    parser.add_argument("--layouts", type=int, default=100, help="of each family; each takes 8 requests")
     parser.add_argument("--files", type=Path, help="a folder of published layouts, as JSON")
     options = parser.parse_args()
     families = {family.__name__: family for family in FAMILIES}
