@@ -93,7 +93,7 @@ class Approach(PosePilot):
         return np.array(unrotate(orientation, vec(offset))), np.array(unrotate(orientation, velocity))
 
     def _review(self) -> None:
-        if not self._aims and self.failure is None:
+        if not (self._aims or self.failure or (self.done and self._goal.reached)):
             self._choose()
         if not self._aims or (self._other is not None and self._other not in self._ship.neighbors):
             super()._review()
@@ -112,14 +112,13 @@ class Approach(PosePilot):
         )
         goal.acceleration = self._share * (least if passing or braking == 0.0 else braking)
 
-        stranded = controls.lack(self._needs()) is not None
+        stranded = self._lack() is not None
         if engine.acceleration == 0.0 or (distance < _NEAR_ENOUGH and speed < _SLOW_ENOUGH):
             if stranded and engine.acceleration > 0.0:
                 super()._arrive()
             return
-        if stranded or self._time(offset, velocity, True) < _WORTH_TURNING * self._time(
-            offset, velocity, False
-        ):
+        sliding, turning = (self._time(offset, velocity, aimed) for aimed in (False, True))
+        if stranded or turning < _WORTH_TURNING * sliding:
             engine.phase = BOOST if goal.top_speed > 0.0 else COAST
             self._aim(True)
 

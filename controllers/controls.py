@@ -10,15 +10,19 @@ from sim3d.controllers.array import ThrusterArray
 from sim3d.controllers.capability import MOTIONS, Capability
 from sim3d.controllers.helm import Channel, Helm
 from sim3d.controllers.trim import Trimmer
+from sim3d.propulsion.building import wrenches
 
 _WAYS = [
     f"{kind} {sign}{axis}" for kind in ("force along", "torque about") for axis in "xyz" for sign in "+-"
 ]
 _NAMES = [f"{motion} ({way})" for motion, way in zip(MOTIONS, _WAYS, strict=True)]
+# Errors finer than the first of each pair are left alone. Pulses coarser than the second are trimmed.
 _FINEST_SPEED, _COARSEST_SPEED = 3e-4, 3e-3
 _FINEST_RATE, _COARSEST_RATE = math.radians(0.005), math.radians(0.04)
 _POSITION_TOLERANCE, _ANGLE_TOLERANCE = 2e-3, math.radians(0.05)
 _PULSES_IN_BAND = 1.5
+_PULSES_IF_TRIMMED, _PULSES_IF_JOLTED = 3, 32
+"""The length of a period, in shortest pulses."""
 
 
 class Controls:
@@ -36,8 +40,6 @@ class Controls:
         """In one period."""
         self.reach = np.zeros((2, 6))
         """The greatest force and torque along +x, +y and +z, and in the second row along their opposites."""
-        self.trims = False
-        """Whether the shortest pulses are too coarse, so that they are fired against each other."""
         self.fights_a_thruster = False
         """Whether one is stuck on, so that the rest must fire in every step to cancel it."""
         self.at_rest = False
@@ -47,45 +49,45 @@ class Controls:
     def survey(self, arm: float = 0.0) -> None:
         """Measure the array as it is now. `arm` is how far out the point lies that must be placed exactly."""
         array, helm = self.array, self.helm
-        configuration, hardware, body = array.configuration, array.hardware, array.stack[0]
-        thrusts = configuration.available_thrusts * ~configuration.main
-        levers = np.cross(configuration.positions - body.center, configuration.directions)
         self._capability = Capability(array)
         reach = [self._capability.greatest(wrench).acceleration for wrench in MOTIONS.values()]
         self.reach = np.reshape(reach, (6, 2)).T
         helm.slide.positive[:], helm.slide.negative[:] = self.reach[:, :3]
         helm.turn.positive[:], helm.turn.negative[:] = self.reach[:, 3:]
-
-        impulses = thrusts * configuration.min_on_times
-        kicks = np.linalg.norm(levers @ body.inverse_inertia, axis=1) * impulses
-        speed = _PULSES_IN_BAND * impulses.max(initial=0.0) / body.mass
-        rate = _PULSES_IN_BAND * kicks.max(initial=0.0)
-        per_arm = 1.0 / arm if arm > 0.0 else math.inf
         self.fights_a_thruster = bool(array.states["any_stuck_on"].item())
-        coarse = speed > _COARSEST_SPEED or rate > min(_COARSEST_RATE, 2.0 * _COARSEST_SPEED * per_arm)
-        self.trims = coarse and not self.fights_a_thruster
+        self._survey_pulses(1.0 / arm if arm > 0.0 else math.inf)
 
-        # A period must hold a shortest pulse, leave room to trim it, and see the thrust build up.
-        used = thrusts > 0.0
-        pulse = configuration.min_on_times[used].max(initial=0.0)
+    def _survey_pulses(self, per_arm: float) -> None:
+        """Set the period and the precision that the shortest pulses allow."""
+        array, helm, body = self.array, self.helm, self.array.stack[0]
+        layout = array.configuration
+        thrusts = layout.available_thrusts * ~layout.main
+        full = wrenches(layout.positions - body.center, layout.directions) * thrusts[:, None]
+        kicks = _PULSES_IN_BAND * full * layout.min_on_times[:, None]
+        speed = np.linalg.norm(kicks[:, :3], axis=1).max(initial=0.0) / body.mass
+        rate = np.linalg.norm(kicks[:, 3:] @ body.inverse_inertia, axis=1).max(initial=0.0)
         angle = min(_ANGLE_TOLERANCE, 2.0 * _POSITION_TOLERANCE * per_arm)
-        jolts = speed * pulse > 0.5 * _POSITION_TOLERANCE or rate * pulse > 0.5 * angle
-        in_two = self.trims and jolts and pulse > 0.5 * array.dt
-        seconds = pulse * (32 if in_two else 3 if self.trims else 1) + 3.0 * hardware["lag"][used].max(
-            initial=0.0
+        pulse, ramp = (
+            x[thrusts > 0.0].max(initial=0.0) for x in (layout.min_on_times, array.hardware["lag"])
         )
-        self.steps = max(1, math.ceil(seconds / array.dt - 1e-9))
-        helm.jolts = in_two
-        self.steps += in_two and self.steps % 2
-        wrenches = np.hstack([configuration.directions, levers]) * thrusts[:, None]
-        self._pulsed, self._trimmer = pulse > 0.0, Trimmer(array, wrenches, self.steps, in_two)
+
+        coarse = speed > _COARSEST_SPEED or rate > min(_COARSEST_RATE, 2.0 * _COARSEST_SPEED * per_arm)
+        self._can_trim = pulse > 0.0 and not self.fights_a_thruster
+        self._must_trim = coarse and self._can_trim
+        jolt = pulse * max(speed / _POSITION_TOLERANCE, rate / angle)
+        helm.jolts = jolts = self._must_trim and pulse > 0.5 * array.dt and jolt > 0.5
+        # A period must hold a shortest pulse, leave room to trim it, and see the thrust build up.
+        pulses = _PULSES_IF_JOLTED if jolts else _PULSES_IF_TRIMMED if self._must_trim else 1
+        self.steps = max(1, math.ceil((pulses * pulse + 3.0 * ramp) / array.dt - 1e-9))
+        self.steps += jolts and self.steps % 2
+        self._trimmer = Trimmer(array, full, self.steps, in_two=jolts)
         helm.period = self.steps * array.dt
         helm.lag = max(self._lag, 1.5 * helm.period)
-        if self.trims:
+
+        if self._must_trim:
             speed, rate = 2.0 * _FINEST_SPEED, min(2.0 * _FINEST_RATE, _FINEST_SPEED * per_arm)
         _set_precision(helm, helm.slide, max(speed, _FINEST_SPEED), _POSITION_TOLERANCE)
-        finest_rate = min(_FINEST_RATE, _FINEST_SPEED * per_arm)
-        _set_precision(helm, helm.turn, max(rate, finest_rate), angle)
+        _set_precision(helm, helm.turn, max(rate, min(_FINEST_RATE, _FINEST_SPEED * per_arm)), angle)
 
     def allow_for_noise(self, speed: float, position: float, rate: float, angle: float) -> None:
         """Leave alone errors as small as these, which navigation cannot tell from none."""
@@ -114,7 +116,7 @@ class Controls:
     def fire(self, step: int) -> None:
         """Give the helm's request for this step of the period."""
         if step == 0:
-            exact = self.trims or (self.at_rest and self._pulsed and not self.fights_a_thruster)
+            exact = self._must_trim or (self.at_rest and self._can_trim)
             self._trimming = exact and not (self.uses_main and self._force.any())
             if self._trimming:
                 self._trimmer.plan(np.append(self._force, self._torque))

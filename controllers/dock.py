@@ -18,7 +18,7 @@ from sim3d.errors import InputError, UnknownNameError, number
 StopAt: TypeAlias = float | Literal["match_speed"]
 
 MAX_RETRIES = 5
-_MATCHING, _ROUTING, _CORRIDOR, _LATCHING, _EVADING = range(5)
+_DODGING, _MATCHING, _ROUTING, _CORRIDOR, _LATCHING, _EVADING = range(6)
 _SECONDS_BETWEEN_PLANS = 20.0
 _PROGRESS, _STALL_SECONDS = 0.01, 15.0
 _NOISE_MARGIN = 3.0
@@ -73,7 +73,7 @@ class Dock(Autopilot):
             return "docked" if self.done else "capture"
         if self.done:
             return "holding"
-        if self._phase == _MATCHING:
+        if self._phase <= _MATCHING:
             return "match speed"
         distance, stop_at, backing_off, touching = self._progress.item()
         if backing_off or touching:
@@ -139,13 +139,16 @@ class Dock(Autopilot):
             self._fail(f"{target.name!r} turns too fast for the thrusters to follow its port")
             return
         self._transit = transit = Transit(self._ship, target, corridor, GENTLE * (acceleration - circling))
-        if self.stop_at == "match_speed":
+        only_matches = self.stop_at == "match_speed"
+        if not only_matches and (self._phase >= _CORRIDOR or transit.is_in_corridor()):
+            self._fly(_CORRIDOR)
+        elif self._phase <= _MATCHING and not transit.can_stop(acceleration):
+            self._phase, self._law = _DODGING, Evasion(self._ship, self._controls)
+        elif only_matches:
             transit.goal.top_speed, transit.goal.top_rate, transit.goal.slack = 0.0, 0.0, 1.0
             self._fly(_MATCHING)
-        elif self._phase >= _CORRIDOR or transit.is_in_corridor():
-            self._fly(_CORRIDOR)
         elif self._plan():
-            self._fly(self._phase)
+            self._fly(max(self._phase, _MATCHING))
             if self._phase == _MATCHING:
                 transit.shed_stray_speed()
 
@@ -184,6 +187,9 @@ class Dock(Autopilot):
             self._fail(reason)
         elif self._phase == _LATCHING or target.stack is not self._target_stack:
             self._adapt()
+        elif self._phase == _DODGING:
+            if self._transit.can_stop(self._controls.least_acceleration()):
+                self._set_out()
         else:
             self._seconds += self._review_seconds
             if self._phase == _CORRIDOR:

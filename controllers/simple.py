@@ -66,7 +66,7 @@ class PosePilot(Autopilot):
     def _review(self) -> None:
         if self._other is not None and self._other not in self._ship.neighbors:
             self._fail(f"{self._other.name!r} is not another ship in this world")
-        elif not self.done and (lack := self._controls.lack(self._needs())):
+        elif not self.done and (lack := self._lack()):
             self._fail(lack)
 
     def _is_steady(self) -> bool:
@@ -79,8 +79,10 @@ class PosePilot(Autopilot):
         if self._other is not None and self._other not in self._ship.neighbors:
             self._law = idle
 
-    def _needs(self) -> Array:
-        """Which of the twelve motions it takes to reach the goal from here, as `Controls.lack` wants them."""
+    def _lack(self) -> str | None:
+        """Name the motions that it takes to reach the goal from here, and that the thrusters cannot give."""
+        if self._controls.reach.all():
+            return None
         goal, helm, inertia = self._goal, self._controls.helm, self._ship.stack[0].inertia
         _, velocity, orientation, rate = self._motion()
         moves = goal.slides and goal.top_speed > 0.0
@@ -91,7 +93,7 @@ class PosePilot(Autopilot):
         speeds = np.append(np.multiply(unrotate(orientation, velocity), goal.slides / helm.slide.band), rate)
         speeds[3:] /= helm.turn.band
         far = np.abs(errors) > 2.0
-        return np.array([far | (speeds < -2.0), far | (speeds > 2.0)])
+        return self._controls.lack(np.array([far | (speeds < -2.5), far | (speeds > 2.5)]))
 
     def _refuse_own_stack(self) -> None:
         if self._other is self._ship or self._other in self._ship.docked_ships:

@@ -91,6 +91,13 @@ class Transit:
         planes = grown_by_hull(self._planes, self._ship, frame, self._start)
         return offset < _CONE_SLOPE * distance and bool(are_clear(planes, self._start, on_axis[None])[0])
 
+    def can_stop(self, acceleration: float) -> bool:
+        """Whether braking in a straight line would keep the ship clear."""
+        place, velocity, _, _ = relative_motion(self._ship.stack[0], self._target.stack[0], 0.0)
+        start, run = np.array(place), np.multiply(velocity, 0.5 * norm(velocity) / acceleration)
+        planes = eased(self._planes + self._radius, start)
+        return math.hypot(*run) < 0.5 * self.margin or bool(are_clear(planes, start, start + run[None])[0])
+
     def plan(self) -> bool:
         """Find a route from where the ship is now, and start on it. Returns False if there is none."""
         self._survey()
@@ -149,7 +156,12 @@ class Transit:
         goal = self.goal
         velocity = relative_motion(self._ship.stack[0], self._target.stack[0], goal.spin_radius)[1]
         way = goal.position - self._start
-        goal.top_speed = np.clip(way @ velocity / max(math.hypot(*way), 1e-9), 0.0, goal.top_speed)
+        heading = way / (math.hypot(*way) + 1e-9)
+        speed = min(max(heading @ velocity, 0.0), goal.top_speed)
+        # Keeping some speed bends the braking path, and only a straight one is known to be clear.
+        bend = math.dist(velocity, speed * heading) ** 2 / (2.0 * goal.acceleration)
+        room = max(self.margin, 0.25 * (math.hypot(*self._start) - goal.spin_radius))
+        goal.top_speed = speed if bend < room else 0.0
 
     @property
     def cruise_speed(self) -> float:

@@ -101,6 +101,18 @@ def test_a_ship_with_the_stations_panel_between_its_own_gets_out(world, station,
     assert_docked_cleanly(world, pilot)
 
 
+@pytest.mark.parametrize(
+    ("position", "velocity"),
+    [((-150, 3, 2), (6, 0, 0)), ((5, 0, 200), (0, 0, -7)), ((132, 20, -114), (-4.8, -2.4, 5.1))],
+)
+def test_a_ship_that_comes_in_very_fast_misses_the_station_and_returns(
+    world, station, finish, position, velocity
+):
+    ship, pilot = start(world, station, position, velocity=velocity)
+    finish(ship, pilot)
+    assert_docked_cleanly(world, pilot)
+
+
 def test_it_goes_round_a_third_ship(world, station, finish):
     world.add("corsair", position=(-70, 0, 0))
     ship, pilot = start(world, station, (-130, 0, 0))

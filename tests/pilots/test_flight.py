@@ -1,4 +1,5 @@
 import dataclasses
+import itertools
 import math
 
 import numpy as np
@@ -8,16 +9,12 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import sim3d
+from benchmarks.flight_times import FAR, NIMBLE, SIDEWAYS, best_aimed_time, has_arrived, random_approach
 from benchmarks.generated_ships import layout_ship
 from sim3d.controllers import Approach, Hold, HoldAttitude, MatchSpeed, Move, StopSpin, Turn
 from sim3d.controllers.capability import Capability
 from sim3d.errors import InputError
 from sim3d.model.loading import load_model
-from sim3d.model.variation import vary
-
-FAR = np.array([42_000.0, 0.0, 0.0])
-NIMBLE = vary("capsule", thrusters={"*": {"max_thrust": 15_000 * 100 / 4}})
-"""100 m/s^2 along every axis."""
 
 
 def vectors(size):
@@ -28,40 +25,26 @@ def degrees_between(ship, orientation):
     return math.degrees((Rotation.from_quat(ship.orientation).inv() * orientation).magnitude())
 
 
-def assert_stopped_at(ship, point):
-    assert math.dist(ship.position, point) < 1
-    assert math.hypot(*ship.velocity) < 0.1
-
-
 @pytest.mark.parametrize("target", [FAR, 42_000 * np.array([2, -1, 2]) / 3])
 def test_42_km_at_10_g_takes_little_more_than_the_least_time(world, finish, target):
     ship = world.add(NIMBLE)
     assert finish(ship, Approach(target)) <= 44
-    assert_stopped_at(ship, target)
+    assert has_arrived(ship, target)
 
 
-@settings(max_examples=8)
-@given(vectors(4000), vectors(0.5), st.sampled_from([NIMBLE, "courier"]))
-def test_an_approach_arrives_from_any_velocity(velocity, spin, model):
-    with sim3d.World() as world:
-        ship = world.add(model, velocity=velocity, angular_velocity=spin)
-        pilot = ship.pilot = Approach(FAR)
-        assert world.run(400, until=lambda: pilot.done)
-        assert pilot.failure is None
-        assert_stopped_at(ship, FAR)
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("model", [NIMBLE, "courier"], ids=["nimble", "courier"])
+def test_an_approach_arrives_from_any_velocity(model, seed):
+    assert has_arrived(random_approach(model, seed))
 
 
 def test_the_courier_turns_round_to_brake_in_near_the_best_time(world, finish):
-    ship = world.add("courier", orientation=Rotation.from_euler("z", 90, degrees=True).as_quat())
-    envelope = Capability(ship.thrusters).envelope()
-    turning = max(envelope[name].acceleration for name in ("yaw_port", "pitch_up"))
-    quarter_turn, half_turn = (2 * math.sqrt(angle / turning) for angle in (math.pi / 2, math.pi))
-    burn = np.roots([100, 100 * half_turn, -42_000]).max()
-    stages = set()
-    world.observers.append(lambda: stages.add(ship.pilot.stage))
-    assert finish(ship, Approach(FAR)) < 1.1 * (quarter_turn + 2 * burn + half_turn)
-    assert_stopped_at(ship, FAR)
-    assert stages >= {"boosting", "turning round", "braking"}
+    ship = world.add("courier", orientation=SIDEWAYS)
+    stages = []
+    world.observers.append(lambda: stages.append(ship.pilot.stage))
+    assert finish(ship, Approach(FAR)) < 1.1 * best_aimed_time(ship)
+    assert has_arrived(ship)
+    assert [stage for stage, _ in itertools.groupby(stages)][:3] == ["boosting", "turning round", "braking"]
 
 
 def test_a_ship_that_cannot_brake_as_it_lies_turns_round(world, finish):
@@ -71,7 +54,7 @@ def test_a_ship_that_cannot_brake_as_it_lies_turns_round(world, finish):
             thruster.health = 0
     finish(ship, pilot := Approach((500, 40, 0)))
     assert pilot.failure is None
-    assert_stopped_at(ship, (500, 40, 0))
+    assert has_arrived(ship, (500, 40, 0))
 
 
 @pytest.mark.parametrize("model", ["capsule", "courier"])
