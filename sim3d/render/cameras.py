@@ -40,7 +40,7 @@ class Camera(NamedTuple):
 
 def chase_camera(ship: Figure) -> Camera:
     """From behind and above. It turns with the ship."""
-    return _behind(ship, ship.rotation, (-3.1, 0.0, 1.4), (1.0, 0.0, 0.35))
+    return _behind(ship, ship.rotation, (-3.3, 0.0, 1.45), (0.9, 0.0, 0.15))
 
 
 def free_camera(ship: Figure) -> Camera:

@@ -22,7 +22,7 @@ MAX_HULLS = 48
 _MAX_ARROWS = 8
 _SKY_DISTANCE = 1e6
 """In distances to the near plane."""
-_STAR_SIZE = 0.0016
+_STAR_SIZE = 0.0012
 
 
 class Scene:
@@ -41,7 +41,12 @@ class Scene:
         )
         scene.add_light_ambient("/sky/starlight", color=(225, 232, 255), intensity=0.55)
         self._stars = scene.add_point_cloud(
-            "/sky/stars", *sky.stars(), point_shape="circle", precision="float32", point_shading="flat"
+            "/sky/stars",
+            *sky.stars(),
+            point_size=_STAR_SIZE,
+            point_shape="circle",
+            precision="float32",
+            point_shading="flat",
         )
         self._planet = scene.add_image(
             "/sky/planet",
@@ -74,7 +79,7 @@ class Scene:
         for lens in lenses:
             lens.up_direction = up
         # The stars are the nearer, since the planet's picture is black round its edge.
-        self._stars.scale, self._stars.point_size = 0.1 * sky_distance, 0.1 * sky_distance * _STAR_SIZE
+        self._stars.scale = 0.1 * sky_distance
         self._planet.scale, self._planet.position = sky_distance, sky_distance * sky.PLANET_AXES[:, 2]
 
     def show(self, snapshot: Snapshot, camera: Camera) -> None:
