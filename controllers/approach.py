@@ -92,12 +92,11 @@ class Approach(PosePilot):
         offset *= 1.0 - self._goal.standoff / (math.hypot(*offset) or math.inf)
         return np.array(unrotate(orientation, vec(offset))), np.array(unrotate(orientation, velocity))
 
-    def _review(self) -> None:
-        if not (self._aims or self.failure or (self.done and self._goal.reached)):
+    def _watch_flight(self) -> None:
+        if not (self._aims or (self.done and self._goal.reached)):
             self._choose()
-        if not self._aims or (self._other is not None and self._other not in self._ship.neighbors):
-            super()._review()
-            self._aims = self._controls.uses_main = False
+        if not self._aims:
+            super()._watch_flight()
 
     def _choose(self) -> None:
         """Slide, or turn and use the engine, whichever is quicker."""
@@ -153,7 +152,7 @@ class Approach(PosePilot):
         rows = self._goals, self._ship.stack, self._references
         if aims:
             self._law = self._controls.bind(fly_aimed, self._engines, *rows)
-        elif self.failure is None:
+        else:
             self._law = self._controls.bind(fly_to_pose, *rows)
 
     def _arrive(self) -> None:

@@ -51,15 +51,15 @@ class Autopilot(ABC):
     def update(self, ship: Vessel, dt: float) -> None:
         """Command the thrusters for the coming step."""
         self._steps_to_review -= 1
-        if self._steps_in_period:
+        if ship.stack is not self._stack or ship.thrusters.version != self._version:
+            self._take_stock(ship)
+        elif self._steps_in_period:
             self._steps_in_period -= 1
             if self._status & FIRE:
                 self._controls.fire(self._controls.steps - 1 - self._steps_in_period)
             elif self._controls.fights_a_thruster:
                 self._controls.array.steer(ZERO, ZERO)
             return
-        if ship.stack is not self._stack or ship.thrusters.version != self._version:
-            self._take_stock(ship)
         elif self._steps_to_review <= 0:
             self._look_round()
         controls = self._controls

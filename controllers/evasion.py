@@ -92,10 +92,8 @@ class Evasion:
         self._until_look = _URGENT_LOOK
 
         # Thrust that would also turn the ship is left out: nothing might be able to stop the turn.
-        reaches = [self._controls.greatest_force(direction) for direction in DIRECTIONS]
-        pushes = DIRECTIONS * np.array(reaches)[:, None] / body.mass
-        strengths = np.array(reaches)
-        pushes = pushes[strengths > 1e-4 * strengths.max()]
+        reaches = np.array([self._controls.greatest_force(direction) for direction in DIRECTIONS])
+        pushes = (DIRECTIONS * reaches[:, None] / body.mass)[reaches > 1e-4 * reaches.max()]
         velocity = max(threats, key=lambda threat: math.hypot(*threat.velocity)).velocity
         speed = max(math.hypot(*velocity), 0.05)
         changes = np.repeat(_BURN_SIZES, len(pushes)) * speed

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array, Rows
-from sim3d.controllers.autopilot import Autopilot, idle, is_turning
+from sim3d.controllers.autopilot import Autopilot, is_turning
 from sim3d.controllers.helm import relative_motion
 from sim3d.controllers.pose import Goal, fly_to_pose, new_goal
 from sim3d.controllers.protocol import Vessel, checked_ship
@@ -60,13 +60,19 @@ class PosePilot(Autopilot):
         self._controls.survey()
         self._goal.center_offset[:] = ship.stack[0].center - ship.body[0].center
         self._goal.acceleration = self._share * self._controls.least_acceleration()
-        if self.failure is None:
-            self._law = self._controls.bind(fly_to_pose, self._goals, ship.stack, self._references)
+        self._law = self._controls.bind(fly_to_pose, self._goals, ship.stack, self._references)
 
     def _review(self) -> None:
-        if self._other is not None and self._other not in self._ship.neighbors:
-            self._fail(f"{self._other.name!r} is not another ship in this world")
-        elif not self.done and (lack := self._lack()):
+        other = self._other
+        if other is not None and (other not in self._ship.neighbors or other in self._ship.docked_ships):
+            self._fail(f"{other.name!r} is no longer a separate ship in this world")
+            self._other, self._goal.slides = None, False
+            self._adapt()
+        elif self.failure is None:
+            self._watch_flight()
+
+    def _watch_flight(self) -> None:
+        if not self.done and (lack := self._lack()):
             self._fail(lack)
 
     def _is_steady(self) -> bool:
@@ -76,8 +82,6 @@ class PosePilot(Autopilot):
         """Give up the goal, and do what can be done to come to rest."""
         super()._fail(reason)
         self._goal.top_speed = self._goal.top_rate = 0.0
-        if self._other is not None and self._other not in self._ship.neighbors:
-            self._law = idle
 
     def _lack(self) -> str | None:
         """Name the motions that it takes to reach the goal from here, and that the thrusters cannot give."""

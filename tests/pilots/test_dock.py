@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 import math
 
@@ -9,6 +10,7 @@ import sim3d
 from benchmarks.docking_sweeps import NOISY
 from sim3d.controllers import Dock, Move, Navigation, Turn, Undock
 from sim3d.errors import InputError
+from sim3d.model.loading import load_model
 from sim3d.model.variation import vary
 
 
@@ -229,6 +231,18 @@ def test_a_ship_with_no_thrust_at_all_fails(world, station, finish):
     ship.power_limit = 0
     finish(ship, pilot)
     assert "slide_forward" in pilot.failure
+
+
+def test_ships_with_no_shape_or_no_thrusters(world, station, finish):
+    capsule = load_model("capsule")
+    bare = tuple(dataclasses.replace(part, pieces=()) for part in capsule.parts)
+    world.add(dataclasses.replace(capsule, parts=bare, ports=()), position=(-50, 5, 0))
+    hulk, failing = start(world, station, (-70, -30, 0), dataclasses.replace(capsule, thrusters=()))
+    finish(hulk, failing)
+    assert "slide_forward" in failing.failure
+    ship, pilot = start(world, station)
+    finish(ship, pilot)
+    assert_docked_cleanly(world, pilot)
 
 
 def test_a_target_that_spins_too_fast_is_left_alone(world, station):

@@ -15,6 +15,7 @@ from sim3d.controllers import Approach, Hold, HoldAttitude, MatchSpeed, Move, St
 from sim3d.controllers.capability import Capability
 from sim3d.errors import InputError
 from sim3d.model.loading import load_model
+from sim3d.model.variation import vary
 
 
 def vectors(size):
@@ -178,6 +179,35 @@ def test_a_move_that_could_not_be_stopped_is_not_begun(world, finish):
     finish(ship, pilot := Move((10, 0, 0)))
     assert "slide_backward" in pilot.failure
     assert ship.thrusters.impulse == 0
+
+
+@pytest.mark.parametrize("model", ["capsule", "courier"])
+def test_a_target_that_is_removed_ends_the_flight(world, model):
+    station, ship = world.add("station"), world.add(model, position=(-9000, 0, 0))
+    pilot = ship.pilot = Approach(station)
+    world.run(5)
+    world.remove(station)
+    world.run(5)
+    velocity = ship.velocity
+    world.run(5)
+    assert "'station' is no longer" in pilot.failure
+    assert ship.velocity == pytest.approx(velocity, abs=0.01)
+
+
+def test_thrusters_can_be_detached_between_two_bursts(world, finish):
+    ship = world.add(vary("capsule", mass=300, thrusters={"*": {"min_on_time": 0.15}}))
+    pilot = ship.pilot = Move((3, 0, 0))
+    world.step()
+    ship.thrusters.detach("front_port_top_y")
+    finish(ship, pilot)
+    assert ship.position == pytest.approx((3, 0, 0), abs=0.05)
+
+
+def test_a_ship_with_no_thrusters_says_what_it_lacks(world, finish):
+    ship = world.add(dataclasses.replace(load_model("capsule"), thrusters=()), angular_velocity=(0.1, 0, 0))
+    for pilot in (StopSpin(), Turn.by(yaw_deg=10), Move((1, 0, 0)), Approach(FAR)):
+        finish(ship, pilot)
+        assert "the thrusters cannot give" in pilot.failure
 
 
 def test_a_pilot_of_ones_own(world, finish):
