@@ -96,7 +96,7 @@ def code_digest() -> str:
 
 def _bare(model: ShipModel) -> ShipModel:
     parts = tuple(dataclasses.replace(part, visuals=()) for part in model.parts)
-    return dataclasses.replace(model, parts=parts, source=None, notes=())
+    return dataclasses.replace(model, parts=parts, source=None)
 
 
 def _digest(model: ShipModel) -> str:

@@ -25,7 +25,9 @@ from sim3d.scenario.building import blamed_on
 from sim3d.scenario.loading import read_scenario
 
 DEFAULT_RUNS = 100
+MAX_SET = 1000
 _SEEDS = 2**31
+_TOP_KEYS = ("runs", "seed", "required_pass_rate")
 
 
 class CampaignFile(Spec):
@@ -120,6 +122,10 @@ def load_campaign(
     tables, folder, place = _read(campaign)
     check_format(tables, place)
     with blamed_on(place):
+        if "ship" in tables and "scenario" not in tables:
+            raise InputError(
+                'this is a scenario. A campaign is another file, which names it: scenario = "..."'
+            )
         overrides = {key: value for key, value in {"runs": runs, "seed": seed}.items() if value is not None}
         file = validated(CampaignFile, _plain(tables | overrides), "")
         return _assemble(file, folder, Path(place).stem, validated(Tables, _plain(changes or {}), "changes"))
@@ -142,8 +148,13 @@ def _read(campaign: CampaignLike) -> tuple[Tables, Path, str]:
 
 
 def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables) -> Campaign:
+    for section, table in {"set": file.set, "vary": file.vary, "pass": file.criteria}.items():
+        if misplaced := [key for key in _TOP_KEYS if not isinstance(table.get(key, {}), dict)]:
+            raise InputError(f"{misplaced[0]} is under [{section}], and belongs above the first table")
     scenario = _scenario(file.scenario, folder)
     fixed, changed = dict(flattened(_anchored(file.set, folder))), dict(flattened(_anchored(changes, Path())))
+    if len(fixed) > MAX_SET:
+        raise InputError(f"[set] has {len(fixed)} values, over the limit of {MAX_SET}")
     for key, value in [*fixed.items(), *changed.items()]:
         put(scenario, key, value)
     spreads = {
@@ -153,10 +164,8 @@ def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables) -> C
     }
     if both := [key for key in spreads if key in fixed]:
         raise InputError(f"{both[0]} is under both [set] and [vary]")
-    if "seed" in fixed | changed:
-        raise InputError(
-            "each run has its own seed. Give the campaign's seed at the top of the file, or --seed"
-        )
+    if "seed" in changed:
+        raise InputError("each run has its own seed. Give the campaign's with --seed")
     size = _grid_size(spreads)
     if size > MAX_RUNS:
         raise InputError(f"the grid has more than {MAX_RUNS:,} points, which is the limit of runs")

@@ -1,6 +1,7 @@
 """Runs a campaign, or one run of it, for someone at a terminal."""
 
 import contextlib
+import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -38,7 +39,8 @@ def run_and_report(campaign: Campaign, out: Path, *, workers: int | None, ray: s
         )
     told: list[Progress] = []
     try:
-        with _progress_shown(told) as tell:
+        # Ray tells of a worker's death on standard output.
+        with contextlib.redirect_stdout(sys.stderr), _progress_shown(told) as tell:
             found = run_campaign(campaign, out, workers=workers, ray=ray, progress=tell)
     except KeyboardInterrupt:
         if told:

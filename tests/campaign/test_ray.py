@@ -1,0 +1,69 @@
+"""A real cluster. Its processes are started apart from the tests', with settings that keep them on loopback."""
+
+import importlib.util
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from sim3d.campaign.cluster import fly_on_ray
+from sim3d.errors import InputError
+
+needs_ray = pytest.mark.skipif(importlib.util.find_spec("ray") is None, reason="Ray is not installed")
+
+
+@pytest.fixture
+def loopback_only():
+    # Not tmp_path, which is too long for the names of Ray's sockets.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        # Without this file, Ray asks cloud metadata services where it is, even with its statistics off.
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        yield os.environ | {
+            "HOME": home,
+            "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
+            "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *sys.path]),
+            "RAY_TMPDIR": home,
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Or it swaps 127.0.0.1 for the machine's own address.
+            "RAY_USAGE_STATS_ENABLED": "0",
+            "RAY_USAGE_STATS_REPORT_URL": "",  # Or it reports that its statistics are off.
+            "RAY_raylet_start_wait_time_s": "300",
+        }
+
+
+@needs_ray
+def test_two_nodes_give_the_same_even_if_a_worker_is_killed(lab, tmp_path, same_as_reference, loopback_only):
+    copy, out = shutil.copytree(lab, tmp_path / "lab"), tmp_path / "out"
+    command = [
+        sys.executable,
+        Path(__file__).with_name("ray_cluster.py"),
+        copy / "pod.toml",
+        out,
+        copy / "pod",
+    ]
+    done = subprocess.run(command, env=loopback_only, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout.splitlines()[-1]) == {"nodes": 2, "killed": True, "runs": 12}
+    report = out / "report.html"
+    report.write_text(report.read_text().replace(str(copy), str(lab)))
+    same_as_reference(out)
+
+
+@needs_ray
+def test_a_wrong_address_is_refused_at_once():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for address in ("no-port", f"127.0.0.1:{closed.getsockname()[1]}"):
+            with pytest.raises(InputError, match="Cannot join"):
+                next(fly_on_ray(None, [1], address))
+
+
+def test_without_ray_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    with pytest.raises(InputError, match=r"\[ray\]"):
+        next(fly_on_ray(None, [1], "auto"))
