@@ -123,7 +123,7 @@ def _edges(values: Column) -> Column:
 def _dots(axes: Axes, x: Column, y: Column, passed: Column) -> None:
     size = float(np.clip(120 / math.sqrt(len(x)), 1.8, 5))
     for chosen, color, marker in ((passed, _PASS, "o"), (~passed, _FAIL, "X")):
-        # Of a great many runs, the rarer kind is all shown.
+        # A great many runs are thinned, but not so far that the rarer kind is lost.
         places = np.flatnonzero(chosen)[: max(_MAX_DOTS // 10, _MAX_DOTS * int(chosen.sum()) // len(x) + 1)]
         scale = 1.0 if marker == "X" else 0.7
         axes.plot(x[places], y[places], marker, color=color, markersize=size * scale, markeredgewidth=0)
@@ -147,7 +147,8 @@ def _rates(results: Results) -> Iterator[Axes]:
                 axes.set_xlim(-0.5, len(found) - 0.5)
             x = range(len(found)) if is_text else [(band.low + band.high) / 2 for band in found]
             low, high = 100 * np.array([wilson_interval(band.passed, band.runs) for band in found]).T
-            axes.vlines(x, low, high, color=_PASS, alpha=0.3, linewidth=3)
+            if results.runs > results.campaign.grid_size:
+                axes.vlines(x, low, high, color=_PASS, alpha=0.3, linewidth=3)
             axes.plot(x, [100 * band.rate for band in found], "o" if is_text else "o-", color=_PASS, ms=4)
             axes.set_ylim(-4, 104)
             yield axes
@@ -155,7 +156,7 @@ def _rates(results: Results) -> Iterator[Axes]:
 
 def _loads(results: Results) -> Iterator[Axes]:
     table, peak = results.table, results.peak("peak_force")
-    if peak is None:
+    if peak is None or not results.histories:
         return
     axes = _axes("time since first contact (s)", "force (N)")
     for run, history in results.histories.items():
@@ -165,10 +166,14 @@ def _loads(results: Results) -> Iterator[Axes]:
         else:
             color = _PASS if results.row(run)["passed"] else _FAIL
             axes.step(times, force, where="post", color=color, lw=1, alpha=0.2)
+    longest = max(history["seconds"] for history in results.histories.values())
+    axes.set_xscale("function", functions=(lambda time: np.sqrt(np.abs(time)), np.square))
+    axes.set(xlim=(0, longest), xticks=[float(f"{longest * s:.1g}") for s in (0, 0.02, 0.1, 0.3, 0.65)])
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.legend(frameon=False, loc="upper right")
     # A blow on a hard stop would flatten all the others.
     if peak[0] > _WIDE_RANGE * np.nanmin(table["peak_force"]) > 0:
-        axes.set(yscale="log", ylim=(np.nanmin(table["peak_force"]) / 10, 2 * peak[0]))
+        axes.set(yscale="log", ylim=(np.nanmin(table["peak_force"]) / 50, 2 * peak[0]))
         axes.minorticks_off()
     yield axes
 

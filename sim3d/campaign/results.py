@@ -27,7 +27,7 @@ from sim3d.campaign.folder import (
     read_journal,
     replacing,
 )
-from sim3d.campaign.statistics import Column, wilson_interval
+from sim3d.campaign.statistics import Column, as_text, wilson_interval
 from sim3d.errors import MAX_MAGNITUDE, InputError
 from sim3d.model.files import PathLike
 
@@ -116,13 +116,35 @@ class Results:
         values = ((name, column.item(place)) for name, column in self.table.items())
         return {name: value if value == value else None for name, value in values}
 
-    def peak(self, name: str) -> tuple[float, int] | None:
-        """The greatest value in a column, and the run that had it."""
-        column = self.table[name]
+    def peak(self, name: str, *, hard_stops: bool = True) -> tuple[float, int] | None:
+        """A column's greatest value and the run that had it, with or without the runs that hit a stop."""
+        column = (
+            self.table[name] if hard_stops else np.where(self.table["hit_stop"], np.nan, self.table[name])
+        )
         if np.isnan(column).all():
             return None
         place = np.nanargmax(column)
         return float(column[place]), int(self.table["run"][place])
+
+    def notes(self) -> list[str]:
+        """What a reader must know, so as not to be misled by the figures."""
+        campaign, notes = self.campaign, []
+        if not self.complete:
+            notes.append(f"Unfinished: {self.runs} of {campaign.runs} runs. Run the campaign again to go on.")
+        if campaign.runs < campaign.grid_size:
+            notes.append(f"These runs reach only {campaign.runs} of the grid's {campaign.grid_size} points.")
+        if self.hit_stop:
+            peak = self.peak("peak_force", hard_stops=False)
+            notes.append(
+                f"In {self.hit_stop} of the runs a mechanism hit its hard stop, where a peak is an impulse "
+                "over one contact step and not a true load."
+                + (
+                    f" The greatest force in the others is {as_text(peak[0])} N, in run {peak[1]}."
+                    if peak
+                    else ""
+                )
+            )
+        return notes
 
     def command(self, run: int | str) -> str:
         """The shell command that repeats just one run."""
@@ -143,6 +165,7 @@ class Results:
             "failures": self.failures,
             **{name: peak and {"value": peak[0], "run": peak[1]} for name, peak in peaks.items()},
             "hit_stop": self.hit_stop,
+            "notes": self.notes(),
             "table": str(self.folder / TABLE),
             "report": str(self.folder / REPORT),
         }

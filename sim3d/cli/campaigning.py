@@ -33,10 +33,6 @@ _LOG_SECONDS = 10.0
 def run_and_report(campaign: Campaign, out: Path, *, workers: int | None, ray: str | None, json: bool) -> int:
     """Run to the end or to Ctrl-C, print how it went, and return the exit status."""
     announce_compiling()
-    if campaign.runs < campaign.grid_size:
-        messages.print(
-            f"Note: {campaign.runs} runs reach only part of the grid's {campaign.grid_size} points."
-        )
     told: list[Progress] = []
     try:
         # Ray tells of a worker's death on standard output.
@@ -45,7 +41,6 @@ def run_and_report(campaign: Campaign, out: Path, *, workers: int | None, ray: s
     except KeyboardInterrupt:
         if told:
             (_print_json if json else _print_summary)(Results(out))
-        messages.print("Stopped. The same command goes on from here.")
         return INTERRUPTED
     (_print_json if json else _print_summary)(found)
     return 0 if found.ok else FAILED
@@ -125,10 +120,8 @@ def _print_summary(found: Results) -> None:
     for name in ("peak_force", "peak_torque"):
         if peak := found.peak(name):
             results.print(f"Greatest {name[5:]}: {as_text(peak[0])} {QUANTITIES[name]}, in run {peak[1]}")
-    if found.hit_stop:
-        results.print(
-            f"In {found.hit_stop} runs a mechanism hit its hard stop, whose peak is not a true load."
-        )
+    for note in found.notes():
+        results.print(note, style="yellow")
     for key in deciding_keys(found.table, found.campaign.spreads):
         table = _table(key, "Passed", "Rate")
         for band in boundaries(found.table[key], found.table["passed"]):

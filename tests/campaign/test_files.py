@@ -11,6 +11,7 @@ from scipy import stats
 
 from sim3d.campaign.batch import Batch
 from sim3d.campaign.definition import load_campaign
+from sim3d.campaign.spread import Spread
 from sim3d.campaign.stock import stock_campaigns
 from sim3d.errors import InputError, Sim3dError
 from sim3d.model.loading import load_model
@@ -237,7 +238,7 @@ def test_a_corrupted_file_loads_or_is_refused(lab, data):
 
 
 KEYS = st.sampled_from(
-    "grid range steps uniform log_uniform normal within choice count ship capsule model x 1 dt min ok".split()
+    [*Spread.model_fields, "ship", "capsule", "model", "x", "1", "dt", "min", "ok"]
 ) | st.text(max_size=3)
 VALUES = st.recursive(
     st.one_of(st.integers(-2, 3), st.floats(), KEYS, st.booleans()),

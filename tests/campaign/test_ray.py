@@ -1,4 +1,4 @@
-"""A real cluster. Its processes are started apart from the tests', with settings that keep them on loopback."""
+"""A real cluster. It is started apart from the tests' process, and kept on loopback."""
 
 import importlib.util
 import json

@@ -230,7 +230,8 @@ def test_the_command_for_a_failure_repeats_it(reference, tmp_path):
 
 def test_a_sweep_prints_where_capture_fails(tmp_path):
     (tmp_path / "sweep.toml").write_text(
-        "scenario = 'contact'\nrequired_pass_rate = 0.5\nvary.contact_test.lateral_offset.grid = [0, 0.1, 0.6, 0.7]"
+        "scenario = 'contact'\nrequired_pass_rate = 0.5\n"
+        "vary.contact_test.lateral_offset.grid = [0, 0.1, 0.6, 0.7]"
     )
     status, out, _ = finish(
         start("sweep.toml", "--out", "o", "--set", "ship.capsule.mass=25e3", cwd=tmp_path)
