@@ -109,6 +109,8 @@ def import_ship(
     if port and not ship.ports:
         ship = add_port(ship, port_diameter)
         notes.append(f"The port nose is a {port_diameter:g} m probe at {_listed(ship.ports[0].position)} m.")
+        if solid.size < port_diameter == PORT_DIAMETER:
+            notes[-1] += " It dwarfs this hull: --port-diameter 0.16 fits the station's small port instead."
     if table:
         ship = with_thrusters(ship, table, Sketch())
         notes.append(

@@ -6,7 +6,7 @@ import json
 import logging
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import unquote
@@ -184,10 +184,10 @@ def _declared_triangles(path: Path, kind: str) -> int:
             return sum(map(int, re.findall(rb"element face (\d{1,18})", head)))
         if kind == ".dae":
             pattern = re.compile(rb"<(?:triangles|polylist)\s[^>]{0,200}?count=\"(\d{1,18})")
-            return sum(sum(map(int, pattern.findall(block))) for block in _blocks(file))
+            return _counted(file, lambda block: sum(map(int, pattern.findall(block))))
         if kind == ".obj":
-            return sum(_obj_triangles(block) for block in _blocks(file))
-        return sum(block.count(b"endfacet") for block in _blocks(file)) if kind == ".stl" else 0
+            return _counted(file, _obj_triangles)
+        return _counted(file, lambda block: block.count(b"endfacet")) if kind == ".stl" else 0
 
 
 def _obj_triangles(block: bytes) -> int:
@@ -197,14 +197,16 @@ def _obj_triangles(block: bytes) -> int:
     return max(block.count(b"\nf ") * (corners - 2), block.count(b"\nv ") // 30)
 
 
-def _blocks(file: io.BufferedReader) -> Iterator[bytes]:
+def _counted(file: io.BufferedReader, count: Callable[[bytes], int]) -> int:
+    """The sum of `count` over the file's blocks, as far as the limit."""
     file.seek(0)
-    return iter(lambda: file.read(1 << 22), b"")
+    total = 0
+    while total <= MAX_TRIANGLES and (block := file.read(1 << 22)):
+        total += count(block)
+    return total
 
 
 def check_triangles(path: Path, count: int) -> None:
     """Refuse a file that holds too many triangles."""
     if count > MAX_TRIANGLES:
-        raise ModelError(
-            f"{path} has {count:,} triangles, over the limit of {MAX_TRIANGLES:,}. Simplify it first"
-        )
+        raise ModelError(f"{path} is over the limit of {MAX_TRIANGLES:,} triangles. Simplify it first")

@@ -10,6 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim3d import Sim3dError, World
+from sim3d.campaign.definition import load_campaign
+from sim3d.campaign.stock import stock_files
 from sim3d.importer.importing import import_ship
 from sim3d.model.builder import ShipBuilder
 from sim3d.model.loading import load_model
@@ -55,6 +57,11 @@ def damaged(draw, data):
         else:
             data = data[:a] + data[d:] * (kind == "cut")
     return data
+
+
+def without_prose(toml):
+    """Damage to a comment or a description would test nothing."""
+    return re.sub(rb"#.*|description.*", b"", toml.read_bytes())
 
 
 def is_finite(world):
@@ -119,11 +126,19 @@ def test_a_thruster_table(folder, data):
 @settings(max_examples=150)
 @given(st.data(), st.sampled_from(sorted(stock_scenarios())))
 def test_a_scenario(folder, data, name):
-    (folder / "flight.toml").write_bytes(re.sub(rb"#.*|description.*", b"", scenario_path(name).read_bytes()))
+    (folder / "flight.toml").write_bytes(without_prose(scenario_path(name)))
     with corrupted(data, folder / "flight.toml"), Run(folder / "flight.toml") as run:
         for _ in range(3):
             run.step()
         assert is_finite(run.world)
+
+
+@settings(max_examples=60)
+@given(st.data(), st.sampled_from(sorted(stock_files().values())))
+def test_a_campaign(folder, data, file):
+    (folder / "campaign.toml").write_bytes(without_prose(file))
+    with corrupted(data, folder / "campaign.toml"):
+        assert load_campaign(folder / "campaign.toml").runs >= 1
 
 
 @settings(max_examples=25)

@@ -170,7 +170,7 @@ def test_any_hull_gets_lasting_control_and_a_clear_port(hull):
     assert all(Hull(p.vertices).heights(plumes).min() > 0 for p in pieces if not p.radius)
 
 
-@pytest.mark.parametrize(("length", "mass"), [(0.1, 1), (40, 1e5)])
+@pytest.mark.parametrize(("length", "mass"), [(0.02, 0.002), (40, 1e5)])
 def test_an_imported_ship_docks_with_a_dead_thruster(world, slab, length, mass):
     station = world.add("station")
     ship = world.add(import_ship(slab, length=length, mass=mass).model, position=(-80, 12, 5))
