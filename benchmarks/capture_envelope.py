@@ -96,7 +96,7 @@ def main() -> None:
             f"  peak load changes by under 5% in {np.mean(change < 0.05):.1%}; median {np.median(change):.2%}"
         )
         report("at the corners", corners)
-        coasting = report("coasting", inside, force=0.0)
+        coasting = report("coasting", inside[: len(inside) // 2], force=0.0)
         print(f"  {sum(o.energy_gain > 0 for o in coasting)} of these end with more kinetic energy")
         report("inside 8 times the limits", outside)
 

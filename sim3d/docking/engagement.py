@@ -18,6 +18,8 @@ _LATCH_PACE = 12.0
 _LATCH_FREQUENCIES = 0.5, 3.0
 _SEATED = 3e-4
 """The hard latches close once the ports are mated within this share of their diameter."""
+_STOPPED = 0.02
+"""m/s. The latches are pawls, which bear no load while the ports are still closing."""
 _CLEARANCE = 0.004
 
 Announce = Callable[["Engagement", str, float], None]
@@ -97,7 +99,7 @@ class Engagement:
             self._sample = self.loads.begin_sample(time, dt)
             self.within_since = min(self.within_since, time) if within else math.inf
             self.pace = self.touching_pace if within else math.inf
-            if time - self.within_since >= self.coupling.latch_time:
+            if time - self.within_since >= self.coupling.latch_time and now.closing_speed < _STOPPED:
                 self._capture(now, time)
             elif astray or abs(now.distance) > self.coupling.mouth + self.coupling.tolerance.distance:
                 self.enter("over")

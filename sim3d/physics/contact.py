@@ -102,9 +102,6 @@ class ContactSolver:
             if spring is None or touch.depth > spring.travel:
                 hard += [touch.first, touch.second]
             else:
-                share = touch.depth / touch.total_depth if touch.total_depth else 1.0
-                springs[touch.first] = springs[touch.second] = (
-                    spring.stiffness * share,
-                    spring.damping / touch.count,
-                )
+                each = spring.stiffness / touch.springs, spring.damping / touch.dampers
+                springs[touch.first] = springs[touch.second] = each
         return {place: spring for place, spring in springs.items() if place not in hard} if hard else springs

@@ -4,6 +4,7 @@ Loading a shape is slow, so loaded bodies are kept, parked far away, and shared 
 """
 
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from sim3d.physics.touch import Place, Touch
 from sim3d.physics.twin import Twin, fits, twin_row
 from sim3d.spatial import IDENTITY, quat
 
+_DISTANCE = itemgetter(8)
 _MAX_PARKED = 8
 _PARKING_PITCH = 1e13
 _SMALL_CHANGE, _BIG_CHANGE = 0.005, 0.05
@@ -101,8 +103,8 @@ class Stage:
             del self.springs[solid, surface]
         changed, unit = hardened, self._mass_unit
         for place, (stiffness, damping) in springs.items():
-            old_stiffness, old_damping = self.springs.get(place, (0.0, -1.0))
-            change = abs(old_stiffness / stiffness - 1) if old_damping == damping else 1.0
+            old_stiffness, old_damping = self.springs.get(place, (0.0, 0.0))
+            change = max(abs(old_stiffness / stiffness - 1), abs(old_damping / damping - 1) if damping else 0)
             if change > _SMALL_CHANGE:
                 self.engine.make_springy(self._links[place], stiffness / unit, damping / unit)
                 self.springs[place] = stiffness, damping
@@ -121,8 +123,8 @@ class Stage:
         return [self._sum(points) for points in found.values()]
 
     def _sum(self, points: list[Point]) -> Touch:
-        _, a, b, link_a, link_b, origin, _, normal = points[0][:8]
-        fx = fy = fz = mx = my = mz = deepest = depths = 0.0
+        _, a, b, link_a, link_b, origin, _, normal, deepest = min(points, key=_DISTANCE)[:9]
+        fx = fy = fz = mx = my = mz = springs = dampers = 0.0
         # Written out, since this runs for each point of each short step.
         for _, _, _, _, _, at, _, n, distance, push, rub, r, slide, s in points:
             x, y, z = (
@@ -133,12 +135,13 @@ class Stage:
             dx, dy, dz = at[0] - origin[0], at[1] - origin[1], at[2] - origin[2]
             fx, fy, fz = fx + x, fy + y, fz + z
             mx, my, mz = mx + dy * z - dz * y, my + dz * x - dx * z, mz + dx * y - dy * x
-            depths -= distance
-            if -distance > deepest:
-                deepest = -distance
+            share = distance / deepest if deepest else 1.0
+            parallel = (n[0] * normal[0] + n[1] * normal[1] + n[2] * normal[2]) ** 2
+            springs += share
+            dampers += parallel + (1 - parallel) * share
         unit, places = self._mass_unit, (self._places[a, link_a], self._places[b, link_b])
         force, moment = (fx * unit, fy * unit, fz * unit), (mx * unit, my * unit, mz * unit)
-        return Touch(*places, origin, normal, force, moment, deepest, depths, len(points))
+        return Touch(*places, origin, normal, force, moment, -deepest, springs, dampers)
 
     def _take(self, solid: Solid, shape: Shape) -> _Loaded:
         row = twin_row(solid.body)

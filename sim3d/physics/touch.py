@@ -24,8 +24,10 @@ class Touch:
     moment: Vec
     """N m, on the first surface, about `point`."""
     depth: float
-    total_depth: float
-    count: int
+    springs: float
+    """How many of the deepest point's springs all the points add up to, were they all as stiff."""
+    dampers: float
+    """The same for damping. A shallow point that faces another way counts for little."""
 
     @property
     def owners(self) -> tuple[Any, Any]:
