@@ -12,6 +12,8 @@ from sim3d.physics.touch import Joint, Place, Referee, Touch
 _MAX_RETRIES = 3
 _SPARE_STEPS, _MAX_REFINEMENT, _SHORTEST_SHARE = 200_000, 100, 1e-9
 """Bounds on the short steps within one control step, past which a run fails rather than hangs."""
+_FIRST_TOUCH = 0.25
+"""The step into a first contact is this much shorter, since how stiff it will be is not yet known."""
 _MIN_SINK = 0.001
 _SINK_PER_SIZE = 1e-4
 """Hulls may overlap by 1 mm, or by this share of the smaller one's radius, before the engine parts them."""
@@ -65,6 +67,8 @@ class ContactSolver:
 
     def _step_length(self, island: Island, joints: list[Joint], touches: list[Touch], left: float) -> float:
         longest, touching, held = left, self._contact_step, []
+        if not (touches or joints):
+            touching *= _FIRST_TOUCH
         for joint in joints:
             longest = min(longest, self._contact_step * joint.pace)
             touching = min(touching, self._contact_step * joint.touching_pace)

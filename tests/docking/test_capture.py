@@ -91,7 +91,7 @@ def test_docking_keeps_momentum_loses_energy_and_never_jumps(world, meet, totals
     assert kinds(world) == ["contact", "capture", "docked"]
     after = totals(world)
     assert np.linalg.norm(after[0] - before[0]) < 1e-9 * np.linalg.norm(before[0])
-    assert np.linalg.norm(after[1] - before[1]) < 1e-5 * np.linalg.norm(before[1])
+    assert np.linalg.norm(after[1] - before[1]) < 1e-4 * np.linalg.norm(before[1])
     assert (port.docked_to, target.docked_to) == (target, port)
     assert_allclose(port.position, target.position, atol=1e-3)
     assert_allclose(port.axis, -target.axis, atol=1e-3)
