@@ -10,6 +10,9 @@ from sim3d.model.spec import Spec
 from sim3d.scenario.values import Quaternion, Vector
 from sim3d.spatial import from_rpy
 
+MAX_SPEED = 1e9
+MAX_SPIN = 1000.0
+
 
 class Motion(Spec):
     """World frame. `attitude_deg` is roll, pitch and yaw about the world's x, y and z axes, in that order."""
@@ -27,6 +30,9 @@ class Motion(Spec):
             raise ValueError("give orientation or attitude_deg, not both")
         if self.angular_velocity and self.angular_velocity_deg:
             raise ValueError("give angular_velocity or angular_velocity_deg, not both")
+        spin = math.hypot(*self.placement().get("angular_velocity", ()))
+        if math.hypot(*self.velocity or ()) > MAX_SPEED or spin > MAX_SPIN:
+            raise ValueError(f"the motion is over the limit of {MAX_SPEED:g} m/s or {MAX_SPIN:g} rad/s")
         return self
 
     def placement(self) -> dict[str, Any]:

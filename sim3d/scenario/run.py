@@ -17,7 +17,7 @@ Cause = Literal["done", "collision", "limits", "latch_broke", "pilot", "timeout"
 
 
 class Verdict(NamedTuple):
-    """How a run went. `cause` is "done", or the kind of the first thing that went wrong."""
+    """How a run went. `cause` is "done", what cut the flight short, or the first thing that went wrong."""
 
     cause: Cause
     reason: str
@@ -99,7 +99,7 @@ class Run:
             while self.verdict is None:
                 step()
         except Sim3dError as error:
-            self.verdict = self._fault or Verdict("error", str(error))
+            self.verdict = Verdict("error", str(error))
         return self.verdict
 
     def close(self) -> None:
@@ -124,7 +124,7 @@ class Run:
         if job.end is not None and job in self._open:
             self._open.remove(job)
             if job.failure:
-                reason = f"{job.command.ship} failed to {job.command.do} at {job.end:g} s: {job.failure}"
+                reason = f"the {job.command.do} of {job.command.ship} failed at {job.end:g} s: {job.failure}"
                 self._fault = self._fault or Verdict("pilot" if job.pilot else "error", reason)
 
     def _judge(self, event: Event) -> None:
@@ -132,7 +132,8 @@ class Run:
         if event.kind == "collision" and "collision" in self._mishaps:
             parts = " against ".join(event.parts)
             reason = f"{first} hit {second} {when}, {parts}, at {abs(event.speed):.3g} m/s"
-            self.verdict = self._fault = self._fault or Verdict("collision", reason)
+            earlier = f". Before that, {self._fault.reason}" if self._fault else ""
+            self.verdict = self.verdict or Verdict("collision", reason + earlier)
         elif event.kind == "latch_broke" and "latch_broke" in self._mishaps:
             reason = f"the latch between {first} and {second} broke {when}"
             self._fault = self._fault or Verdict("latch_broke", reason)
