@@ -115,8 +115,15 @@ def test_a_client_that_does_not_read_misses_states_and_stalls_nothing(url, call)
 
 def test_by_default_the_scenario_flies_in_real_time_and_a_token_guards_it():
     with serving("contact", "--speed", "50", "--token", "s3cret+/=") as url:
-        for address, headers in ((url, {}), (f"{url}?token=s3cret", {}), (url, {"Authorization": "Bearer é"})):
-            with pytest.raises(Exception, match=r"HTTP 401|invalid"), connected(address, additional_headers=headers):
+        for address, headers in (
+            (url, {}),
+            (f"{url}?token=s3cret", {}),
+            (url, {"Authorization": "Bearer é"}),
+        ):
+            with (
+                pytest.raises(Exception, match=r"HTTP 401|invalid"),
+                connected(address, additional_headers=headers),
+            ):
                 pass
         with connected(url, additional_headers={"Authorization": "Bearer s3cret+/="}) as call:
             call("clock", mode="lockstep"), call("subscribe", topic="events"), call("reset")

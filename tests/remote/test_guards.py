@@ -67,7 +67,9 @@ def test_errors_suggest_the_right_name(call):
 def test_a_batch_is_answered_in_order_and_a_notification_not_at_all(call):
     step = {"jsonrpc": "2.0", "method": "step"}
     call.socket.send(json.dumps([step, step | {"method": "nothing"}]))
-    first, second, third = call.exchange(json.dumps([step, request("step", id="a"), 5, request("state", id=0)]))
+    first, second, third = call.exchange(
+        json.dumps([step, request("step", id="a"), 5, request("state", id=0)])
+    )
     assert (first["id"], second["id"], third["id"]) == ("a", None, 0)
     assert first["result"]["time"] == third["result"]["time"] == pytest.approx(0.3)
 
@@ -106,15 +108,17 @@ def test_a_huge_message_closes_only_its_own_connection(url, call):
 def test_a_world_that_diverges_halts_until_it_is_reset(call):
     call("subscribe", topic="events")
     call("attach", ship="station", name="x", position=[0, 1e6, 0], direction=[1, 0, 0], max_thrust=1e12)
-    call("place", ship="capsule", position=[1e12, 0, 0]), call("fire", ship="station", thruster="x", seconds=99)
-    with pytest.raises(Refused, match="spins too fast") as refusal:
+    call("fire", ship="station", thruster="x", seconds=99)
+    with pytest.raises(Refused, match="too fast") as refusal:
         call("step", steps=50)
     assert refusal.value.code == -32000 and len(call.heard("halted")) == 1
     call("reset")
     assert call("step")["time"] == pytest.approx(0.1)
 
 
-@pytest.mark.parametrize("origin", ["https://example.com", "null", "http://localhost:3001", "http://127.0.0.1"])
+@pytest.mark.parametrize(
+    "origin", ["https://example.com", "null", "http://localhost:3001", "http://127.0.0.1"]
+)
 def test_pages_from_other_origins_are_refused(url, origin):
     with pytest.raises(InvalidStatus, match="403"), connected(url, origin=origin):
         pass

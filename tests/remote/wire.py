@@ -58,5 +58,3 @@ def serving(*arguments):
 def connected(url, **options):
     with connect(url, proxy=None, ping_interval=None, close_timeout=1, open_timeout=60, **options) as socket:
         yield Client(socket)
-
-

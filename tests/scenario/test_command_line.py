@@ -42,14 +42,18 @@ def test_ctrl_c_ends_a_run_with_what_it_had(tmp_path):
         '[[command]]\nat = 5\nship = "[red]x"\ndo = "coast"'
     )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([*SIM3D, "run", file], **pipes) as process:
+    with subprocess.Popen([*SIM3D, "run", file, "--out", tmp_path / "out"], **pipes) as process:
         assert any("coast" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         out, errors = process.communicate(timeout=60)
     assert process.returncode == 130 and "Stopped" in out and "[red]x" in out and "Traceback" not in errors
+    assert len((tmp_path / "out/telemetry.csv").read_text().splitlines()) > 40
+    assert (tmp_path / "out/replay.html").exists()
 
 
 def test_list_names_the_stock():
     stock = json.loads(sim3d("list", "--json").stdout)
     assert "15 t" in stock["models"]["capsule"] and "capture-envelope" in stock["campaigns"]
-    assert {"dock", "maneuvers", "damaged-roll", "planet", "damaged-dock", "starbase"} <= stock["scenarios"].keys()
+    assert {"dock", "maneuvers", "damaged-roll", "planet", "damaged-dock", "starbase"} <= stock[
+        "scenarios"
+    ].keys()

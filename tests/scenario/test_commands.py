@@ -98,7 +98,13 @@ def test_on_times_go_through_the_arrays_checks():
 
 
 def test_mass_comes_and_goes():
-    booster = {"name": "booster", "position": [0, 0, 0], "direction": [0, 0, 2], "max_thrust": 800, "mass": 50}
+    booster = {
+        "name": "booster",
+        "position": [0, 0, 0],
+        "direction": [0, 0, 2],
+        "max_thrust": 800,
+        "mass": 50,
+    }
     loaded = do("add_cargo", name="water", mass=950), do("attach", **booster)
     ship = alone("capsule", *loaded, do("fire", thruster="booster", seconds=0.1))
     assert ship.mass == approx(16000) and ship.velocity == approx([0, 0, 80 / 16000], abs=1e-7)

@@ -32,7 +32,10 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, slash):
 
 
 def test_names_may_hold_dots():
-    run = flown(do("contact_test", port="nose", target="Mir 2.0.forward"), ships=(STATION | {"name": "Mir 2.0"}, CAPSULE))
+    run = flown(
+        do("contact_test", port="nose", target="Mir 2.0.forward"),
+        ships=(STATION | {"name": "Mir 2.0"}, CAPSULE),
+    )
     assert report(run)["dockings"][0]["target"] == "Mir 2.0.forward"
 
 
@@ -104,7 +107,11 @@ def stays_finite(run):
 
 
 @settings(max_examples=150)
-@given(st.sampled_from(["damaged-dock", "damaged-roll", "contact"]).flatmap(lambda name: damaged(scenario_path(name).read_bytes())))
+@given(
+    st.sampled_from(["damaged-dock", "damaged-roll", "contact"]).flatmap(
+        lambda name: damaged(scenario_path(name).read_bytes())
+    )
+)
 def test_a_damaged_file_flies_or_is_refused(tmp_path_factory, data):
     file = tmp_path_factory.getbasetemp() / "damaged.toml"
     file.write_bytes(data)
@@ -113,8 +120,12 @@ def test_a_damaged_file_flies_or_is_refused(tmp_path_factory, data):
 
 
 NUMBERS = st.sampled_from([0, 1, -1, 0.5, 30, 1e-30, 1e30, 1e300, 10**400, float("nan")])
-WORDS = st.sampled_from(["", "*", "[", "nose", "bow", "up", "main", "station", "station.forward", "roll_port", "on"])
-VALUES = st.one_of(NUMBERS, WORDS, st.lists(NUMBERS, min_size=3, max_size=4), st.sampled_from([None, True, {}, [[]]]))
+WORDS = st.sampled_from(
+    ["", "*", "[", "nose", "bow", "up", "main", "station", "station.forward", "roll_port", "on"]
+)
+VALUES = st.one_of(
+    NUMBERS, WORDS, st.lists(NUMBERS, min_size=3, max_size=4), st.sampled_from([None, True, {}, [[]]])
+)
 SOUND = {
     **BOOSTER,
     **{"seconds": 1, "offset": [1, 0, 0], "port": "nose", "amount": 0.3, "health": 0.7, "mass": 5},
@@ -126,7 +137,9 @@ SOUND = {
 def odd_commands(draw):
     """A sound command, or nearly, with up to two of its values swapped for odd ones."""
     name = draw(st.sampled_from(list(COMMANDS)))
-    fields = {key: field for key, field in COMMANDS[name].model_fields.items() if key not in ("do", "ship", "at")}
+    fields = {
+        key: field for key, field in COMMANDS[name].model_fields.items() if key not in ("do", "ship", "at")
+    }
     values = {key: SOUND[key] for key, field in fields.items() if field.is_required()}
     values |= {"thruster": 0} if "thruster" in fields else {}
     odd = draw(st.dictionaries(st.sampled_from([*fields, "ship"]), VALUES, max_size=2))

@@ -37,13 +37,23 @@ def fly_and_report(
     describe: Callable[[Run], dict[str, Any]] = report,
 ) -> int:
     """Fly to the verdict or to Ctrl-C, print what `describe` says of it, and return the exit status."""
-    status = INTERRUPTED
-    with contextlib.suppress(KeyboardInterrupt):
-        try:
-            with contextlib.nullcontext() if json else show_progress(run):
-                run.fly()
-        finally:
-            outcome = describe(run)
-            (print_json if json else print_summary)(outcome)
-        status = 0 if outcome["ok"] else FAILED
-    return status
+    try:
+        with contextlib.ExitStack() as stack:
+            if out or video or view:
+                from sim3d.view.outputs import outputs
+
+                title, say = run.scenario.name, messages.print
+                stack.enter_context(
+                    outputs(
+                        run.world, title=title, out=out, video=video, view=view, overwrite=overwrite, say=say
+                    )
+                )
+            try:
+                with contextlib.nullcontext() if json else show_progress(run):
+                    run.fly()
+            finally:
+                outcome = describe(run)
+                (print_json if json else print_summary)(outcome)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 0 if outcome["ok"] else FAILED
