@@ -73,6 +73,9 @@ class Harbor:
             if first.engagement is not None and first.engagement is second.engagement:
                 first.engagement.touched(touch, time, dt)
                 return
+        for owner in owners:
+            if isinstance(owner, Port) and owner.engagement is not None and owner.stage == "contact":
+                owner.engagement.loads.hit_stop = True
         self._collide(touch, ships, time)
 
     def _finish_step(self) -> None:

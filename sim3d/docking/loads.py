@@ -48,7 +48,7 @@ class Loads:
         """At first contact."""
         self.contact_time = contact_time
         self.hit_stop = False
-        """Whether the mechanism ran out of travel. Its peak loads are then impulses over a step, not true."""
+        """Whether it ran out of travel or struck a hull. Peaks are then impulses over a step, not true."""
         self.time_to_capture: float | None = None
         self.time_to_latch: float | None = None
         self._hold(LoadRow.rows(0), 1024)

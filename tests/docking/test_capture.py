@@ -111,6 +111,13 @@ def test_the_latch_draws_in_against_steady_thrust_and_a_turning_target(world, me
     assert abs(port.conditions(target).roll_deg) < 0.05
 
 
+@pytest.mark.parametrize(("closing_speed", "hard"), [(0.1, False), (0.6, True)])
+def test_loads_say_when_the_mechanism_ran_out_of_travel(world, meet, kind, closing_speed, hard):
+    port, _ = meet(world, kind, closing_speed=closing_speed)
+    world.run(1)
+    assert (port.loads.hit_stop, port.loads.peak_force > 1e5) == (hard, hard)
+
+
 def test_a_ring_mates_at_each_third_of_a_turn(world, meet):
     port, target = meet(world, "ring", roll_deg=122)
     assert world.run(60, until=lambda: port.docked_to)
