@@ -21,7 +21,8 @@ def test_run_dock_shows_the_stages_and_the_conditions_beside_their_limits():
 def test_a_crash_exits_1_and_json_is_all_that_is_printed(tmp_path):
     file = tmp_path / "crash.toml"
     file.write_text(
-        '[[ship]]\nmodel = "station"\n[[ship]]\nmodel = "capsule"\nposition = [0, 0, 12]\nvelocity = [0, 0, -2]'
+        '[[ship]]\nmodel = "station"\n'
+        '[[ship]]\nmodel = "capsule"\nposition = [0, 0, 12]\nvelocity = [0, 0, -2]'
     )
     result = sim3d("run", file, "--json", "--seed", "7")
     outcome = json.loads(result.stdout)

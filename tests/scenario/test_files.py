@@ -3,6 +3,8 @@
 import contextlib
 import json
 import re
+import tomllib
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -14,6 +16,7 @@ from sim3d.scenario.commands import COMMANDS
 from sim3d.scenario.loading import MAX_COMMANDS, load_scenario, read_scenario, scenario_path
 from sim3d.scenario.report import report
 from sim3d.scenario.run import Run
+from sim3d.scenario.stock_files import stock_scenarios, stock_source
 from tests.importer.test_corruption import damaged
 from tests.scenario.tables import CAPSULE, PORTS, STATION, do, flown, scenario
 
@@ -126,11 +129,8 @@ WORDS = st.sampled_from(
 VALUES = st.one_of(
     NUMBERS, WORDS, st.lists(NUMBERS, min_size=3, max_size=4), st.sampled_from([None, True, {}, [[]]])
 )
-SOUND = {
-    **BOOSTER,
-    **{"seconds": 1, "offset": [1, 0, 0], "port": "nose", "amount": 0.3, "health": 0.7, "mass": 5},
-    **{"kind": "stuck_on", "mode": "on", "tank": "fuel", "on_times": [0.1] * 24, "target": "station.forward"},
-}
+SOUND = BOOSTER | PORTS | {"seconds": 1, "offset": [1, 0, 0], "amount": 0.3, "health": 0.7, "mass": 5}
+SOUND |= {"kind": "stuck_on", "mode": "on", "tank": "fuel", "on_times": [0.1] * 24}
 
 
 @st.composite
@@ -157,3 +157,11 @@ def test_any_command_is_carried_out_or_refused_with_no_change(commands):
             except InputError:
                 assert (report(run), run.world.ships["capsule"].thrusters.hardware.tobytes()) == before
             stays_finite(run)
+
+
+def test_the_manual_names_every_command_and_its_scenarios_fly():
+    manual = (Path(__file__).parents[2] / "docs/scenarios.md").read_text("utf-8")
+    assert all(f"| `{name}` |" in manual for name in (*COMMANDS, *stock_scenarios()))
+    for text in (*re.findall(r"(?s)```toml\n(.*?)```", manual), stock_source("contact")):
+        with Run(tomllib.loads(text)) as run:
+            assert run.fly().ok

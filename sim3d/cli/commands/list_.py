@@ -1,15 +1,29 @@
 """`sim3d list`: what comes with sim3d."""
 
+import sys
+from typing import Annotated
+
+import typer
+
 from sim3d.cli.output import JsonOption, print_json, results
 
 
-def list_(json: JsonOption = False) -> None:
+def list_(
+    source: Annotated[
+        str | None, typer.Option(metavar="SCENARIO", help="Print a stock scenario's file, to copy and edit.")
+    ] = None,
+    json: JsonOption = False,
+) -> None:
     """List the stock models, scenarios and campaigns."""
     from rich.table import Table
 
     from sim3d.campaign.stock import stock_campaigns
     from sim3d.model.loading import load_model, stock_models
-    from sim3d.scenario.stock_files import stock_scenarios
+    from sim3d.scenario.stock_files import stock_scenarios, stock_source
+
+    if source is not None:
+        (print_json if json else sys.stdout.write)(stock_source(source))
+        return
 
     models = {}
     for name in stock_models():
