@@ -46,13 +46,7 @@ class Studio:
             physicsClientId=self._client,
         )
         prop: int = pybullet.createMultiBody(0, -1, shape, _OUT_OF_SIGHT, physicsClientId=self._client)
-        pybullet.changeVisualShape(
-            prop,
-            -1,
-            textureUniqueId=texture,
-            flags=pybullet.VISUAL_SHAPE_DOUBLE_SIDED,
-            physicsClientId=self._client,
-        )
+        pybullet.changeVisualShape(prop, -1, textureUniqueId=texture, physicsClientId=self._client)
         return prop
 
     def place(self, prop: int, position: Vec = _OUT_OF_SIGHT, orientation: Quat = IDENTITY) -> None:
@@ -71,8 +65,8 @@ class Studio:
             pybullet.computeProjectionMatrixFOV(math.degrees(fov), width / height, near, far),
             lightDirection=sun,
             lightColor=(1.0, 0.97, 0.92),
-            lightAmbientCoeff=0.3,
-            lightDiffuseCoeff=0.76,
+            lightAmbientCoeff=0.34,
+            lightDiffuseCoeff=0.72,
             lightSpecularCoeff=0.03,
             renderer=pybullet.ER_TINY_RENDERER,
             physicsClientId=self._client,

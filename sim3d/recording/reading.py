@@ -1,9 +1,9 @@
 """Opens a recording again."""
 
 import array
-import bisect
 import functools
 import io
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -56,6 +56,7 @@ class Recording:
             raise InputError(f"The recording in {folder} is empty")
         self.start, self.end = self[0].time, self[-1].time
         """Seconds, by the world's clock."""
+        self.dt = (self.end - self.start) / (len(self) - 1) if self.end > self.start else 1.0
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -72,14 +73,14 @@ class Recording:
             for step in numbers:
                 file.seek(self._starts[step])
                 try:
-                    yield self._decoder.decode(file.readline())
+                    yield _checked(self._decoder.decode(file.readline()))
                 except (msgspec.DecodeError, UnicodeDecodeError) as error:
                     raise self._damaged(f"{layout.FRAMES}, line {step + 1}", error) from None
 
     def step_at(self, time: float) -> int:
         """The number of the first snapshot that is not before `time` (s), or of the last."""
-        earliest = number("time", time) - 1e-9
-        return bisect.bisect_left(range(len(self) - 1), earliest, key=lambda step: self[step].time)
+        step = math.ceil((number("time", time) - self.start) / self.dt - 1e-9)
+        return min(max(step, 0), len(self) - 1)
 
     def at(self, time: float) -> Snapshot:
         """The flight at `time` (s), with the ships' poses interpolated between steps."""
@@ -142,3 +143,13 @@ class Recording:
 
     def _damaged(self, place: str, reason: object) -> InputError:
         return InputError(f"The recording in {self.folder} is damaged: {place}: {reason}")
+
+
+def _checked(snapshot: Snapshot) -> Snapshot:
+    for figure in snapshot.figures:
+        count = len(figure.look.outline.nozzles)
+        if not all(
+            0 <= place < count and value > 0 for place, value in (figure.thrusts | figure.damage).items()
+        ):
+            raise msgspec.ValidationError(f"the thrusters of {figure.name!r} are not those of its look")
+    return snapshot

@@ -31,7 +31,8 @@ class Recorder:
         self.folder, self._world = Path(folder), world
         self._looks: dict[Look, int] = {}
         self._encoder = msgspec.json.Encoder(enc_hook=self._encode)
-        self._events_seen, self._separator = len(world.events), b"\n"
+        self._events_seen = sum(event.time < world.time for event in world.events)
+        self._separator = b"\n"
         earlier = layout.earlier_files(self.folder, overwrite)
         with writing(self.folder), contextlib.ExitStack() as files:
             for path in earlier:

@@ -21,7 +21,7 @@ class Camera(NamedTuple):
     eye: Vec
     aim: Vec
     near: float
-    fov: float = math.radians(42)
+    fov: float = math.radians(46)
     """From the top of the picture to its bottom."""
     inside: str | None = None
     """The ship that carries the camera, which is not drawn."""
@@ -45,7 +45,7 @@ def chase_camera(ship: Figure) -> Camera:
 
 def free_camera(ship: Figure) -> Camera:
     """From a fixed direction in the world, so that the ship's turns show."""
-    return _behind(ship, np.eye(3), (-1.6, -2.5, 1.1), (0.0, 0.0, 0.0))
+    return _behind(ship, np.eye(3), (-1.4, -2.2, 1.0), (0.0, 0.0, 0.0))
 
 
 def tracking_camera(ship: Figure, target: Figure | None = None) -> Camera:
@@ -53,11 +53,12 @@ def tracking_camera(ship: Figure, target: Figure | None = None) -> Camera:
     if target is None:
         return free_camera(ship)
     way = _point_of_interest(ship, target) - ship.position
-    # From far off, look along the way. Close in, move round to the side to see the gap close.
-    nearness = 1.0 / (1.0 + (np.linalg.norm(way) / (5.0 * ship.look.radius)) ** 2)
-    swing, distance = math.radians(27 + 36 * nearness), 3.3 - 0.7 * nearness
-    eye = -distance * math.cos(swing), -distance * math.sin(swing), 1.2 - 0.3 * nearness
-    return _behind(ship, _level_axes(way), eye, (1.15 - 0.55 * nearness, 0.0, 0.25 - 0.2 * nearness))
+    # From far off, look along the way. Close in, move round to the side, and at last in to the ports.
+    near = 1.0 / (1.0 + (np.linalg.norm(way) / (5.0 * ship.look.radius)) ** 2)
+    mated = 1.0 / (1.0 + (ship.docking.range / (0.25 * ship.look.radius)) ** 2) if ship.docking else 0.0
+    swing, distance = math.radians(23 + 40 * near + 22 * mated), 3.3 - 0.7 * near - 0.7 * mated
+    eye = -distance * math.cos(swing), -distance * math.sin(swing), 1.05 - 0.15 * near - 0.25 * mated
+    return _behind(ship, _level_axes(way), eye, (1.25 - 0.65 * near - 0.2 * mated, 0.0, 0.3 - 0.25 * near))
 
 
 def port_camera(ship: Figure, port: str) -> Camera:

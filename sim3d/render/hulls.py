@@ -52,12 +52,17 @@ class Hulls:
         for key in unused:
             for prop in self._props[key]:
                 self._studio.place(prop)
-        return self._studio.shoot(width, height, camera.fov, camera.near, vec(view @ SUN))
+        # There is only one light. Drawn part of the way to the camera, it never leaves a ship all in shade.
+        light = view @ SUN + (0.0, 0.0, 1.1)
+        return self._studio.shoot(width, height, camera.fov, camera.near, vec(light))
 
     def _build(self, look: Look) -> Iterator[int]:
         for meshes, uvs, image in _textured(look):
             corners = np.concatenate([mesh.vertices[mesh.faces.ravel()] for mesh in meshes])
             normals = np.concatenate([mesh.vertex_normals[mesh.faces.ravel()] for mesh in meshes])
+            # The renderer draws only fronts, and users' meshes are often open or inside out.
+            corners, normals = np.vstack([corners, corners[::-1]]), np.vstack([normals, -normals[::-1]])
+            uvs = np.vstack([uvs, uvs[::-1]])
             texture = self._studio.add_texture(image)
             for start in range(0, len(corners), 3 * MAX_TRIANGLES):
                 rows = slice(start, start + 3 * MAX_TRIANGLES)

@@ -14,13 +14,13 @@ Color = tuple[int, int, int]
 
 JET: Color = (110, 185, 255)
 MAIN_JET: Color = (255, 150, 60)
-TRAIL: Color = (70, 200, 210)
+TRAIL: Color = (40, 160, 175)
 CONTACT: Color = (255, 225, 70)
-WEAK: Color = (255, 170, 30)
-DEAD: Color = (255, 45, 45)
+WEAK: Color = (255, 125, 0)
+DEAD: Color = (255, 0, 30)
 PLUME_WIDTH = 0.13
 """The greatest radius of a plume, as a share of its length."""
-DAMAGE_MARK = 0.03
+DAMAGE_MARK = 0.024
 """The radius of the mark on a damaged thruster, as a share of its ship's."""
 _TRAIL_POINTS = 240
 

@@ -1,6 +1,7 @@
 """One moment of a world, as plain values. Recordings store these, so fields may only be added, at the end."""
 
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from sim3d.docking.port import Port
 from sim3d.events import Contact
 from sim3d.model.spec import ShipModel
 from sim3d.render.look import Look, model_look, ship_look
-from sim3d.spatial import Quat, Vec, quat, to_matrix, vec
+from sim3d.spatial import Quat, Vec, normalized, to_matrix
 
 if TYPE_CHECKING:
     from sim3d.ship import Ship
@@ -149,7 +150,18 @@ def _sparse(values: Array) -> dict[int, float]:
 
 
 def _between(first: Figure, second: Figure, share: float) -> Figure:
-    position = np.add(first.position, share * np.subtract(second.position, first.position))
-    nearer = np.copysign(share, np.dot(first.orientation, second.orientation))
-    turn = np.multiply(first.orientation, 1 - share) + np.multiply(second.orientation, nearer)
-    return replace(second, position=vec(position), orientation=quat(turn / np.linalg.norm(turn)))
+    def mix(start: Iterable[float], end: Iterable[float]) -> Any:
+        return tuple([a + share * (b - a) for a, b in zip(start, end, strict=True)])
+
+    sign = math.copysign(1.0, sum(a * b for a, b in zip(first.orientation, second.orientation, strict=True)))
+    was, now = first.docking, second.docking
+    if was and now and (was.port, was.target, was.target_port) == (now.port, now.target, now.target_port):
+        now = replace(now, conditions=Conditions(*mix(was.conditions, now.conditions)))
+    return replace(
+        second,
+        position=mix(first.position, second.position),
+        velocity=mix(first.velocity, second.velocity),
+        orientation=normalized(mix([sign * part for part in first.orientation], second.orientation)),
+        angular_velocity=mix(first.angular_velocity, second.angular_velocity),
+        docking=now,
+    )

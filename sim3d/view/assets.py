@@ -32,13 +32,14 @@ def plume(color: Color) -> bytes:
     """A jet of length 1 along +z: shells of light, one inside another, that fade along their length."""
     shells: list[Any] = []
     along = np.linspace(0, 1, 7) ** 1.5
-    for inward in np.linspace(0, 1, 5):
+    for inward in np.linspace(0, 1, 6):
         radii = 1.25 * PLUME_WIDTH * (1 - 0.8 * inward) * (0.18 + 0.82 * along**0.8)
         length = 1 - 0.45 * inward
         shell = trimesh.creation.revolve(np.column_stack([radii, along * length]), sections=10)
         left = 1 - shell.vertices[:, 2:] / length
-        tint = np.array(color) / 255 + (1 - np.array(color) / 255) * inward * left
-        opacity = (0.16 + 0.6 * inward) * np.clip(left, 0, 1) ** 1.6
+        hue = (np.array(color) / 255) ** 1.5  # the browser's tone mapping washes colors out
+        tint = hue + (1 - hue) * (inward * left) ** 2
+        opacity = (0.22 + 0.7 * inward) * np.clip(left, 0, 1) ** 1.4
         # Innermost first: what is drawn earlier would otherwise hide it.
         shells.insert(0, _mesh(shell.vertices, shell.faces, np.hstack([tint, opacity])))
     return _glb([trimesh.util.concatenate(shells)], {"alphaMode": "BLEND", "extensions": {_UNLIT: {}}})

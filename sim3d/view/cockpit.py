@@ -58,7 +58,8 @@ class Cockpit:
         ship = ships.get(self._screen.ship.value)
         if ship is None:
             return
-        layout = ship, ship.thrusters.configuration.names, [len(other.ports) for other in ships.values()]
+        port_counts = [len(other.ports) for other in ships.values()]
+        layout = ship, ship.thrusters.configuration.names, port_counts, ports_at_work(ship)
         if layout != self._laid_out:
             self._laid_out = layout
             self._lay_out(ship)

@@ -30,7 +30,7 @@ class Frame(NamedTuple):
 
     @property
     def pace(self) -> str:
-        return f"{self.speed:.0f}x"
+        return f"{round(self.speed, 1 if self.speed < 5 else 0):g}x"
 
 
 def frame_times(recording: Recording, rate: float, longest: float) -> Array:
@@ -38,7 +38,8 @@ def frame_times(recording: Recording, rate: float, longest: float) -> Array:
     start, end = recording.start, recording.end
     if end - start <= longest:
         return np.linspace(start, end, round((end - start) * rate) + 1)
-    moments = np.array([event.time for event in recording.events[:50]])
+    # What leads up to an event is the thing to see, and nothing moves as the latches close.
+    moments = np.array([e.time - _SLOW_SECONDS for e in recording.events[:50] if e.kind != "docked"])
     near = (moments[:, None] + np.linspace(-8, 8, 65) * _SLOW_SECONDS).ravel()
     times = np.unique(np.clip(np.concatenate([np.linspace(start, end, 1000), near]), start, end))
     interest = (1 / (1 + ((times - moments[:, None]) / _SLOW_SECONDS) ** 2)).max(axis=0, initial=1e-12)

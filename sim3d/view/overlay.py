@@ -33,7 +33,7 @@ def instruments(
     cards = [_card(ship.name if ship else "No ships", f"{time:.1f} s · {pace}", _state(ship) if ship else "")]
     if ship and ship.docking:
         docking = ship.docking
-        heading = f"{docking.port} → {docking.target}.{docking.target_port}"
+        heading = f"To {docking.target}.{docking.target_port}"
         cards.append(_card(heading, docking.stage, _docking(docking)))
     if rows := "".join(map(_event, events[-_EVENTS_SHOWN:])):
         cards.append(f"<section><table>{rows}</table></section>")

@@ -29,7 +29,7 @@ class Player:
         if name is not None:
             screen.choose_ship(name, [name])
         start, end = round(recording.start, 6), round(recording.end, 6)
-        self._step = round(recording[min(1, len(recording) - 1)].time - start, 6) or 1.0
+        self._step = round(recording.dt, 6)
         self._timeline = screen.gui.add_slider(
             "Time (s)", start, max(end, start + self._step), self._step, start
         )
@@ -41,8 +41,8 @@ class Player:
         """Wait for the next frame, and draw it."""
         screen, recording = self.screen, self._recording
         screen.attend(FRAME_SECONDS)
-        elapsed = -self._drawn + (now := time.monotonic())
-        self._drawn = now
+        now = time.monotonic()
+        elapsed, self._drawn = now - self._drawn, now
         if not screen.paused and self.time >= recording.end:
             self.time = recording.start
         elif screen.steps_asked or not screen.paused:

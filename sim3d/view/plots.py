@@ -1,7 +1,6 @@
 """Live plots of one ship's motion, and of its approach to a port."""
 
 import math
-from collections import deque
 
 import numpy as np
 import viser
@@ -24,7 +23,7 @@ class Plots:
 
     def __init__(self, gui: viser.GuiApi) -> None:
         self._plots = [(names, _add_plot(gui, names)) for names in _DOCKING_PLOTS + _MOTION_PLOTS]
-        self._samples: deque[tuple[float, ...]] = deque()
+        self._samples: list[tuple[float, ...]] = []
         self._subject: object = None
         self._sent: object = None
 
@@ -38,7 +37,7 @@ class Plots:
         while samples and samples[-1][0] >= time:
             samples.pop()
         if len(samples) >= _SAMPLES:
-            samples = self._samples = deque(list(samples)[::2])
+            del samples[1::2]
         if len(samples) > 1 and time - samples[-1][0] < (time - samples[0][0]) / _SAMPLES:
             return
         approach = (0.0,) * 6
@@ -71,8 +70,8 @@ def _add_plot(gui: viser.GuiApi, names: tuple[str, ...]) -> viser.GuiUplotHandle
         (np.zeros(1),) * (1 + len(names)),
         (uplot.Series(label="Time (s)"), *lines),
         scales={"x": uplot.Scale(time=False)},
-        axes=(uplot.Axis(size=26), uplot.Axis(size=42)),
+        axes=(uplot.Axis(size=32), uplot.Axis(size=44)),
         legend=uplot.Legend(live=False),
-        height=115,
+        height=120,
         visible=False,
     )

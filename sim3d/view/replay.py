@@ -27,7 +27,7 @@ def write_replay(
     check_free(Path(path), overwrite)
     check_view(camera)
     name, times = film.star_of(recording, ship), film.frame_times(recording, _RATE, _LONGEST)
-    with contextlib.closing(Server(port=0)) as server:
+    with contextlib.closing(Server(port=0)) as server, server.viser.atomic():
         server.call("title", f"{recording.title or 'Replay'} · sim3d")
         scene, tape = Scene(server.viser), None
         for frame in film.frames(recording, times, _RATE):

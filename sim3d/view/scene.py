@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import viser
 
+from sim3d.compiled import Array
 from sim3d.render import marks, sky
 from sim3d.render.cameras import Camera
 from sim3d.render.snapshot import Snapshot
@@ -34,14 +35,14 @@ class Scene:
         scene.configure_default_lights(False, cast_shadow=False)
         scene.configure_environment_map(None)
         self._world = scene.add_frame("/world", show_axes=False)
-        self._sky = scene.add_frame("/sky", show_axes=False)
-        scene.add_light_directional("/sky/sun", color=(255, 248, 235), intensity=2.9, position=vec(sky.SUN))
+        scene.add_light_directional("/world/sun", color=(255, 248, 235), intensity=2.5, position=vec(sky.SUN))
         scene.add_light_directional(
-            "/sky/planetshine", color=(130, 175, 255), intensity=0.9, position=vec(sky.PLANET_AXES[:, 2])
+            "/world/planetshine", color=(130, 175, 255), intensity=0.9, position=vec(sky.PLANET_AXES[:, 2])
         )
-        scene.add_light_ambient("/sky/starlight", color=(225, 232, 255), intensity=0.55)
+        scene.add_light_directional("/fill", intensity=0.9, position=(-1.0, 0.3, 0.5))
+        scene.add_light_ambient("/world/starlight", color=(225, 232, 255), intensity=0.45)
         self._stars = scene.add_point_cloud(
-            "/sky/stars",
+            "/world/stars",
             *sky.stars(),
             point_size=_STAR_SIZE,
             point_shape="circle",
@@ -49,7 +50,7 @@ class Scene:
             point_shading="flat",
         )
         self._planet = scene.add_image(
-            "/sky/planet",
+            "/world/planet",
             np.asarray(sky.planet()),
             *(2 * sky.PLANET_SPAN,) * 2,
             format="jpeg",
@@ -58,7 +59,7 @@ class Scene:
             **NO_SHADOWS,
         )
         self._dots = scene.add_point_cloud(
-            "/dots", np.zeros((0, 3)), marks.TRAIL, point_shape="circle", precision="float32"
+            "/world/dots", np.zeros((0, 3)), marks.TRAIL, point_shape="circle", precision="float32"
         )
         self._arrows: list[tuple[viser.LineSegmentsHandle, viser.LabelHandle]] = []
         self._ships: dict[str, ShipNode] = {}
@@ -86,9 +87,9 @@ class Scene:
         """Draw one moment, as `camera` sees it."""
         right, down, forward = camera.view
         turn = np.array([forward, -right, -down])
-        shift = -turn @ (camera.position + self._distance * forward)
-        self._world.wxyz = self._sky.wxyz = wxyz(from_matrix(turn))
-        self._world.position = shift
+        self._world.wxyz = wxyz(from_matrix(turn))
+        # viser drops a move of under 1e-5 of a position, so all are measured from the point in focus.
+        focus = camera.position + self._distance * forward
 
         by_range = sorted(snapshot.figures, key=lambda figure: math.dist(figure.position, camera.origin))
         near = {figure.name: figure for figure in by_range[:MAX_HULLS]}
@@ -99,13 +100,13 @@ class Scene:
         for name, figure in near.items():
             if name not in self._ships:
                 self._ships[name] = ShipNode(self._scene, f"/world/ship{next(self._numbers)}", figure)
-            self._ships[name].show(figure, camera, self._trails.paths[name])
+            self._ships[name].show(figure, camera, focus, self._trails.paths[name])
         dots = np.reshape([figure.position for figure in by_range[MAX_HULLS:]], (-1, 3))
-        self._dots.points = (dots @ turn.T + shift).astype(np.float32)
+        self._dots.points = (dots - focus).astype(np.float32)
         self._dots.point_size = max((figure.look.radius for figure in by_range[MAX_HULLS:]), default=1.0)
-        self._show_contacts(snapshot)
+        self._show_contacts(snapshot, focus)
 
-    def _show_contacts(self, snapshot: Snapshot) -> None:
+    def _show_contacts(self, snapshot: Snapshot, focus: Array) -> None:
         contacts = snapshot.contacts[:_MAX_ARROWS]
         while len(self._arrows) < len(contacts):
             path = f"/world/contact{len(self._arrows)}"
@@ -117,5 +118,5 @@ class Scene:
             line.visible = contact is not None
             if contact is not None:
                 ends, text = marks.contact_arrow(contact, snapshot)
-                line.position, line.points = ends[0], (ends - ends[0])[None].astype(np.float32)
+                line.position, line.points = ends[0] - focus, (ends - ends[0])[None].astype(np.float32)
                 label.text = f"•  {text}"

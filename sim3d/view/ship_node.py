@@ -13,7 +13,7 @@ from sim3d.controllers.capability import Mask
 from sim3d.render import marks
 from sim3d.render.cameras import Camera
 from sim3d.render.snapshot import Figure
-from sim3d.spatial import Quat, Vec
+from sim3d.spatial import ZERO, Quat, Vec
 from sim3d.view import assets
 
 NO_SHADOWS: dict[str, Any] = {"cast_shadow": False, "receive_shadow": False}
@@ -26,7 +26,7 @@ def wxyz(orientation: Quat) -> Quat:
 
 
 class ShipNode:
-    """Lives at `path`, under a frame that has the world's axes and origin."""
+    """Lives at `path`, under a frame that has the world's axes, and its origin at the point in focus."""
 
     def __init__(self, scene: viser.SceneApi, path: str, figure: Figure) -> None:
         self._scene, self._path, self.look = scene, path, figure.look
@@ -39,6 +39,7 @@ class ShipNode:
             f"{path}/trail", np.zeros((1, 2, 3)), marks.TRAIL, thickness=1.5, thickness_units="screen"
         )
         self._trail_end: Vec | None = None
+        self._trail_origin = np.zeros(3)
         self._damage: dict[int, float] = {}
         self._plumes = [
             (chosen, self._add_plumes(name, chosen, color))
@@ -46,9 +47,9 @@ class ShipNode:
             if chosen.any()
         ]
 
-    def show(self, figure: Figure, camera: Camera, trail: Sequence[Vec]) -> None:
+    def show(self, figure: Figure, camera: Camera, focus: Array, trail: Sequence[Vec]) -> None:
         self._root.visible = figure.name != camera.inside
-        self._body.position, self._body.wxyz = figure.to_world((0.0, 0.0, 0.0)), wxyz(figure.orientation)
+        self._body.position, self._body.wxyz = figure.to_world(ZERO) - focus, wxyz(figure.orientation)
         lengths = self.look.plume_lengths(figure.thrusts).astype(np.float32)
         for chosen, plumes in self._plumes:
             plumes.batched_scales = np.maximum(lengths[chosen], 1e-6 * self.look.radius)
@@ -59,6 +60,7 @@ class ShipNode:
         if trail[-1] != self._trail_end:
             self._show_trail(np.array([trail[0], *trail]))
             self._trail_end = trail[-1]
+        self._trail.position = self._trail_origin - focus
 
     def remove(self) -> None:
         self._root.remove()
@@ -93,9 +95,11 @@ class ShipNode:
 
     def _show_trail(self, points: Array) -> None:
         # The browser holds points in single precision, so they are measured from somewhere near.
-        grid = 1000 * self.look.radius
-        anchor = self._trail.position = np.round(points[-1] / grid) * grid
-        self._trail.points = (np.stack([points[:-1], points[1:]], axis=1) - anchor).astype(np.float32)
+        grid = 100 * self.look.radius
+        self._trail_origin = np.round(points[-1] / grid) * grid
+        self._trail.points = (np.stack([points[:-1], points[1:]], axis=1) - self._trail_origin).astype(
+            np.float32
+        )
 
 
 @functools.cache

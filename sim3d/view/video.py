@@ -1,11 +1,12 @@
 """A recording as an MP4 or GIF file, drawn with no display."""
 
+import contextlib
 import importlib.util
 import math
+import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, ImageDraw
 
 from sim3d.errors import InputError, number
@@ -83,31 +84,25 @@ def _write_gif(pictures: Iterable[Image.Image], path: Path, rate: float) -> None
 
 
 def _write_mp4(pictures: Iterable[Image.Image], path: Path, size: tuple[int, int], rate: float) -> None:
-    import imageio_ffmpeg
+    from imageio_ffmpeg import get_ffmpeg_exe
 
-    options = ["-crf", "20", "-movflags", "+faststart"]
-    encoder = imageio_ffmpeg.write_frames(
-        str(path.absolute()),
-        size,
-        fps=rate,
-        quality=None,
-        macro_block_size=2,
-        ffmpeg_log_level="fatal",
-        output_params=options,
-    )
-    encoder.send(None)
-    try:
-        for picture in pictures:
-            encoder.send(np.asarray(picture))
-    except OSError:
-        raise OSError("the encoder stopped. Is the disk full?") from None
-    finally:
-        encoder.close()
+    # The library's own writer does not look at the encoder's status, so it would miss a full disk.
+    source = f"-v error -y -f rawvideo -pix_fmt rgb24 -s {size[0]}x{size[1]} -r {rate} -i -"
+    target = "-c:v libx264 -crf 20 -pix_fmt yuv420p -movflags +faststart"
+    command = [get_ffmpeg_exe(), *source.split(), *target.split(), str(path.absolute())]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
+        assert encoder.stdin is not None
+        with contextlib.suppress(BrokenPipeError):
+            for picture in pictures:
+                encoder.stdin.write(picture.tobytes())
+        complaint = encoder.communicate()[1].decode(errors="replace").strip()
+    if encoder.returncode or complaint:
+        raise OSError(f"the encoder failed. Is the disk full? {complaint[-300:]}")
 
 
 def _captioned(picture: Image.Image, frame: film.Frame, ship: Figure | None) -> Image.Image:
     pen, size = ImageDraw.Draw(picture), max(8, round(picture.height / 27))
-    lines = [f"{frame.snapshot.time:.1f} s   {frame.pace}"]
+    lines = [f"{frame.snapshot.time:.1f} s, at {frame.pace}"]
     if ship:
         lines.insert(0, f"{ship.name}: {ship.stage.replace('_', ' ') or 'coasting'}")
         if docking := ship.docking:

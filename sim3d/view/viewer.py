@@ -106,23 +106,25 @@ class Viewer:
         """Until the next step is due, draw the ships gliding through the last one."""
         screen, speed = self.screen, self.screen.speed
         span = self.world.dt / speed
-        before, after = self._shown, self._snapshot() if span > FRAME_SECONDS else None
+        glide = None
+        if span > FRAME_SECONDS:
+            before, self._shown = self._shown, self._snapshot()
+            glide = before if self._shown.time - before.time < 1.5 * self.world.dt else None
         while screen.paused or (screen.speed == speed and time.monotonic() < self._due):
             if screen.steps_asked:
                 screen.steps_asked -= 1
                 break
             now = time.monotonic()
             if now >= self._next_frame:
-                gliding = after is not None and not screen.paused
-                share = min(1.0, max(0.0, 1 - (self._due - now) / span)) if gliding else 1.0
-                self._draw(before.toward(after, share) if after and gliding else self._snapshot())
+                glide = None if screen.paused else glide
+                share = 1 - max(0.0, self._due - now) / (span or 1.0)
+                self._draw(glide.toward(self._shown, share) if glide else self._snapshot())
             wake = self._next_frame if screen.paused else min(self._next_frame, self._due)
             screen.attend(max(0.0, wake - time.monotonic()))
             if screen.paused and self._cockpit:
                 self._cockpit.keyboard.forget_taps()
         if screen.paused or screen.speed != speed:
             self._due = time.monotonic()
-        self._shown = after or self._shown
 
     def _snapshot(self) -> Snapshot:
         snapshot = snapshot_of(self.world)

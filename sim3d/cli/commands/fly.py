@@ -39,8 +39,8 @@ def fly(
     with (
         contextlib.suppress(KeyboardInterrupt),
         open_run(_PRACTICE if scenario is None else scenario, seed) as run,
-        Viewer(run.world, camera="chase", ship=first, controls=run, port=port, title=title, say=say),
         outputs(run.world, title=title, out=out, overwrite=overwrite, say=say),
+        Viewer(run.world, camera="chase", ship=first, controls=run, port=port, title=title, say=say),
     ):
         say("Press Ctrl-C to stop.")
         while True:
