@@ -1,0 +1,110 @@
+import math
+
+import numpy as np
+import pytest
+import trimesh
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import sim3d
+from sim3d.render import Camera, Renderer, Snapshot, figure_of, free_camera, port_camera, snapshot_of
+from sim3d.render.cameras import VIEWS, camera_for
+from sim3d.render.hulls import Hulls
+from sim3d.render.look import Look, Outline
+from sim3d.render.marks import DEAD, quantity
+from sim3d.render.snapshot import Figure
+from sim3d.view import assets
+
+FROM_BEHIND = Camera(np.zeros(3), np.eye(3), (-10, 0, 0), (0, 0, 0), 0.1)
+
+
+@pytest.fixture(scope="module")
+def renderer():
+    with Renderer(160, 120) as made:
+        yield made
+
+
+def still(mesh, position=(0, 0, 0)):
+    look = Look(Outline(2.0, (), ()), lambda: [mesh])
+    return Figure("it", look, position, (0, 0, 0), (0, 0, 0, 1), (0, 0, 0), (0, 0, 0), 1.0, {})
+
+
+def picture(renderer, world, view="free"):
+    snapshot = snapshot_of(world)
+    return renderer.draw(snapshot, camera_for(view, snapshot.figures[0], snapshot)).astype(int)
+
+
+def test_a_hull_is_where_a_pinhole_camera_puts_it_even_inside_out():
+    box = trimesh.creation.box((2, 2, 2))
+    box.invert()
+    _, depths = Hulls().draw([still(box, (0, 2, 1))], FROM_BEHIND, 160, 120)
+    rows, columns = np.nonzero(np.abs(depths - 9) < 0.01)
+    focal = 60 / math.tan(FROM_BEHIND.fov / 2)
+    edges = columns.min(), columns.max(), rows.min(), rows.max()
+    assert edges == pytest.approx((80 - focal * 3 / 9, 80 - focal / 9, 60 - focal * 2 / 9, 60), abs=1.5)
+
+
+def test_colors_and_textures_are_drawn(renderer):
+    painted, textured = trimesh.creation.box((2, 2, 2)), trimesh.creation.box((2, 2, 2))
+    painted.visual.vertex_colors = (255, 0, 0, 255)
+    green = Image.new("RGB", (4, 4), (0, 255, 0))
+    textured.visual = trimesh.visual.TextureVisuals(np.full((8, 2), 0.5), image=green)
+    for mesh, channel in ((painted, 0), (textured, 1)):
+        figure = still(mesh)
+        center = renderer.draw(Snapshot((figure,)), FROM_BEHIND)[60, 80].astype(int)
+        assert center[channel] == center.sum() > 60
+        assert (b"image/png" in assets.hull(figure.look)) == (mesh is textured)
+
+
+@pytest.mark.parametrize("model", ["freeflyer", "dreadnought"])
+def test_a_ship_of_any_size_looks_the_same_anywhere(renderer, model):
+    with sim3d.World() as world:
+        ship = world.add(model)
+        near = picture(renderer, world)
+        empty = renderer.draw(Snapshot(()), free_camera(snapshot_of(world).figures[0]))
+        assert 0.02 < (near != empty).any(axis=2).mean() < 0.5
+        ship.position = (4.2e7, 0, 0)
+        assert (np.abs(picture(renderer, world) - near) > 8).mean() < 0.002
+
+
+def test_a_plume_follows_thrust_and_damage_is_marked(renderer):
+    with sim3d.World(dt=1e-4) as world:
+        main = world.add("courier").thrusters["main"]
+        dark, glows = picture(renderer, world), []
+        for throttle in (0.1, 1.0):
+            main.fire(world.dt, throttle)
+            world.step()
+            glow = (picture(renderer, world) - dark)[..., 0].clip(0)
+            assert glow[:, :80].sum() > 10 * glow[:, 80:].sum()
+            glows.append(glow.sum())
+        assert glows[1] > 3 * glows[0] > 0
+        world.step()
+        main.health = 0
+        marked = picture(renderer, world)
+        assert (marked[(marked != dark).any(axis=2)] == DEAD).all(axis=1).any()
+
+
+def test_a_ship_outside_any_world_is_drawn_the_same(renderer):
+    with sim3d.World() as world:
+        ships = world.add("capsule", position=(-40, 1, 0)), world.add("station")
+        bare = Snapshot(tuple(figure_of(ship.model, ship.body[0]) for ship in ships))
+        seen = renderer.draw(bare, port_camera(bare.figures[0], "nose"))
+        assert (seen == picture(renderer, world, "port")).all() and seen[60, 88].min() > 30
+
+
+@given(st.tuples(*[st.floats(-1e5, 1e5)] * 3), st.sampled_from(VIEWS))
+def test_every_camera_is_a_rotation_that_faces_its_ship(where, view):
+    snapshot = Snapshot((still(None), still(None, where)))
+    camera = camera_for(view, snapshot.figures[0], snapshot)
+    assert np.linalg.det(camera.view) == pytest.approx(1)
+    _, down, forward = camera.view @ -camera.position
+    assert abs(math.atan2(down, forward)) < camera.fov / 2
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "text"),
+    [(0, "N", "0.00 N"), (999.7, "N", "1.00 kN"), (3.925e9, "W", "3.92 GW"), (4.2e7, "m", "42000 km")],
+)
+def test_quantities(value, unit, text):
+    assert quantity(value, unit) == text
