@@ -14,7 +14,7 @@ from sim3d.campaign.folder import LOST, claimed, read_journal
 from sim3d.campaign.report import write_report
 from sim3d.campaign.results import Results
 from sim3d.campaign.workers import fly_here, usable_cores
-from sim3d.errors import InputError, Sim3dError, number
+from sim3d.errors import InputError, number
 from sim3d.model.files import PathLike
 
 MAX_WORKERS = 1024
@@ -88,7 +88,7 @@ def _full_disk_explained(folder: Path) -> Iterator[None]:
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        raise Sim3dError(
+        raise InputError(
             f"The disk is full ({error.strerror}). The runs that have finished are safe in {folder}. "
             "Make room, and run the campaign again to go on"
         ) from None

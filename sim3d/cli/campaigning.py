@@ -47,14 +47,7 @@ def run_and_report(campaign: Campaign, out: Path, *, workers: int | None, ray: s
 
 
 def repeat_and_report(
-    campaign: Campaign,
-    run: int,
-    folder: Path | None,
-    *,
-    out: Path | None,
-    video: Path | None,
-    view: bool,
-    json: bool,
+    campaign: Campaign, run: int, folder: Path | None, *, json: bool, **outputs: Any
 ) -> int:
     """Fly one run as `sim3d run` would, judged by the campaign. `folder` holds its results, if any does."""
     if run > campaign.runs:
@@ -77,8 +70,7 @@ def repeat_and_report(
             told |= {"ok": row["passed"], "reason": row["detail"] or told["reason"]}
             return told | {"measured": {name: row.get(name) for name in QUANTITIES}}
 
-        recording = out and out / f"run-{run}"
-        return fly_and_report(flight, out=recording, video=video, view=view, json=json, describe=describe)
+        return fly_and_report(flight, json=json, describe=describe, **outputs)
 
 
 @contextlib.contextmanager

@@ -51,6 +51,9 @@ def campaign(
         Path | None,
         typer.Option(metavar="FILE", help="Write an .mp4 or .gif video.", rich_help_panel=_ONE_RUN),
     ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace its earlier recording.", rich_help_panel=_ONE_RUN)
+    ] = False,
     json: JsonOption = False,
 ) -> None:
     """Fly many dispersed runs, and write a table and a report. The status is 1 if too few pass."""
@@ -61,9 +64,11 @@ def campaign(
     loaded = load_campaign(campaign, runs=runs, seed=seed, changes=dict(map(_change, changes or ())))
     folder = results_folder(campaign)
     if run is not None:
-        raise typer.Exit(repeat_and_report(loaded, run, folder, out=out, video=video, view=view, json=json))
-    if view or video:
-        raise InputError("--view and --video show one run. Choose it with --run N")
+        recording = out and out / f"run-{run}"
+        outputs = {"out": recording, "video": video, "view": view, "overwrite": overwrite}
+        raise typer.Exit(repeat_and_report(loaded, run, folder, json=json, **outputs))
+    if view or video or overwrite:
+        raise InputError("--view, --video and --overwrite are for one run. Choose it with --run N")
     if (out := out or folder) is None:
         raise InputError("Say where the results go, with --out DIR")
     raise typer.Exit(run_and_report(loaded, out, workers=workers, ray=ray, json=json))
