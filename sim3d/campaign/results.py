@@ -85,11 +85,6 @@ class Results:
         return wilson_interval(self.passed, self.runs)
 
     @property
-    def hit_stop(self) -> int:
-        """In how many runs a mechanism ran out of travel. Their peak loads hang on the contact step."""
-        return int(self.table["hit_stop"].sum())
-
-    @property
     def complete(self) -> bool:
         return self.runs == self.campaign.runs
 
@@ -116,11 +111,9 @@ class Results:
         values = ((name, column.item(place)) for name, column in self.table.items())
         return {name: value if value == value else None for name, value in values}
 
-    def peak(self, name: str, *, hard_stops: bool = True) -> tuple[float, int] | None:
-        """A column's greatest value and the run that had it, with or without the runs that hit a stop."""
-        column = (
-            self.table[name] if hard_stops else np.where(self.table["hit_stop"], np.nan, self.table[name])
-        )
+    def peak(self, name: str, among: Column | bool = True) -> tuple[float, int] | None:
+        """A column's greatest value and the run that had it. `among` is a mask of the runs to look at."""
+        column = np.where(among, self.table[name], np.nan)
         if np.isnan(column).all():
             return None
         place = np.nanargmax(column)
@@ -128,22 +121,19 @@ class Results:
 
     def notes(self) -> list[str]:
         """What a reader must know, so as not to be misled by the figures."""
-        campaign, notes = self.campaign, []
+        campaign, table, notes = self.campaign, self.table, []
         if not self.complete:
             notes.append(f"Unfinished: {self.runs} of {campaign.runs} runs. Run the campaign again to go on.")
         if campaign.runs < campaign.grid_size:
             notes.append(f"These runs reach only {campaign.runs} of the grid's {campaign.grid_size} points.")
-        if self.hit_stop:
-            peak = self.peak("peak_force", hard_stops=False)
+        blows = table["hit_stop"] | ((table["collisions"] > 0) & (table["peak_force"] > 0))
+        if blows.any():
             notes.append(
-                f"In {self.hit_stop} of the runs a mechanism hit its hard stop, where a peak is an impulse "
-                "over one contact step and not a true load."
-                + (
-                    f" The greatest force in the others is {as_text(peak[0])} N, in run {peak[1]}."
-                    if peak
-                    else ""
-                )
+                f"In {blows.sum()} of the runs a mechanism hit its hard stop or a hull was struck. "
+                "The peak of such a blow is an impulse over one contact step, and not a true load."
             )
+            if peak := self.peak("peak_force", ~blows):
+                notes[-1] += f" The greatest force in the others is {as_text(peak[0])} N, in run {peak[1]}."
         return notes
 
     def command(self, run: int | str) -> str:
@@ -164,7 +154,6 @@ class Results:
             "seed": self.campaign.seed,
             "failures": self.failures,
             **{name: peak and {"value": peak[0], "run": peak[1]} for name, peak in peaks.items()},
-            "hit_stop": self.hit_stop,
             "notes": self.notes(),
             "table": str(self.folder / TABLE),
             "report": str(self.folder / REPORT),

@@ -83,6 +83,16 @@ def test_in_a_browser_the_report_is_whole_and_names_stay_text(hostile, reference
         assert SCRIPT in page.text_content("details")
 
 
+def test_a_blow_on_the_hard_stop_and_a_grid_cut_short_are_pointed_out(tmp_path):
+    vary = {"contact_test.closing_speed": {"grid": [0.08, 0.6, 0.7]}}
+    results = run_campaign({"scenario": "contact", "vary": vary}, tmp_path, runs=2, workers=1)
+    short, blow = results.notes()
+    assert results.table["hit_stop"].tolist() == [False, True]
+    assert "2 of the grid's 3" in short
+    assert blow.endswith(f"{results.row(1)['peak_force']:,.0f} N, in run 1.")
+    assert blow in (tmp_path / "report.html").read_text()
+
+
 def test_the_csv_file_keeps_every_digit(reference):
     with (reference.folder / "runs.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
