@@ -14,7 +14,7 @@ from pydantic import Field
 
 from sim3d.campaign.criteria import Criteria, read_criteria
 from sim3d.campaign.folder import FORMAT, check_format, read_definition, results_folder
-from sim3d.campaign.keys import Tables, flattened, put, steps_of, with_models
+from sim3d.campaign.keys import AXES, Tables, flattened, put, steps_of, with_models
 from sim3d.campaign.spread import MAX_RUNS, Count, Spread, read_spreads
 from sim3d.campaign.stock import stock_files
 from sim3d.errors import InputError, UnknownNameError
@@ -162,8 +162,9 @@ def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables) -> C
         for key, spread in read_spreads(file.vary).items()
         if not any(f"{key}.".startswith(f"{whole}.") for whole in changed)
     }
-    if both := [key for key in spreads if key in fixed]:
-        raise InputError(f"{both[0]} is under both [set] and [vary]")
+    for key in spreads:
+        if {key, *(f"{key}.{axis}" for axis in AXES)} & (fixed.keys() | changed.keys()):
+            raise InputError(f"{key} is both set and varied")
     if "seed" in changed:
         raise InputError("each run has its own seed. Give the campaign's with --seed")
     size = _grid_size(spreads)

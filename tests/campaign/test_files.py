@@ -94,6 +94,13 @@ def test_a_change_fixes_a_value_that_the_campaign_varies():
     assert campaign.scenario_of(3)["contact_test"]["closing_speed"] == 0.25
 
 
+def test_a_change_that_the_variation_would_undo_is_refused():
+    key = "ship.capsule.position"
+    tables = {"scenario": "dock", "vary": {key: {"grid": [[-50, 1, 2]]}}}
+    with pytest.raises(InputError, match="both set and varied"):
+        load_campaign(tables, changes={f"{key}.y": 0})
+
+
 def test_each_path_is_relative_to_where_it_is_written(tmp_path, monkeypatch):
     (tmp_path / "a/b").mkdir(parents=True)
     (tmp_path / "a/b/s.toml").write_text("".join(f'[[ship]]\nmodel = "{name}.urdf"\n' for name in "pqrs"))

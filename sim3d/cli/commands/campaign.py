@@ -64,6 +64,7 @@ def campaign(
     loaded = load_campaign(campaign, runs=runs, seed=seed, changes=dict(map(_change, changes or ())))
     folder = results_folder(campaign)
     if run is not None:
+        folder = folder or (results_folder(str(out)) if out else None)
         recording = out and out / f"run-{run}"
         outputs = {"out": recording, "video": video, "view": view, "overwrite": overwrite}
         raise typer.Exit(repeat_and_report(loaded, run, folder, json=json, **outputs))
