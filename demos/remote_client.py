@@ -60,6 +60,5 @@ def fly(socket):
 
 
 server = contextlib.nullcontext(sys.argv[1]) if sys.argv[1:] else own_server()
-# No pings: the server's first run compiles, and cannot answer them meanwhile.
-with server as url, connect(url, proxy=None, ping_interval=None) as socket:
+with server as url, connect(url, proxy=None) as socket:
     fly(socket)

@@ -32,6 +32,13 @@ _socket_log = logging.getLogger("sim3d.remote.sockets")
 _socket_log.setLevel(logging.CRITICAL)  # websockets logs a traceback for each broken handshake.
 
 
+def warm_up() -> None:
+    """Have the pilots and contact compiled before serving, since nobody is answered while they compile."""
+    for name in ("dock", "planet", "damaged-roll"):
+        with Run(name) as run:
+            run.fly()
+
+
 async def serve_run(run: Run, access: Access, port: int, clock: Clock, ready: Callable[[str], None]) -> None:
     """Serve `run` until canceled, and then close it. `ready` is given the URL once clients can connect."""
     session = Session(run, clock)

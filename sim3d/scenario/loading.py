@@ -18,15 +18,6 @@ from sim3d.scenario.spec import FORMAT, Scenario, Settings, ShipEntry
 from sim3d.scenario.stock_files import FOLDER, stock_scenarios
 from sim3d.world import MAX_SHIPS
 
-__all__ = [
-    "ScenarioLike",
-    "load_scenario",
-    "parse_scenario",
-    "read_scenario",
-    "scenario_path",
-    "stock_scenarios",
-]
-
 ScenarioLike = PathLike | Mapping[str, Any] | Scenario
 """A stock name, the path of a TOML file, the tables of one, or a scenario."""
 

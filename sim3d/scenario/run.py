@@ -107,14 +107,12 @@ class Run:
         self.world.close()
 
     def _after_step(self) -> None:
-        self.schedule.advance()
-        if self.verdict is not None:
-            return
         world = self.world
-        if len(world.events) > self._events_seen:
+        if self.verdict is None and len(world.events) > self._events_seen:
             for event in world.events[self._events_seen :]:
                 self._judge(event)
             self._events_seen = len(world.events)
+        self.schedule.advance()
         if self.verdict is None and (
             world.time >= self._end_time or (self._stops_when_done and not self._open)
         ):
@@ -125,24 +123,30 @@ class Run:
             self._open.remove(job)
             if job.failure:
                 reason = f"the {job.command.do} of {job.command.ship} failed at {job.end:g} s: {job.failure}"
-                self._fault = self._fault or Verdict("pilot" if job.pilot else "error", reason)
+                self._blame("pilot" if job.pilot else "error", reason)
 
     def _judge(self, event: Event) -> None:
-        first, second, when = *(*event.ships, "", "")[:2], f"at {event.time:.1f} s"
-        if event.kind == "collision" and "collision" in self._mishaps:
-            parts = " against ".join(event.parts)
-            reason = f"{first} hit {second} {when}, {parts}, at {abs(event.speed):.3g} m/s"
+        mishap = "limits" if event.kind == "contact" and event.exceeded else event.kind
+        if mishap not in self._mishaps:
+            return
+        (first, second), when = event.ships, f"at {event.time:.1f} s"
+        if mishap == "collision":
+            reason = f"{first} hit {second} {when}, {' against '.join(event.parts)}, at {abs(event.speed):.3g} m/s"
             earlier = f". Before that, {self._fault.reason}" if self._fault else ""
             self.verdict = self.verdict or Verdict("collision", reason + earlier)
-        elif event.kind == "latch_broke" and "latch_broke" in self._mishaps:
-            reason = f"the latch between {first} and {second} broke {when}"
-            self._fault = self._fault or Verdict("latch_broke", reason)
-        elif event.kind == "contact" and "limits" in self._mishaps and event.exceeded:
-            flying = (self.schedule.piloted.get(name) for name in event.ships)
-            if not any(job and job.command.do == "contact_test" for job in flying):
-                beyond = ", ".join(f"{name} = {getattr(event, name):.3g}" for name in event.exceeded)
-                reason = f"{first} met {second} outside the contact limits {when}: {beyond}"
-                self._fault = self._fault or Verdict("limits", reason)
+        elif mishap == "latch_broke":
+            self._blame("latch_broke", f"the latch between {first} and {second} broke {when}")
+        elif not any(map(self._is_in_contact_test, event.ships)):
+            beyond = ", ".join(f"{name} = {getattr(event, name):.3g}" for name in event.exceeded)
+            self._blame("limits", f"{first} met {second} outside the contact limits {when}: {beyond}")
+
+    def _is_in_contact_test(self, ship: str) -> bool:
+        job = self.schedule.piloted.get(ship)
+        return job is not None and job.command.do == "contact_test"
+
+    def _blame(self, cause: Cause, reason: str) -> None:
+        """Fail the run, but let it fly on: what follows a fault is often what the user wants to see."""
+        self._fault = self._fault or Verdict(cause, reason)
 
     def _last_word(self) -> Verdict:
         time = self.world.time

@@ -9,7 +9,8 @@ import pytest
 from pytest import approx
 
 from sim3d.errors import InputError
-from sim3d.scenario.loading import load_scenario, stock_scenarios
+from sim3d.scenario.loading import load_scenario
+from sim3d.scenario.stock_files import stock_scenarios
 from sim3d.scenario.report import report
 from sim3d.scenario.run import Run
 from tests.scenario.tables import CAPSULE, PORTS, STATION, do, flown, scenario

@@ -45,7 +45,7 @@ def serve(
     from sim3d.cli.flight.flying import open_run
     from sim3d.errors import number
     from sim3d.remote.access import Access
-    from sim3d.remote.server import serve_run
+    from sim3d.remote.server import serve_run, warm_up
     from sim3d.remote.session import MAX_SPEED, MIN_SPEED, Clock
     from sim3d.scenario.loading import load_scenario
 
@@ -62,5 +62,6 @@ def serve(
             messages.print(f"Serving {loaded.name} {pace}. Ctrl-C stops it.")
 
     run = open_run(loaded if commands else loaded.without_commands(), seed)
+    warm_up()
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(serve_run(run, access, port, clock, ready))

@@ -31,7 +31,8 @@ def print_summary(report: dict[str, Any]) -> None:
     results.print(Text.assemble((word, style), f": {report['reason']}"), soft_wrap=True)
 
 
-def _table(*headings: str) -> Table:
+def figure_table(*headings: str) -> Table:
+    """A table of labels, then figures."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for place, heading in enumerate(headings):
         table.add_column(heading, justify="right" if place else "left", overflow="fold")
@@ -40,7 +41,7 @@ def _table(*headings: str) -> Table:
 
 def _print_docking(docking: dict[str, Any], limits: dict[str, float]) -> None:
     results.print(f"\n{docking['port']} met {docking['target']} at {docking['time']:.1f} s", style="bold")
-    table = _table("At first contact", "Value", "Limit", "", "")
+    table = figure_table("At first contact", "Value", "Limit", "", "")
     for key, (label, unit) in _CONDITIONS.items():
         least = f"{limits['min_closing_speed']:g} to " if key == "closing_speed" else ""
         mark = Text("outside", "red") if key in docking["exceeded"] else Text("inside", "green")
@@ -57,7 +58,7 @@ def _print_docking(docking: dict[str, Any], limits: dict[str, float]) -> None:
 
 
 def _print_ships(ships: dict[str, Any]) -> None:
-    table = _table("Ship", "Impulse used", "Position (m)", "Speed (m/s)", "Spin (deg/s)")
+    table = figure_table("Ship", "Impulse used", "Position (m)", "Speed (m/s)", "Spin (deg/s)")
     for name, ship in list(ships.items())[:_MAX_ROWS]:
         table.add_row(
             name,
