@@ -131,7 +131,9 @@ class Run:
             return
         (first, second), when = event.ships, f"at {event.time:.1f} s"
         if mishap == "collision":
-            reason = f"{first} hit {second} {when}, {' against '.join(event.parts)}, at {abs(event.speed):.3g} m/s"
+            reason = (
+                f"{first} hit {second} {when}, {' against '.join(event.parts)}, at {abs(event.speed):.3g} m/s"
+            )
             earlier = f". Before that, {self._fault.reason}" if self._fault else ""
             self.verdict = self.verdict or Verdict("collision", reason + earlier)
         elif mishap == "latch_broke":

@@ -10,9 +10,9 @@ from pytest import approx
 
 from sim3d.errors import InputError
 from sim3d.scenario.loading import load_scenario
-from sim3d.scenario.stock_files import stock_scenarios
 from sim3d.scenario.report import report
 from sim3d.scenario.run import Run
+from sim3d.scenario.stock_files import stock_scenarios
 from tests.scenario.tables import CAPSULE, PORTS, STATION, do, flown, scenario
 
 
