@@ -12,6 +12,7 @@ from sim3d.errors import InputError
 from sim3d.spatial import ZERO
 
 _STEADY_RATE = math.radians(0.05)
+_MAX_FAILED_TRIMS = 30
 _MASS_CHANGE = 0.005
 """The thrusters are measured again when the mass has changed by this share."""
 
@@ -66,7 +67,8 @@ class Autopilot(ABC):
         status = self._status = self._law()
         self._steps_in_period = controls.steps - 1
         if status & FIRE:
-            controls.fire(0)
+            if not controls.fire(0):
+                self._trim_failed()
         elif controls.fights_a_thruster:
             controls.array.steer(ZERO, ZERO)
         if status & ARRIVED:
@@ -94,6 +96,12 @@ class Autopilot(ABC):
             self._steps_to_review = math.ceil(self._review_seconds / self._controls.array.dt)
             self._review()
             self._controls.at_rest = self.done and self._is_steady()
+
+    def _trim_failed(self) -> None:
+        if self._controls.failed_trims <= _MAX_FAILED_TRIMS:
+            self._version = -1
+        elif self.failure is None:
+            self._fail("the thrusters' shortest pulses are too coarse for the others to cancel")
 
     def _fail(self, reason: str) -> None:
         self.done, self.failure, self._stage = True, reason, "failed"

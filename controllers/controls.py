@@ -21,6 +21,7 @@ _FINEST_SPEED, _COARSEST_SPEED = 3e-4, 3e-3
 _FINEST_RATE, _COARSEST_RATE = math.radians(0.005), math.radians(0.04)
 _POSITION_TOLERANCE, _ANGLE_TOLERANCE = 2e-3, math.radians(0.05)
 _PULSES_IN_BAND = 1.5
+_MAX_STRETCH = 3
 _PULSES_IF_TRIMMED, _PULSES_IF_JOLTED = 3, 32
 """The length of a period, in shortest pulses."""
 
@@ -45,6 +46,7 @@ class Controls:
         self.at_rest = False
         """Whether the ship only has to stay as it is: one exact correction then outlasts many rough ones."""
         self.uses_main = False
+        self.failed_trims = 0
 
     def survey(self, arm: float = 0.0) -> None:
         """Measure the array as it is now. `arm` is how far out the point lies that must be placed exactly."""
@@ -74,13 +76,14 @@ class Controls:
         coarse = speed > _COARSEST_SPEED or rate > min(_COARSEST_RATE, 2.0 * _COARSEST_SPEED * per_arm)
         self._can_trim = pulse > 0.0 and not self.fights_a_thruster
         self._must_trim = coarse and self._can_trim
-        jolt = pulse * max(speed / _POSITION_TOLERANCE, rate / angle)
-        helm.jolts = jolts = self._must_trim and pulse > 0.5 * array.dt and jolt > 0.5
+        harmless = pulse * max(speed / _POSITION_TOLERANCE, rate / angle) < 0.5
+        stretch = min(self.failed_trims, _MAX_STRETCH) + (pulse > 0.5 * array.dt and not harmless)
+        helm.jolts = jolts = self._must_trim and stretch > 0
         # A period must hold a shortest pulse, leave room to trim it, and see the thrust build up.
-        pulses = _PULSES_IF_JOLTED if jolts else _PULSES_IF_TRIMMED if self._must_trim else 1
+        pulses = _PULSES_IF_JOLTED * stretch if jolts else _PULSES_IF_TRIMMED if self._must_trim else 1
         self.steps = max(1, math.ceil((pulses * pulse + 3.0 * ramp) / array.dt - 1e-9))
         self.steps += jolts and self.steps % 2
-        self._trimmer = Trimmer(array, full, self.steps, in_two=jolts)
+        self._trimmer = Trimmer(array, full, self.steps, jolts, harmless)
         helm.period = self.steps * array.dt
         helm.lag = max(self._lag, 1.5 * helm.period)
 
@@ -113,17 +116,22 @@ class Controls:
         """A law's kernel, ready to be called on the helm and these rows."""
         return bound(law, self.helms, *rows)
 
-    def fire(self, step: int) -> None:
-        """Give the helm's request for this step of the period."""
+    def fire(self, step: int) -> bool:
+        """Give the helm's request for this step of the period. Returns False, having fired nothing, if the
+        period has proved too short to trim in: the next `survey` lengthens it."""
         if step == 0:
             exact = self._must_trim or (self.at_rest and self._can_trim)
             self._trimming = exact and not (self.uses_main and self._force.any())
-            if self._trimming:
-                self._trimmer.plan(np.append(self._force, self._torque))
+            if self._trimming and not self._trimmer.plan(np.append(self._force, self._torque), self.reach):
+                if self._must_trim and self.reach.all():
+                    self.failed_trims += 1
+                    return False
+                self._trimming = False
         if self._trimming:
             self._trimmer.fire(step)
         else:
             self.array.steer(self._force, self._torque, self.uses_main)
+        return True
 
 
 def _set_precision(helm: Helm, channel: Channel, band: float, tolerance: float) -> None:

@@ -14,6 +14,7 @@ from sim3d.controllers.helm import (
     relative_motion,
     steer,
     stopping_speed,
+    within_reach,
     worth_correcting,
 )
 from sim3d.docking.conditions import FACING, PortFrame
@@ -208,7 +209,7 @@ def final_approach(helm: Helm, corridor: Corridor, body: Body, target: Body) -> 
         )
         _judge(corridor, strain, closing)
 
-    last_moments = corridor.distance < 0.1 * corridor.mouth + 1.5 * helm.period * closing
+    last_moments = corridor.distance < 0.25 * corridor.mouth + 2.0 * helm.period * closing
     if helm.jolts and last_moments and corridor.cleared and corridor.stop_at == 0.0 and not corridor.touching:
         return ZERO, ZERO
 
@@ -216,14 +217,18 @@ def final_approach(helm: Helm, corridor: Corridor, body: Body, target: Body) -> 
     slack = min(MAX_SLACK, max(1.0, 2.0 * (corridor.distance - corridor.stop_at) / corridor.gate - 1.0))
     sideways = min(corridor.top_speed, 0.25 * corridor.max_lateral_speed + corridor.offset / _LATERAL_PACE)
     wanted = closing_velocity(helm, offset, drift, corridor.lateral_acceleration, sideways, slack)
-    change = worth_correcting(helm, helm.slide, wanted, drift, slack)
+    across = worth_correcting(helm, helm.slide, wanted, drift, slack)
     if corridor.touching and not corridor.backing_off:
-        if closing < corridor.push_until:
-            change = add_scaled(change, axis, -corridor.push * helm.period / body.mass)
+        push = corridor.push if closing < corridor.push_until else 0.0
+        along = scale(axis, -push * helm.period / body.mass)
     else:
         speed = _axial_speed(helm, corridor, closing, corridor.offset + angle * corridor.radius)
         along = worth_correcting(helm, helm.slide, scale(axis, -speed), scale(axis, -closing), slack)
-        change = add(change, along)
+    # Each is held to the thrusters' reach, or the larger would starve the other.
+    change = add(
+        within_reach(helm, body, unrotate(orientation, across)),
+        within_reach(helm, body, unrotate(orientation, along)),
+    )
     wanted_rate = closing_rate(helm, body, turn, rate, TOP_RATE, slack)
 
     error = math.hypot(corridor.distance - corridor.stop_at, corridor.offset)
@@ -234,7 +239,7 @@ def final_approach(helm: Helm, corridor: Corridor, body: Body, target: Body) -> 
         and norm(velocity) < 2.5 * helm.slide.band
     )
     rate_change = worth_correcting(helm, helm.turn, wanted_rate, rate, slack)
-    return steer(helm, body, unrotate(orientation, change), rate_change)
+    return steer(helm, body, change, rate_change)
 
 
 @kernel

@@ -53,7 +53,7 @@ class Dock(Autopilot):
         self._corridor.stop_at = 0.0 if stop_at == "match_speed" else number("stop_at", stop_at, 0.0, 1e9)
         self.stop_at = stop_at
         self.done, self.failure, self._earlier_retries = False, None, self.retries
-        self._phase, self._version = _MATCHING, -1
+        self._phase, self._version, self._waited = _MATCHING, -1, 0.0
 
     @property
     def distance(self) -> float:
@@ -227,8 +227,8 @@ class Dock(Autopilot):
         elif self.retries - self._earlier_retries > MAX_RETRIES:
             self._give_up(f"it backed off {MAX_RETRIES + 1} times, and could not arrive within the limits")
         elif not corridor.cleared:
-            self._nearest = math.inf
-            if self._seconds > self._patience():
+            self._nearest, self._waited = math.inf, self._waited + self._review_seconds
+            if self._waited > self._patience():
                 self._give_up("the ship cannot be held steady enough to arrive within the contact limits")
         elif stop_at > 0.0 or distance < self._nearest - _PROGRESS:
             self._nearest, self._seconds = distance, 0.0

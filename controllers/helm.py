@@ -179,6 +179,12 @@ def worth_correcting(helm: Helm, channel: Channel, wanted: Vec, present: Vec, sl
 
 
 @rule
+def within_reach(helm: Helm, body: Body, change: Vec) -> Vec:
+    """As much of a body-frame change in velocity as is certain in one period."""
+    return scale(change, 1.0 / max(1.0, load(helm.slide, change) * body.mass / helm.period))
+
+
+@rule
 def steer(helm: Helm, body: Body, velocity_change: Vec, rate_change: Vec) -> tuple[Vec, Vec]:
     """The force and torque that make these body-frame changes in one period, or as much of them as can be.
 

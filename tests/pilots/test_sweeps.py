@@ -53,3 +53,14 @@ def test_published_layouts_dock_or_name_what_they_lack(public_files):
             assert "the thrusters cannot give" in outcome.failure
             assert not outcome.collided
     assert len(docked) >= 2
+
+
+@pytest.mark.parametrize("seed", [47, 134, 159])
+def test_generated_ships_with_very_uneven_thrust(seed):
+    assert sweeps.fly(sweeps.trial_of(sweeps.generated, seed)).clean
+
+
+def test_pulses_that_cannot_be_canceled_are_a_failure():
+    outcome = sweeps.fly(sweeps.trial_of(sweeps.generated, 196))
+    assert "too coarse" in outcome.failure
+    assert not outcome.collided
