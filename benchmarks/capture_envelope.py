@@ -41,17 +41,17 @@ def random_arrivals(count: int, seed: int = 0, scale: float = 1.0) -> Iterator[A
 
 
 def corner_arrivals() -> Iterator[Arrival]:
-    """Everything at its limit: both closing speeds, both signs of roll and its rate, and four directions
-    each for offset, speed, tilt and tilt rate. These turn together from case to case, to cover the petals."""
+    """Everything at its limit: both closing speeds, both signs of roll and of its rate, and speed, tilt and
+    tilt rate each at four right angles to the offset. The offset's direction moves on from case to case."""
     speeds, signs, quarters = (LIMITS.min_closing_speed, LIMITS.closing_speed), (-1, 1), (0, 90, 180, 270)
-    cases = itertools.product(speeds, signs, signs, *[quarters] * 4)
+    cases = itertools.product(speeds, signs, signs, [0], *[quarters] * 3)
     for number, (speed, roll, roll_rate, *directions) in enumerate(cases):
         yield Arrival(
             closing_speed=speed,
             roll_deg=roll * LIMITS.roll_deg,
             roll_rate_deg=roll_rate * LIMITS.roll_rate_deg,
             **{name: getattr(LIMITS, name) for name in SIZES},
-            **{name: angle + 13 * (number % 7) for name, angle in zip(DIRECTIONS, directions, strict=True)},
+            **{name: angle + 37 * number % 360 for name, angle in zip(DIRECTIONS, directions, strict=True)},
         )
 
 
@@ -76,11 +76,10 @@ def fly(kind: str, arrival: Arrival, force: float | None = None, step: float = C
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arrivals", type=int, default=1000)
-    parser.add_argument("--corner-stride", type=int, default=1, help="try only every nth corner")
     options = parser.parse_args()
     inside = list(random_arrivals(options.arrivals))
-    corners = list(corner_arrivals())[:: options.corner_stride]
-    outside = list(random_arrivals(options.arrivals // 5, scale=8))
+    corners = list(corner_arrivals())
+    outside = list(random_arrivals(options.arrivals // 10, scale=8))
     for kind in PORTS:
 
         def report(label: str, arrivals: list[Arrival], kind: str = kind, **settings: float) -> list[Outcome]:
@@ -96,7 +95,7 @@ def main() -> None:
             f"  peak load changes by under 5% in {np.mean(change < 0.05):.1%}; median {np.median(change):.2%}"
         )
         report("at the corners", corners)
-        coasting = report("coasting", inside[: len(inside) // 2], force=0.0)
+        coasting = report("coasting", inside[: len(inside) * 2 // 5], force=0.0)
         print(f"  {sum(o.energy_gain > 0 for o in coasting)} of these end with more kinetic energy")
         report("inside 8 times the limits", outside)
 

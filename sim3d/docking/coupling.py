@@ -48,7 +48,7 @@ class Coupling:
     @property
     def push_until(self) -> float:
         """The closing speed above which the push stops, so that the spring keeps off its stop."""
-        return 2 * self.closing_speed
+        return 1.6 * self.closing_speed
 
     @property
     def breakable(self) -> bool:

@@ -20,7 +20,7 @@ def kinds(world):
 
 
 def test_arrivals_at_the_corners_of_the_limits_latch(kind):
-    assert all(fly(kind, arrival).latched for arrival in list(corner_arrivals())[::211])
+    assert all(fly(kind, arrival).latched for arrival in list(corner_arrivals())[::53])
 
 
 def test_halving_the_contact_step_keeps_the_peak_load(kind):
