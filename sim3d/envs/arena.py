@@ -1,0 +1,135 @@
+"""The `World` in which an environment's ships fly or, in a batch, in which they touch."""
+
+import math
+
+import numpy as np
+
+from sim3d.docking.conditions import Conditions
+from sim3d.docking.coupling import mismatch
+from sim3d.docking.mechanism import mechanism_for
+from sim3d.envs.rows import BOUNCE, COLLISION, FLYING, REASONS, SUCCEEDED, Episode
+from sim3d.envs.settings import Settings
+from sim3d.errors import InputError, Named
+from sim3d.hull import model_shape
+from sim3d.model.loading import load_model
+from sim3d.model.spec import PortSpec, ShipModel
+from sim3d.physics.body import new_body
+from sim3d.physics.contact import ContactSolver
+from sim3d.physics.proximity import Island, Pair
+from sim3d.physics.shape import Shape
+from sim3d.ship import Ship
+from sim3d.world import CONTACT_STEP, World
+
+_USUAL_TARGETS = ("station", "dreadnought")
+
+
+class Arena:
+    """A ship and, in the docking tasks, its target. In the others `target_body` is an empty point at rest."""
+
+    def __init__(self, settings: Settings) -> None:
+        model = load_model(settings.model)
+        if not model.thrusters:
+            raise InputError(f"{model.name} has no thrusters, so there is nothing to learn to fly")
+        docking = _docking(model, settings) if settings.docks else None
+        self.world = World(settings.dt, wear=settings.wear, limits=settings.limits)
+        self.ship = self.world.add(model, name="ship")
+        self.target: Ship | None = None
+        self.target_body, self.target_shape = new_body(1.0, np.zeros(3), np.eye(3)), Shape(())
+        self._to_capture = settings.task == "capture"
+        if docking:
+            port, target, target_port = docking
+            apart = 4.0 * (self.ship.shape.radius + model_shape(target).radius)
+            self.target = self.world.add(target, name="target", position=(apart, 0.0, 0.0))
+            self.target_body, self.target_shape = self.target.body, self.target.shape
+            self.port, self.target_port = self.ship.ports[port.name], self.target.ports[target_port.name]
+        self.harbor = self.world.harbor
+        self._solver: ContactSolver | None = None
+
+    def take_up(self, episode: Episode, steps: int) -> None:
+        """Forget what went on here before, and set the clock and the ports as they are in `episode`."""
+        harbor = self.harbor
+        if harbor.joints:
+            harbor.cast_off(list(self.ship.ports.values()))
+        harbor.space.steps = steps
+        if episode.engaged:
+            harbor.engage(self.port, self.target_port, self.world.time)
+            engagement = harbor.joints[0]
+            engagement.within_since = since = float(episode.within_since)
+            engagement.pace = engagement.touching_pace if since < math.inf else math.inf
+        harbor.events.clear()
+        harbor.contacts.clear()
+
+    def finish_step(self, left: float) -> None:
+        """Have the engine fly the last `left` seconds of a control step, under the thrust that the bodies hold.
+
+        Unless the task goes on to capture, it stops as soon as anything touches.
+        """
+        assert self.target is not None
+        if self._solver is None:
+            self._solver = ContactSolver(CONTACT_STEP, self.harbor)
+            solids = [self.ship.solid, self.target.solid]
+            self._island = Island(solids, [Pair(*solids)])
+        end = self.world.time + self.world.dt
+        while left > 0.0 and not self.harbor.contacts:
+            length = left if self._to_capture else min(left, CONTACT_STEP)
+            self._solver.advance(self._island, end - left, length)
+            left -= length
+
+    def close(self) -> None:
+        self.world.close()
+        if self._solver:
+            self._solver.close()
+
+    def judge(self, episode: Episode) -> bool:
+        """Note in `episode` what touched in the last step. Returns whether that has ended it."""
+        harbor, outcome = self.harbor, FLYING
+        if not (harbor.contacts or harbor.joints or harbor.events):
+            return False
+        ports = {self.port, self.target_port}
+        for event in harbor.events:
+            if event.kind == "contact" and dict(zip(event.ships, event.ports, strict=True)) == {
+                port.ship.name: port.name for port in ports
+            }:
+                episode.engaged, episode.breached = True, bool(event.exceeded)
+                episode.first_contact[:] = [getattr(event, name) for name in Conditions._fields]
+                if not self._to_capture:
+                    outcome = REASONS.index(event.exceeded[0]) if event.exceeded else SUCCEEDED
+            else:
+                outcome = {"capture": SUCCEEDED, "bounce": BOUNCE}.get(event.kind, COLLISION)
+            if outcome != FLYING:
+                break
+        else:
+            if any(set(owners) != ports for owners in harbor.contacts):
+                outcome = COLLISION
+        harbor.events.clear()
+        if self.port.engagement:
+            episode.within_since = self.port.engagement.within_since
+        episode.outcome, episode.target_moves = outcome, True
+        return outcome != FLYING
+
+
+def _docking(model: ShipModel, settings: Settings) -> tuple[PortSpec, ShipModel, PortSpec]:
+    """The port, target and target's port that the settings name or, for any left open, the first that suit."""
+    ports, reason = _ports(model, settings.port), f"{model.name} has no docking port"
+    for target in map(load_model, _USUAL_TARGETS if settings.target is None else [settings.target]):
+        pairs = [(port, other) for port in ports for other in _ports(target, settings.target_port)]
+        if matching := [pair for pair in pairs if not mismatch(*pair)]:
+            port, other = min(matching, key=lambda pair: (ports.index(pair[0]), _size_ratio(*pair)))
+            return port, target, other
+        if pairs:
+            port, other = pairs[0]
+            reason = f"{model.name}.{port.name} and {target.name}.{other.name} do not match: {mismatch(port, other)}"
+        elif ports:
+            reason = f"{target.name} has no docking port"
+        if settings.target_port:
+            break
+    raise InputError(f"The {settings.task} task needs two ports that match. {reason}")
+
+
+def _ports(model: ShipModel, name: str | None) -> list[PortSpec]:
+    ports = Named(f"port of {model.name}", {port.name: port for port in model.ports})
+    return list(ports.values()) if name is None else [ports[name]]
+
+
+def _size_ratio(port: PortSpec, other: PortSpec) -> float:
+    return abs(math.log(mechanism_for(port).diameter / mechanism_for(other).diameter))

@@ -1,0 +1,127 @@
+"""The pilots' own guidance laws, run for each environment and put in the form of its actions."""
+
+import math
+
+from sim3d.compiled import Array, Record, Rows, rule, threaded_kernel
+from sim3d.controllers.allocation import ArrayState, greatest
+from sim3d.controllers.corridor import Corridor, final_approach, line_up
+from sim3d.controllers.helm import Helm, load
+from sim3d.controllers.pose import Goal, reach_pose, stop_spin
+from sim3d.envs.rows import BINARY, CAPTURE, DETUMBLE, ON_TIME, WRENCH, Episode, Setup
+from sim3d.envs.wrench import fill_throttles
+from sim3d.physics.body import Body
+from sim3d.spatial import ZERO, Vec, add, cross, dot, scale, sub, times, vec
+
+_NEGLIGIBLE = 1e-6
+_MOST_ROUNDED = 7
+"""Allocation leaves at most this many thrusters neither off nor full."""
+
+
+class Mind(Record):
+    """What the expert keeps for one environment."""
+
+    version: int  # of the thrusters, when it last measured them
+    helm: Helm
+    corridor: Corridor
+    goal: Goal
+
+
+@rule
+def _survey(setup: Setup, mind: Mind, hardware: Rows, firing: Rows, plant: ArrayState, columns: Rows, body: Body) -> None:
+    """Measure what the thrusters can give now, and plan with that."""
+    helm, center = mind.helm, vec(body.center)
+    for motion in range(12):
+        k, turning, sign = motion % 3, motion % 6 >= 3, 1.0 if motion < 6 else -1.0
+        way = (sign * (k == 0), sign * (k == 1), sign * (k == 2))
+        force, torque = (ZERO, way) if turning else (way, ZERO)
+        reach = greatest(hardware, firing, plant, columns, center, force, torque, False)
+        channel = helm.turn if turning else helm.slide
+        side = channel.positive if sign > 0.0 else channel.negative
+        side[k] = reach if reach > _NEGLIGIBLE * setup.reach[motion % 6] else 0.0
+    line_up(mind.corridor, helm, body, setup.port, setup.target_port)
+    worst = max(load(helm.slide, (1.0, 1.0, 1.0)), load(helm.slide, (-1.0, -1.0, -1.0)))
+    mind.goal.acceleration = helm.share * math.sqrt(3.0) / (worst * body.mass)
+    mind.version = plant.version
+
+
+@rule
+def _round_to_binary(helm: Helm, hardware: Rows, columns: Rows, body: Body, throttles: Array) -> None:
+    """Turn each part-open thruster fully on or off, in the way that changes the ship's motion least."""
+    count = 0
+    for i in range(len(throttles)):
+        if _NEGLIGIBLE < throttles[i] < 1.0 - _NEGLIGIBLE and count < _MOST_ROUNDED:
+            columns[count].candidate = i
+            count += 1
+    best, least = 0, math.inf
+    for choice in range(1 << count):
+        force, torque = ZERO, ZERO
+        for k in range(count):
+            i = columns[k].candidate
+            unit = hardware[i]
+            push = scale(vec(unit.direction), ((choice >> k & 1) - throttles[i]) * unit.available)
+            force = add(force, push)
+            torque = add(torque, cross(sub(vec(unit.position), vec(body.center)), push))
+        slide = scale(force, 1.0 / (body.mass * helm.slide.band))
+        turn = scale(times(body.inverse_inertia, torque), 1.0 / helm.turn.band)
+        error = dot(slide, slide) + dot(turn, turn)
+        if error < least:
+            best, least = choice, error
+    for k in range(count):
+        throttles[columns[k].candidate] = best >> k & 1
+    for i in range(len(throttles)):
+        throttles[i] = throttles[i] > 0.5
+
+
+@rule
+def _as_shares(setup: Setup, place: int, request: Vec, action: Array) -> None:
+    for k in range(3):
+        reach = setup.reach[place + k]
+        action[place + k] = min(max(request[k] / reach, -1.0), 1.0) if reach > 0.0 else 0.0
+
+
+@threaded_kernel
+def advise(
+    setups: Rows,
+    hardware: Rows,
+    firing: Rows,
+    plants: Rows,
+    bodies: Rows,
+    targets: Rows,
+    episodes: Rows,
+    minds: Rows,
+    fresh_minds: Rows,
+    columns: Rows,
+    actions: Array,
+    first: int,
+    last: int,
+) -> None:
+    """Write the expert's action for each environment from `first` up to `last`."""
+    setup: Setup = setups[0]
+    for n in range(first, last):
+        episode: Episode = episodes[n]
+        units, plant, body, action = hardware[n * setup.own_hardware], plants[n], bodies[n], actions[n]
+        if not episode.briefed:
+            minds[n], episode.briefed = fresh_minds[0], True
+        mind: Mind = minds[n]
+        if mind.version != plant.version:
+            _survey(setup, mind, units, firing[n], plant, columns, body)
+
+        if setup.task <= CAPTURE:
+            mind.corridor.touching = episode.engaged
+            force, torque = final_approach(mind.helm, mind.corridor, body, targets[n])
+        elif setup.task == DETUMBLE:
+            force, torque = stop_spin(mind.helm, body)
+        else:
+            force, torque = reach_pose(mind.helm, mind.goal, body, targets[n])
+
+        if setup.action == WRENCH:
+            _as_shares(setup, 0, force, action)
+            _as_shares(setup, 3, torque, action)
+            continue
+        fill_throttles(units, firing[n], plant, columns, body, force, torque, action)
+        if setup.action == BINARY:
+            _round_to_binary(mind.helm, units, columns, body, action)
+        elif setup.action == ON_TIME:
+            for i in range(len(action)):
+                on_time, least = action[i] * setup.dt * setup.action_repeat, units[i].min_on_time
+                action[i] = max(on_time, least) if on_time > 0.5 * least else 0.0

@@ -1,0 +1,150 @@
+"""A PettingZoo parallel environment in which both ships fly."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from sim3d.envs.cameras import Picture
+from sim3d.envs.fleet import Fleet
+from sim3d.envs.rows import TERMS
+from sim3d.envs.saving import check_state, restore_state, save_state
+from sim3d.envs.settings import settings_for
+from sim3d.envs.single import ShipEnv
+from sim3d.envs.spaces import SINGLE, Singles, observation_space
+from sim3d.errors import InputError, Named, UnknownNameError
+from sim3d.model.files import shown
+
+AGENTS = ("ship", "target")
+_SHARED = ("action", "action_repeat", "dt", "time_limit", "wear", "observe_health")
+_OTHER_STREAM = 2**63
+"""Added to the seed, so that the target's luck is not the ship's."""
+
+
+class _Helmsman:
+    """The target's pilot, which holds its agent's action."""
+
+    done, failure = False, None
+
+    def __init__(self, fleet: Fleet) -> None:
+        self._command, self.conclude = fleet.single_doors()
+        self.action: Singles = np.zeros(len(fleet.ship.thrusters), SINGLE)
+
+    def update(self, ship: object, dt: float) -> None:
+        self._command(self.action)
+
+
+class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
+    """The agents "ship" and "target" dock together. It takes the keywords of the dock and capture tasks.
+
+    Both observe the same motion, and each its own thrusters' health. They share one reward, which counts the
+    impulse of both. `target_start` holds the target's own faults and mass scatter, named as in `start`.
+    """
+
+    metadata: dict[str, Any] = {"name": "sim3d_docking_v0", "render_modes": ["rgb_array"]}  # noqa: RUF012
+
+    def __init__(self, task: str = "dock", target_start: Mapping[str, Any] | None = None, **keywords: Any) -> None:
+        if task not in ("dock", "capture"):
+            raise UnknownNameError("task for two ships", task, ("dock", "capture"))
+        self._arguments = {"task": task, "target_start": target_start, **keywords}
+        self.ship_env = env = ShipEnv(task, **keywords)
+        """The ship's side, with `world`, `state`, `configure` and `observation_names`."""
+        settings, target = env.settings, env.target
+        assert target is not None
+        own = {name: getattr(settings, name) for name in _SHARED}
+        weights = dict.fromkeys(TERMS, 0.0) | {"impulse": 0.0 if settings.reward else settings.weights.impulse}
+        own |= {"weights": weights, "start": {} if target_start is None else target_start}
+        self._fleet = fleet = Fleet(settings_for("detumble", own), env.fleet.arena, ship=target)
+        target.pilot = self._helmsman = _Helmsman(fleet)
+
+        self._motion_size = env.observation_names["touching"].stop
+        self._health = fleet.observation_names.get("health", slice(0))
+        size = self._motion_size + settings.observe_health * len(target.thrusters)
+        self.possible_agents, self.render_mode = list(AGENTS), env.render_mode
+        self.agents: list[str] = []
+        self.observation_spaces = Named("agent", zip(AGENTS, (env.observation_space, observation_space(size, None)), strict=True))
+        self.action_spaces = Named("agent", zip(AGENTS, (env.action_space, fleet.action_space), strict=True))
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Begin an episode. Of `options` only "start" is read, since PettingZoo's wrappers pass their own."""
+        env, fleet = self.ship_env, self._fleet
+        start = {"start": options["start"]} if options and "start" in options else None
+        seen, _ = env.reset(seed=seed, options=start)
+        # Restarting the target renews its mass and thrusters, but the ship's start has said how it moves.
+        motion = fleet.bodies.copy()
+        fleet.seed([None if seed is None else int(seed) + _OTHER_STREAM], env.np_random)
+        own = np.empty((1, fleet.observation_size), SINGLE)
+        fleet.due[0] = True
+        fleet.restart(own)
+        assert env.target is not None
+        env.target.place(*(motion[name][0] for name in ("position", "orientation", "velocity", "angular_velocity")))
+        self.agents = list(AGENTS)
+        return self._observations(seen, own[0]), {agent: {} for agent in AGENTS}
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
+        """Fly one action of each agent. A bad one is an error that changes nothing."""
+        env, fleet = self.ship_env, self._fleet
+        if not self.agents:
+            raise InputError("No episode is under way. Call reset() before step()")
+        if not isinstance(actions, Mapping) or set(actions) != set(AGENTS):
+            raise InputError(f"step takes an action for each of {' and '.join(AGENTS)}, not {shown(actions)}")
+        env.fleet.checked(actions["ship"], (env.fleet.action_size,))
+        action = fleet.checked(actions["target"], (fleet.action_size,))
+        wrench = fleet.settings.action == "wrench"
+        self._helmsman.action = fleet.throttles_for(action[None], 0, 0, 1)[0] if wrench else action
+        seen, reward, terminated, truncated, info = env.step(actions["ship"])
+        own = np.empty(fleet.observation_size, SINGLE)
+        own_reward, _, impulse, _ = self._helmsman.conclude(own)
+        if terminated or truncated:
+            self.agents = []
+        return (
+            self._observations(seen, own),
+            *(dict.fromkeys(AGENTS, value) for value in (reward + own_reward, terminated, truncated)),
+            {"ship": info, "target": info | {"impulse": impulse}},
+        )
+
+    def expert_action(self) -> dict[str, Any]:
+        """The autopilot's actions: the ship docks, and the target keeps from turning."""
+        return {"ship": self.ship_env.expert_action(), "target": self._fleet.expert_actions()[0]}
+
+    def save_state(self) -> dict[str, Any]:
+        """A copy of the whole state, random streams included."""
+        return self.ship_env.save_state() | {"target": save_state(self._fleet), "agents": list(self.agents)}
+
+    def restore_state(self, saved: Mapping[str, Any]) -> None:
+        """Go back to what `save_state` returned."""
+        check_state(self.ship_env.fleet, saved)
+        restore_state(self._fleet, saved.get("target", "the state of one ship"))
+        self.ship_env.restore_state(saved)
+        self.agents = list(saved["agents"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self._arguments, self.save_state())
+
+    def render(self) -> Picture | None:
+        return self.ship_env.render()
+
+    def close(self) -> None:
+        self.ship_env.close()
+
+    def _observations(self, seen: Any, own: Singles) -> dict[str, Any]:
+        motion = (seen["state"] if isinstance(seen, dict) else seen)[: self._motion_size]
+        return {"ship": seen, "target": np.concatenate([motion, own[self._health]])}
+
+
+def _unpickle(arguments: dict[str, Any], saved: dict[str, Any]) -> DockingParallelEnv:
+    env = DockingParallelEnv(**arguments)
+    env.restore_state(saved)
+    return env
+
+
+parallel_env = DockingParallelEnv
+"""The name by which PettingZoo's users look for it."""

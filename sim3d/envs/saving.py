@@ -1,0 +1,54 @@
+"""Saved states: plain dictionaries of arrays, which pickle."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sim3d.envs.fleet import Fleet
+from sim3d.errors import InputError
+from sim3d.model.files import shown
+
+FORMAT = 1
+_ROWS = ("firing", "plants", "bodies", "targets", "episodes", "minds", "due")
+
+
+def save_state(fleet: Fleet) -> dict[str, Any]:
+    """All that the future of these environments depends on, random streams and start ranges included."""
+    rows = {name: getattr(fleet, name).copy() for name in (*_ROWS, "hardware")}
+    flags = {"started": fleet.started, "seeded": fleet.seeded}
+    return {"format": FORMAT, "of": _describe(fleet), "start": dict(fleet.settings.start), **flags, **rows}
+
+
+def restore_state(fleet: Fleet, saved: Mapping[str, Any]) -> None:
+    """Go back to a saved state. It is an error, and nothing changes, if it is of another kind of environment."""
+    check_state(fleet, saved)
+    fleet.configure(saved["start"])
+    if len(saved["hardware"]) > 1 or saved["episodes"]["faults"].any():
+        fleet.stop_sharing_hardware()
+    # Whoever has cached something by the thrusters' version must not meet the same number again.
+    ahead = fleet.plants["version"].max() + 1
+    for name in (*_ROWS, "hardware"):
+        getattr(fleet, name)[:] = saved[name]
+    for versions in (fleet.plants["version"], fleet.plants["basis_version"], fleet.minds["version"]):
+        versions += ahead - saved["plants"]["version"].min()
+    fleet.started, fleet.seeded = saved["started"], saved["seeded"]
+
+
+def check_state(fleet: Fleet, saved: Mapping[str, Any]) -> None:
+    if not isinstance(saved, Mapping) or not isinstance(saved.get("format"), int):
+        raise InputError(f"A saved state is what save_state() returns, not {shown(saved)}")
+    if saved["format"] > FORMAT:
+        raise InputError(f"This state has format {saved['format']}, from a newer sim3d. This one reads {FORMAT}")
+    if saved.get("of") != _describe(fleet):
+        raise InputError(f"This state is of {saved.get('of')}, not of {_describe(fleet)}")
+    for name in (*_ROWS, "hardware"):
+        if getattr(saved.get(name), "dtype", None) != getattr(fleet, name).dtype:
+            raise InputError(f"This state's {name!r} is missing, or is not as save_state() left it")
+
+
+def _describe(fleet: Fleet) -> str:
+    ship, target, settings = fleet.ship, fleet.arena.target, fleet.settings
+    goal = f" to {target.model.name}.{fleet.arena.target_port.name}" if target else ""
+    return (
+        f"{fleet.count} x {settings.task} by {ship.model.name} ({len(ship.thrusters)} thrusters){goal}, "
+        f"at dt={settings.dt:g}"
+    )

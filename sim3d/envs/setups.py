@@ -1,0 +1,86 @@
+"""From an environment's settings to the rows that its compiled rules read."""
+
+import math
+
+import numpy as np
+
+from sim3d.compiled import Rows
+from sim3d.controllers.controls import Controls
+from sim3d.controllers.corridor import LAG, new_corridor
+from sim3d.controllers.helm import GENTLE
+from sim3d.controllers.pose import new_goal
+from sim3d.docking.conditions import FACING
+from sim3d.envs.arena import Arena
+from sim3d.envs.expert import Mind
+from sim3d.envs.rows import ACTIONS, TASKS, TERMS, Setup
+from sim3d.envs.settings import Settings
+from sim3d.model.spec import Spec
+from sim3d.ship import Ship
+from sim3d.spatial import IDENTITY, ZERO, compose, conjugate, quat, rotate, vec
+
+_POSE_LAG = 0.5
+
+
+def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]:
+    """The `Setup` for a ship that is still as built, and the expert's `Mind` before any episode."""
+    setups, minds = Setup.rows(1), Mind.rows(1)
+    setup: Setup = setups[0]
+    array = ship.thrusters
+    setup.task, setup.action = TASKS.index(settings.task), ACTIONS.index(settings.action)
+    setup.dt, setup.action_repeat = settings.dt, settings.action_repeat
+    setup.step_limit = max(1, math.ceil(settings.time_limit / settings.dt - 1e-6))
+    setup.longest_pulse = max(setup.dt * setup.action_repeat, array.hardware["min_on_time"].max())
+    setup.full_impulse = array.hardware["max_thrust"].sum()
+    setup.hold_steps = math.inf if settings.success else settings.tolerance.hold / settings.dt - 1e-6
+    setup.observes_health = settings.observe_health
+    setup.noisy = any(dict(settings.noise).values())
+    _copy_in_radians(settings.noise, setups["noise"])
+    _copy_in_radians(settings.tolerance, setups["tolerance"])
+    setup.weights[:] = [getattr(settings.weights, term) for term in TERMS]
+    setups["body"], setups["plant"] = ship.body, array.states
+    set_start(settings, setups)
+
+    center = ship.center_of_mass
+    setups["port"], setups["target_port"] = (center, FACING), (ZERO, IDENTITY)
+    if settings.docks:
+        coupling = arena.port.coupling(arena.target_port)
+        setups["port"], setups["target_port"] = arena.port.frame, arena.target_port.frame
+        setup.contact_speed = coupling.closing_speed
+        minds["corridor"] = new_corridor(coupling)
+        minds["corridor"]["radius"] = ship.shape.radius
+    port, target_port = setup.port, setup.target_port
+    mated = compose(compose(quat(target_port.orientation), FACING), conjugate(quat(port.orientation)))
+    arm = rotate(mated, vec(port.point - center))
+    setups["center"], setups["berth"] = (center, port.orientation), (target_port.point - arm, target_port.orientation)
+
+    controls = Controls(array, GENTLE, LAG if settings.docks else _POSE_LAG)
+    controls.survey(arm=math.hypot(*arm))
+    setup.reach[:] = controls.reach.max(axis=0)
+    minds["helm"], minds["goal"] = controls.helms, new_goal()
+    minds["goal"]["top_speed"] = ship.model.settings.docking_speed
+    _suit_to_actions(minds[0], settings)
+    return setups, minds
+
+
+def set_start(settings: Settings, setups: Rows) -> None:
+    """Have the coming episodes start from `settings.start`."""
+    start, bounds = settings.start, setups["bounds"]
+    _copy_in_radians(start, setups["ranges"])
+    _copy_in_radians(settings.bounds, bounds)
+    bounds["position"] += start.distance[1]
+    bounds["attitude"] += math.radians(start.angle_deg[1])
+    bounds["rate"] += math.radians(start.rate_deg[1])
+
+
+def _copy_in_radians(spec: Spec, rows: Rows) -> None:
+    for name, value in spec:
+        field = name.removesuffix("_deg")
+        if field in rows.dtype.fields:
+            rows[field] = value if field == name else np.radians(value)
+
+
+def _suit_to_actions(mind: Mind, settings: Settings) -> None:
+    """The expert decides once for each action, and a binary one is as coarse as a whole action's pulse."""
+    helm = mind.helm
+    helm.period = max(helm.period, settings.dt * settings.action_repeat)
+    helm.lag = max(helm.lag, 1.5 * helm.period)

@@ -1,0 +1,103 @@
+"""One Gymnasium environment, flown wholly by a `World` on pybullet."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from sim3d.compiled import Rows
+from sim3d.envs.cameras import Picture
+from sim3d.envs.common import Common, checked_seed
+from sim3d.envs.rows import FLYING, REASONS, SUCCEEDED, TIME_LIMIT
+from sim3d.envs.settings import settings_for
+from sim3d.envs.spaces import SINGLE, Singles
+from sim3d.envs.state import State, apply_own_rules
+from sim3d.errors import InputError
+
+
+class ShipEnv(Common, gymnasium.Env[Any, Any]):
+    """What `gymnasium.make("sim3d/Dock-v0")` and its kin return. docs/learning.md lists the keywords.
+
+    `world`, `ship` and `target` are the simulation itself, and `state` is the truth behind the observation.
+    """
+
+    metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 10}  # noqa: RUF012
+
+    def __init__(self, task: str = "dock", **keywords: Any) -> None:
+        self._arguments = {"task": task, **keywords}
+        settings = settings_for(task, keywords)
+        self._build(settings)
+        fleet, arena = self.fleet, self._arena
+        self.world, self.ship, self.target = arena.world, arena.ship, arena.target
+        self.state = State(fleet, 0)
+        self.observation_space, self.action_space = self._one_observation, fleet.action_space
+        self.metadata, self.render_mode = self._render_metadata, settings.render_mode
+
+        self._episode = fleet.episodes[0]
+        self._action_shape, self._allocates = (fleet.action_size,), settings.action == "wrench"
+        self._repeats, self._steps_left = settings.action_repeat, 0
+        self._command, self._conclude = fleet.single_doors()
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        """Begin an episode. `options={"start": {...}}` calls `configure` first."""
+        seed, fleet = checked_seed(seed), self.fleet
+        self._take_options(options)
+        super().reset(seed=seed)
+        fleet.seed([seed], self.np_random)
+        observations = np.empty((1, fleet.observation_size), SINGLE)
+        fleet.due[0], self._steps_left = True, 0
+        fleet.restart(observations)
+        self._take_up()
+        return self._seen(observations[0]), {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Fly one action. One that is not finite, or has the wrong shape, is an error that changes nothing."""
+        fleet = self.fleet
+        command = fleet.checked(action, self._action_shape)
+        if not self._steps_left:
+            raise InputError("This episode is over. Call reset() before the next step()")
+        if self._allocates:
+            command = fleet.throttles_for(command[None], 0, 0, 1)[0]
+        for _ in range(self._repeats):
+            self._command(command)
+            self.world.step()
+            self._steps_left -= 1
+            if self._arena.judge(self._episode) or not self._steps_left:
+                break
+        observation = np.empty(fleet.observation_size, SINGLE)
+        reward, cost, impulse, outcome = self._conclude(observation)
+        if self._has_own_rules:
+            rewards, outcomes = np.array([reward]), np.array([outcome])
+            apply_own_rules(fleet, rewards, outcomes)
+            reward, outcome = rewards.item(), outcomes.item()
+        if outcome != FLYING:
+            self._steps_left = 0
+        info = {"is_success": outcome == SUCCEEDED, "failure": REASONS[outcome], "impulse": impulse, "cost": cost}
+        truncated = outcome == TIME_LIMIT
+        return self._seen(observation), reward, outcome != FLYING and not truncated, truncated, info
+
+    def expert_action(self) -> Rows:
+        """What the autopilot would do now, from the true state."""
+        action: Rows = self.fleet.expert_actions()[0]
+        return action
+
+    def restore_state(self, saved: Mapping[str, Any]) -> None:
+        super().restore_state(saved)
+        self._take_up()
+
+    def render(self) -> Picture | None:  # type: ignore[override]
+        """A 480 x 640 picture, if `render_mode` is "rgb_array"."""
+        return self._cameras.frame(0) if self.render_mode else None
+
+    def close(self) -> None:
+        self._release()
+
+    def _take_up(self) -> None:
+        episode, fleet = self._episode, self.fleet
+        self._arena.take_up(episode, int(episode.steps))
+        flying = fleet.started and episode.outcome == FLYING
+        self._steps_left = int(fleet.setups["step_limit"][0] - episode.steps) if flying else 0
+
+    def _seen(self, observation: Singles) -> Any:
+        return {"state": observation, "pixels": self._cameras.pixels(0)} if self._pixels else observation

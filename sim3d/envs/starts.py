@@ -1,0 +1,111 @@
+"""How an episode begins: the ship as built, at a random start, with its share of faults."""
+
+import math
+
+from sim3d.compiled import Array, Rows, rule
+from sim3d.controllers.allocation import ArrayState
+from sim3d.docking.conditions import FACING, port_axes
+from sim3d.envs.chance import Stream, direction, random_bits, uniform, whole_within, within
+from sim3d.envs.rows import FLYING, Episode, Setup
+from sim3d.physics.body import Body, invert_inertia, point_motion, set_angular_velocity
+from sim3d.propulsion.rows import STUCK_OFF, STUCK_ON, Firing, Hardware, refresh
+from sim3d.spatial import (
+    IDENTITY,
+    ZERO,
+    Vec,
+    add,
+    add_scaled,
+    compose,
+    conjugate,
+    cross,
+    from_rotation_vector,
+    put,
+    quat,
+    rotate,
+    scale,
+    sub,
+    vec,
+)
+
+_SAFE_RATE = math.radians(5.0)
+
+
+@rule
+def renew(setup: Setup, episode: Episode, firing: Rows, plant: ArrayState, body: Body) -> None:
+    """Start the count of a new episode, for a ship that has just been copied from the one as built."""
+    episode.outcome = FLYING
+    episode.steps = episode.repeats = episode.held = 0
+    episode.engaged = episode.breached = episode.briefed = False
+    episode.impulse = episode.watch.gap = 0.0
+    luck, ranges = episode.luck, setup.ranges
+    luck.state, episode.sensors.state = random_bits(episode.starts), random_bits(episode.starts)
+    episode.fault_step = round(within(luck, ranges.fault_time) / setup.dt)
+    episode.faults[0] = whole_within(luck, ranges.stuck_off)
+    episode.faults[1] = whole_within(luck, ranges.stuck_on)
+    episode.faults[2] = whole_within(luck, ranges.damaged)
+    put(episode.damaged_health, (ranges.damaged_health[0], ranges.damaged_health[1]))
+    episode.bounds.position, episode.bounds.attitude = setup.bounds.position, setup.bounds.attitude
+    episode.bounds.rate = setup.bounds.rate
+    episode.safe_rate = max(_SAFE_RATE, 1.5 * ranges.rate[1])
+    for k in range(len(episode.first_contact)):
+        episode.first_contact[k] = math.nan
+    for k in range(len(episode.terms)):
+        episode.terms[k] = 0.0
+    for i in range(len(firing)):
+        pulse: Firing = firing[i]
+        pulse.time_left = pulse.throttle = pulse.duty = pulse.thrust = 0.0
+        pulse.fired = pulse.carry = pulse.ramp = 0.0
+        pulse.fire_count = 0
+
+    factor = 1.0 + uniform(luck, -1.0, 1.0) * ranges.mass_scatter
+    body.mass *= factor
+    for k in range(3):
+        put(body.inertia[k], scale(vec(body.inertia[k]), factor))
+    invert_inertia(body)
+    # What has burned away by the time that the tanks are dry must be in proportion too.
+    for k in range(plant.tank_count):
+        plant.propellant[k] *= factor
+
+
+@rule
+def _any_way(stream: Stream, span: Array) -> Vec:
+    return scale(direction(stream, math.pi), within(stream, span))
+
+
+@rule
+def place(setup: Setup, episode: Episode, body: Body, target: Body) -> None:
+    """Put the target at the origin, and the ship at a random start relative to its port."""
+    stream, ranges = episode.starts, setup.ranges
+    put(target.position, ZERO)
+    put(target.velocity, ZERO)
+    put(target.orientation, IDENTITY)
+    spin = _any_way(stream, ranges.target_rate)
+    set_angular_velocity(target, spin)
+    episode.target_moves = spin != ZERO
+
+    axes = port_axes(target, setup.target_port)
+    turn = compose(from_rotation_vector(_any_way(stream, ranges.angle)), FACING)
+    orientation = compose(compose(axes, turn), conjugate(quat(setup.port.orientation)))
+    origin = point_motion(target, vec(setup.target_port.point))[0]
+    port = add_scaled(origin, rotate(axes, direction(stream, ranges.cone)), within(stream, ranges.distance))
+    position = sub(port, rotate(orientation, sub(vec(setup.port.point), vec(body.center))))
+    put(body.position, position)
+    put(body.orientation, orientation)
+    put(body.velocity, add(cross(spin, position), _any_way(stream, ranges.speed)))
+    set_angular_velocity(body, add(spin, _any_way(stream, ranges.rate)))
+
+
+@rule
+def strike(episode: Episode, hardware: Rows, plant: ArrayState) -> None:
+    """Deal out the episode's faults, each to a different thruster."""
+    luck, off, on, damaged = episode.luck, episode.faults[0], episode.faults[1], episode.faults[2]
+    for i in range(len(hardware)):
+        unit: Hardware = hardware[i]
+        lot = uniform(luck, 0.0, float(len(hardware) - i))
+        if lot < off:
+            unit.fault, off = STUCK_OFF, off - 1
+        elif lot < off + on:
+            unit.fault, on = STUCK_ON, on - 1
+        elif lot < off + on + damaged:
+            unit.health, damaged = min(unit.health, within(luck, episode.damaged_health)), damaged - 1
+    refresh(hardware, plant)

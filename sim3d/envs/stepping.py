@@ -1,0 +1,214 @@
+"""The doors from the environments into the compiled rules. Each array has one entry for each environment,
+except that `hardware` has only one while all can share it."""
+
+from sim3d.compiled import Array, Rows, inline_rule, kernel, rule, threaded_kernel
+from sim3d.controllers.allocation import ArrayState
+from sim3d.controllers.pulses import start_pulse, time_pulse
+from sim3d.envs.chance import random_bits
+from sim3d.envs.rows import (
+    BINARY,
+    CAPTURE,
+    COST,
+    FLYING,
+    IMPULSE,
+    NEAR,
+    ON_TIME,
+    REWARD,
+    Episode,
+    Setup,
+)
+from sim3d.envs.scoring import observe, score
+from sim3d.envs.starts import place, renew, strike
+from sim3d.physics.body import Body, fly_free
+from sim3d.physics.gap import SKIN, relative_pose, shape_gap, time_clear
+from sim3d.propulsion.burn import burn
+
+_SINGLE_ROUNDING = 1.0 - 1e-6
+"""Actions have single precision, in which a minimum on-time can come out just under itself."""
+_PLACING_TRIES = 100
+_LEAST_SLICE = 0.002
+"""Seconds. Ships that are sure to stay apart for less than this are handed to the engine."""
+
+
+@kernel
+def all_finite(actions: Array) -> bool:
+    """Whether a flat array holds no NaN and no infinity."""
+    bad = 0
+    for k in range(len(actions)):
+        bad |= actions[k] - actions[k] != 0.0
+    return bad == 0
+
+
+@inline_rule
+def _command(
+    setup: Setup, episode: Episode, hardware: Rows, firing: Rows, plant: ArrayState, action: Array
+) -> None:
+    """Begin a control step: pass the action, or the throttles allocated for it, to the thruster array."""
+    if episode.steps == episode.fault_step and episode.steps > 0 and setup.own_hardware:
+        strike(episode, hardware, plant)
+    dt = setup.dt
+    if setup.action == ON_TIME:
+        if episode.repeats == 0:
+            for i in range(len(hardware)):
+                on_time, least = min(float(action[i]), setup.longest_pulse), hardware[i].min_on_time
+                on_time = max(on_time, least) if on_time >= least * _SINGLE_ROUNDING else 0.0
+                start_pulse(hardware[i], firing[i], on_time, 1.0)
+    else:
+        binary = setup.action == BINARY
+        for i in range(len(hardware)):
+            level = 1.0 * (action[i] > 0.5) if binary else min(max(float(action[i]), 0.0), 1.0)
+            time_pulse(hardware[i], firing[i], level, dt)
+    episode.steps += 1
+    episode.repeats += 1
+
+
+@kernel
+def command_one(setups: Rows, hardware: Rows, firing: Rows, plants: Rows, episodes: Rows, action: Array) -> None:
+    """Begin a control step of the first environment, for a `World` to finish."""
+    _command(setups[0], episodes[0], hardware[0], firing[0], plants[0], action)
+
+
+@kernel
+def conclude_one(
+    setups: Rows, hardware: Rows, plants: Rows, bodies: Rows, targets: Rows, episodes: Rows, observation: Array
+) -> tuple[float, float, float, int]:
+    """End an action of the first environment. Returns its reward, cost, impulse so far and outcome."""
+    setup, episode = setups[0], episodes[0]
+    reward, cost = score(setup, episode, plants[0], bodies[0], targets[0])
+    observe(setup, episode, hardware[0], targets[0], observation)
+    episode.repeats = 0
+    return reward, cost, episode.impulse, episode.outcome
+
+
+@threaded_kernel
+def advance(
+    setups: Rows,
+    hardware: Rows,
+    firing: Rows,
+    plants: Rows,
+    bodies: Rows,
+    targets: Rows,
+    episodes: Rows,
+    table: Rows,
+    vertices: Array,
+    target_table: Rows,
+    target_vertices: Array,
+    actions: Array,
+    observations: Array,
+    results: Array,
+    outcomes: Rows,
+    due: Rows,
+    first: int,
+    last: int,
+) -> None:
+    """Fly an action in each environment from `first` up to `last` that is not `due` to restart.
+
+    One whose ships might touch stops there, with its thrust set and the outcome NEAR. Once the engine has
+    finished that control step, another call takes it on.
+    """
+    setup: Setup = setups[0]
+    dt = setup.dt
+    for n in range(first, last):
+        if due[n]:
+            continue
+        episode: Episode = episodes[n]
+        body: Body = bodies[n]
+        plant, target, units, pulses = plants[n], targets[n], hardware[n * setup.own_hardware], firing[n]
+        near = False
+        while episode.repeats < setup.action_repeat and episode.steps < setup.step_limit and episode.outcome == FLYING:
+            _command(setup, episode, units, pulses, plant, actions[n])
+            burn(units, pulses, plant, body, dt)
+            left = 0.0 if episode.engaged else dt
+            while left > 0.0:
+                clear = left
+                if setup.task <= CAPTURE:
+                    clear = time_clear(episode.watch, body, table, vertices, target, target_table, target_vertices, left, 0.0)
+                    if clear < min(left, _LEAST_SLICE):
+                        break
+                fly_free(body, clear)
+                if episode.target_moves:
+                    _fly_target(target, clear)
+                left -= clear
+            near = episode.engaged or left > 0.0
+            if near:
+                episode.left = dt if episode.engaged else left
+                break
+        if near:
+            outcomes[n] = NEAR
+            continue
+        results[REWARD, n], results[COST, n] = score(setup, episode, plant, body, target)
+        results[IMPULSE, n], outcomes[n] = episode.impulse, episode.outcome
+        observe(setup, episode, units, target, observations[n])
+        episode.repeats = 0
+
+
+@rule
+def _fly_target(target: Body, dt: float) -> None:
+    fly_free(target, dt)
+
+
+@threaded_kernel
+def restart(
+    setups: Rows,
+    hardware: Rows,
+    firing: Rows,
+    plants: Rows,
+    bodies: Rows,
+    targets: Rows,
+    episodes: Rows,
+    table: Rows,
+    vertices: Array,
+    target_table: Rows,
+    target_vertices: Array,
+    as_built: Rows,
+    observations: Array,
+    due: Rows,
+    first: int,
+    last: int,
+) -> bool:
+    """Begin an episode in each environment that is `due`. Returns whether all found a start clear of the target."""
+    setup: Setup = setups[0]
+    all_clear = True
+    for n in range(first, last):
+        if not due[n]:
+            continue
+        episode: Episode = episodes[n]
+        units, version = hardware[n * setup.own_hardware], plants[n].version
+        bodies[n], plants[n] = setup.body, setup.plant
+        body, plant, target = bodies[n], plants[n], targets[n]
+        plant.version = version + 1
+        renew(setup, episode, firing[n], plant, body)
+        if setup.own_hardware:
+            for i in range(len(units)):
+                units[i] = as_built[i]
+                units[i].wear_stream = random_bits(episode.luck)
+            if episode.fault_step == 0:
+                strike(episode, units, plant)
+        for _ in range(_PLACING_TRIES):
+            place(setup, episode, body, target)
+            offset, turn = relative_pose(body, target)
+            if shape_gap(table, vertices, offset, turn, target_table, target_vertices, 2.0 * SKIN) > SKIN:
+                break
+        else:
+            all_clear = False
+        score(setup, episode, plant, body, target)
+        observe(setup, episode, units, target, observations[n])
+    return all_clear
+
+
+@kernel
+def look_again(
+    setups: Rows,
+    hardware: Rows,
+    firing: Rows,
+    plants: Rows,
+    bodies: Rows,
+    targets: Rows,
+    episodes: Rows,
+    n: int,
+    observation: Array,
+) -> None:
+    """Observe a start that has been changed from Python."""
+    setup = setups[0]
+    score(setup, episodes[n], plants[n], bodies[n], targets[n])
+    observe(setup, episodes[n], hardware[n * setup.own_hardware], targets[n], observation)
