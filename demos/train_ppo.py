@@ -21,8 +21,8 @@ from sim3d.envs.sb3 import SB3VecEnv
 
 KEYWORDS = {"action": "wrench", "action_repeat": 5, "threads": 1}
 ENVIRONMENTS, STEPS_PER_UPDATE = 256, 32
-DEFAULT_STEPS = {"Detumble": 400_000, "Dock": 3_000_000, "Waypoint": 3_000_000}
-CHECKS = 15
+DEFAULT_STEPS = {"Detumble": 81_920, "Dock": 655_360, "Waypoint": 655_360}
+CHECKS = 10
 CHECK_SEED, FRESH_SEED = 1_000_000, 2_000_000
 
 
@@ -40,8 +40,13 @@ def success_rate(task: str, policy: Callable | None, episodes: int, seed: int) -
     return successes / episodes
 
 
+def policy_of(model: PPO) -> Callable:
+    return lambda observations: model.predict(observations, deterministic=True)[0]
+
+
 def train(task: str, steps: int, seed: int, report: Callable[[PPO], None]) -> PPO:
     """Learn for `steps` actions, and call `report` now and then."""
+    torch.set_num_threads(1)  # A network this small gains nothing from more.
     model = PPO(
         "MlpPolicy",
         SB3VecEnv(f"sim3d/{task}-v0", ENVIRONMENTS, **KEYWORDS),
@@ -71,10 +76,6 @@ def main() -> None:
     parser.add_argument("--save", type=Path, help="write the trained model to this file")
     options = parser.parse_args()
     task = options.task
-    torch.set_num_threads(1)  # A network this small gains nothing from more.
-
-    def policy_of(model: PPO) -> Callable:
-        return lambda observations: model.predict(observations, deterministic=True)[0]
 
     curve = []
 

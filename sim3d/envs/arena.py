@@ -15,7 +15,7 @@ from sim3d.model.loading import load_model
 from sim3d.model.spec import PortSpec, ShipModel
 from sim3d.physics.body import new_body
 from sim3d.physics.contact import ContactSolver
-from sim3d.physics.proximity import Island, Pair
+from sim3d.physics.island import Island, Pair
 from sim3d.physics.shape import Shape
 from sim3d.ship import Ship
 from sim3d.world import CONTACT_STEP, World
@@ -60,19 +60,20 @@ class Arena:
         harbor.contacts.clear()
 
     def finish_step(self, left: float) -> None:
-        """Have the engine fly the last `left` seconds of a control step, under the thrust that the bodies hold.
+        """Have the engine fly the last `left` seconds of a control step, under the bodies' present thrust.
 
         Unless the task goes on to capture, it stops as soon as anything touches.
         """
         assert self.target is not None
         if self._solver is None:
             self._solver = ContactSolver(CONTACT_STEP, self.harbor)
-            solids = [self.ship.solid, self.target.solid]
-            self._island = Island(solids, [Pair(*solids)])
+            self._pair = Pair(self.ship.solid, self.target.solid)
+        joined = [joint.places for joint in self.harbor.joints]
+        island = Island.of(list(self._pair.solids), [self._pair], joined, left, 0.0)
         end = self.world.time + self.world.dt
         while left > 0.0 and not self.harbor.contacts:
-            length = left if self._to_capture else min(left, CONTACT_STEP)
-            self._solver.advance(self._island, end - left, length)
+            length = left if self._to_capture else min(left, 2.0 * CONTACT_STEP)
+            self._solver.advance(island, end - left, length)
             left -= length
 
     def close(self) -> None:
@@ -109,7 +110,7 @@ class Arena:
 
 
 def _docking(model: ShipModel, settings: Settings) -> tuple[PortSpec, ShipModel, PortSpec]:
-    """The port, target and target's port that the settings name or, for any left open, the first that suit."""
+    """The port, the target and its port, as named or, for any left open, the first that suit."""
     ports, reason = _ports(model, settings.port), f"{model.name} has no docking port"
     for target in map(load_model, _USUAL_TARGETS if settings.target is None else [settings.target]):
         pairs = [(port, other) for port in ports for other in _ports(target, settings.target_port)]
@@ -118,7 +119,7 @@ def _docking(model: ShipModel, settings: Settings) -> tuple[PortSpec, ShipModel,
             return port, target, other
         if pairs:
             port, other = pairs[0]
-            reason = f"{model.name}.{port.name} and {target.name}.{other.name} do not match: {mismatch(port, other)}"
+            reason = f"Of {model.name}.{port.name} and {target.name}.{other.name}, {mismatch(port, other)}"
         elif ports:
             reason = f"{target.name} has no docking port"
         if settings.target_port:

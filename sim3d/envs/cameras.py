@@ -33,8 +33,8 @@ class Cameras:
         from sim3d.render import tracking_camera
 
         snapshot = self._snapshot(n)
-        ship, target = (*snapshot.figures, None)[:2]
-        return self._renderer(*_FRAME).draw(snapshot, tracking_camera(ship, target))
+        ship, *others = snapshot.figures
+        return self._renderer(*_FRAME).draw(snapshot, tracking_camera(ship, others[0] if others else None))
 
     def pixels(self, n: int) -> Picture:
         """What the ship of environment `n` sees along its port."""

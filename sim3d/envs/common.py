@@ -78,6 +78,8 @@ class Common:
 
 def checked_seed(seed: object) -> int | None:
     """`seed` as a plain whole number, or None."""
-    if seed is not None and (isinstance(seed, bool) or not hasattr(seed, "__index__") or seed.__index__() < 0):
+    if seed is not None and (
+        isinstance(seed, bool) or not hasattr(seed, "__index__") or seed.__index__() < 0
+    ):
         raise InputError(f"A seed must be a whole number, 0 or more, not {shown(seed)}")
     return None if seed is None else int(seed.__index__())

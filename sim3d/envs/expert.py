@@ -27,7 +27,9 @@ class Mind(Record):
 
 
 @rule
-def _survey(setup: Setup, mind: Mind, hardware: Rows, firing: Rows, plant: ArrayState, columns: Rows, body: Body) -> None:
+def _survey(
+    setup: Setup, mind: Mind, hardware: Rows, firing: Rows, plant: ArrayState, columns: Rows, body: Body
+) -> None:
     """Measure what the thrusters can give now, and plan with that."""
     helm, center = mind.helm, vec(body.center)
     for motion in range(12):

@@ -88,7 +88,15 @@ class Fleet:
         """Call a kernel whose first arguments are the fleet's rows."""
         door = self._doors.get(kernel)
         if door is None:
-            rows = self.setups, self.hardware, self.firing, self.plants, self.bodies, self.targets, self.episodes
+            rows = (
+                self.setups,
+                self.hardware,
+                self.firing,
+                self.plants,
+                self.bodies,
+                self.targets,
+                self.episodes,
+            )
             door = self._doors[kernel] = bound(kernel, *rows, then=rest)
         return door(*rest)
 
@@ -164,7 +172,9 @@ class Fleet:
     def _check_faults(self, settings: Settings) -> None:
         faults, thrusters = settings.start.most_faults, len(self.ship.thrusters)
         if faults > thrusters:
-            raise InputError(f"The start asks for up to {faults} faulty thrusters, and the ship has {thrusters}")
+            raise InputError(
+                f"The start asks for up to {faults} faulty thrusters, and the ship has {thrusters}"
+            )
 
     def _scatter(self, n: int, rng: np.random.Generator) -> None:
         drawn = hardware_rows(self.ship.model.thrusters, list(self.ship.tanks), rng)
@@ -174,7 +184,9 @@ class Fleet:
 
     def _place(self, n: int, motion: object) -> None:
         if not isinstance(motion, Mapping):
-            raise InputError(f"place must return a dictionary with any of {', '.join(_MOTION)}, not {shown(motion)}")
+            raise InputError(
+                f"place must return a dictionary with any of {', '.join(_MOTION)}, not {shown(motion)}"
+            )
         body = self.bodies[n : n + 1]
         for name, value in motion.items():
             if name not in _MOTION:

@@ -45,7 +45,9 @@ class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
 
     metadata: dict[str, Any] = {"name": "sim3d_docking_v0", "render_modes": ["rgb_array"]}  # noqa: RUF012
 
-    def __init__(self, task: str = "dock", target_start: Mapping[str, Any] | None = None, **keywords: Any) -> None:
+    def __init__(
+        self, task: str = "dock", target_start: Mapping[str, Any] | None = None, **keywords: Any
+    ) -> None:
         if task not in ("dock", "capture"):
             raise UnknownNameError("task for two ships", task, ("dock", "capture"))
         self._arguments = {"task": task, "target_start": target_start, **keywords}
@@ -54,7 +56,9 @@ class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
         settings, target = env.settings, env.target
         assert target is not None
         own = {name: getattr(settings, name) for name in _SHARED}
-        weights = dict.fromkeys(TERMS, 0.0) | {"impulse": 0.0 if settings.reward else settings.weights.impulse}
+        weights = dict.fromkeys(TERMS, 0.0) | {
+            "impulse": 0.0 if settings.reward else settings.weights.impulse
+        }
         own |= {"weights": weights, "start": {} if target_start is None else target_start}
         self._fleet = fleet = Fleet(settings_for("detumble", own), env.fleet.arena, ship=target)
         target.pilot = self._helmsman = _Helmsman(fleet)
@@ -64,7 +68,9 @@ class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
         size = self._motion_size + settings.observe_health * len(target.thrusters)
         self.possible_agents, self.render_mode = list(AGENTS), env.render_mode
         self.agents: list[str] = []
-        self.observation_spaces = Named("agent", zip(AGENTS, (env.observation_space, observation_space(size, None)), strict=True))
+        self.observation_spaces = Named(
+            "agent", zip(AGENTS, (env.observation_space, observation_space(size, None)), strict=True)
+        )
         self.action_spaces = Named("agent", zip(AGENTS, (env.action_space, fleet.action_space), strict=True))
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
@@ -85,7 +91,9 @@ class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
         fleet.due[0] = True
         fleet.restart(own)
         assert env.target is not None
-        env.target.place(*(motion[name][0] for name in ("position", "orientation", "velocity", "angular_velocity")))
+        env.target.place(
+            *(motion[name][0] for name in ("position", "orientation", "velocity", "angular_velocity"))
+        )
         self.agents = list(AGENTS)
         return self._observations(seen, own[0]), {agent: {} for agent in AGENTS}
 

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
+from sim3d.compiled import Rows
 from sim3d.envs.fleet import Fleet
 from sim3d.errors import InputError
 from sim3d.model.files import shown
@@ -13,13 +16,13 @@ _ROWS = ("firing", "plants", "bodies", "targets", "episodes", "minds", "due")
 
 def save_state(fleet: Fleet) -> dict[str, Any]:
     """All that the future of these environments depends on, random streams and start ranges included."""
-    rows = {name: getattr(fleet, name).copy() for name in (*_ROWS, "hardware")}
+    rows = {name: _copied(getattr(fleet, name)) for name in (*_ROWS, "hardware")}
     flags = {"started": fleet.started, "seeded": fleet.seeded}
     return {"format": FORMAT, "of": _describe(fleet), "start": dict(fleet.settings.start), **flags, **rows}
 
 
 def restore_state(fleet: Fleet, saved: Mapping[str, Any]) -> None:
-    """Go back to a saved state. It is an error, and nothing changes, if it is of another kind of environment."""
+    """Go back to a saved state. One of another kind of environment is an error that changes nothing."""
     check_state(fleet, saved)
     fleet.configure(saved["start"])
     if len(saved["hardware"]) > 1 or saved["episodes"]["faults"].any():
@@ -37,12 +40,19 @@ def check_state(fleet: Fleet, saved: Mapping[str, Any]) -> None:
     if not isinstance(saved, Mapping) or not isinstance(saved.get("format"), int):
         raise InputError(f"A saved state is what save_state() returns, not {shown(saved)}")
     if saved["format"] > FORMAT:
-        raise InputError(f"This state has format {saved['format']}, from a newer sim3d. This one reads {FORMAT}")
+        raise InputError(
+            f"This state has format {saved['format']}, from a newer sim3d. This one reads {FORMAT}"
+        )
     if saved.get("of") != _describe(fleet):
         raise InputError(f"This state is of {saved.get('of')}, not of {_describe(fleet)}")
     for name in (*_ROWS, "hardware"):
         if getattr(saved.get(name), "dtype", None) != getattr(fleet, name).dtype:
             raise InputError(f"This state's {name!r} is missing, or is not as save_state() left it")
+
+
+def _copied(rows: Rows) -> Rows:
+    # `copy` would leave stray memory in the padding between fields.
+    return rows.view(np.uint8).copy().view(rows.dtype)
 
 
 def _describe(fleet: Fleet) -> str:

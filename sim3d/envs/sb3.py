@@ -44,7 +44,10 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
         ended = terminated | truncated
         for n in np.flatnonzero(ended).tolist():
             infos[n] |= {key: info[key].item(n) for key in ("is_success", "failure", "impulse")}
-            infos[n] |= {"terminal_observation": info["final_obs"][n], "TimeLimit.truncated": truncated.item(n)}
+            infos[n] |= {
+                "terminal_observation": info["final_obs"][n],
+                "TimeLimit.truncated": truncated.item(n),
+            }
         return observations, rewards.astype(np.float32), ended, infos
 
     def close(self) -> None:

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from sim3d.compiled import Array, Rows, inline_rule, rule
 from sim3d.docking.conditions import port_axes, port_offset
 from sim3d.envs.chance import Stream, normal
@@ -39,7 +41,8 @@ _SAFE_SPEED, _SAFE_SECONDS = 0.2, 10.0
 
 
 @inline_rule
-def _errors(setup: Setup, episode: Episode, body: Body, target: Body) -> None:
+def measure_errors(setup: Setup, episode: Episode, body: Body, target: Body) -> None:
+    """Note in `episode` how far the ship is from its goal, for `score` and `observe`."""
     position, turn, velocity, rate = port_offset(body, setup.center, target, setup.berth)
     if setup.task > CAPTURE:
         # The ship may face any way here, and its thrusters turn with it.
@@ -71,10 +74,9 @@ def _unless_bounded(episode: Episode, distance: float, angle: float, spin: float
     return SPINNING if spin > episode.bounds.rate else FLYING
 
 
-@rule
-def score(setup: Setup, episode: Episode, plant: Plant, body: Body, target: Body) -> tuple[float, float]:
-    """Judge the action just flown, and return its reward and safety cost. At a start, only take the measure."""
-    _errors(setup, episode, body, target)
+@inline_rule
+def score(setup: Setup, episode: Episode, plant: Plant) -> tuple[float, float]:
+    """Judge the action just flown, and return its reward and safety cost. At a start, only measure."""
     position, velocity = vec(episode.position), vec(episode.velocity)
     attitude, rate = vec(episode.attitude), vec(episode.rate)
     distance, speed, angle, spin = norm(position), norm(velocity), norm(attitude), norm(rate)
@@ -95,7 +97,9 @@ def score(setup: Setup, episode: Episode, plant: Plant, body: Body, target: Body
 
     if episode.outcome == FLYING and setup.task > CAPTURE:
         near = setup.tolerance
-        met = distance < near.position and speed < near.velocity and angle < near.attitude and spin < near.rate
+        met = (
+            distance < near.position and speed < near.velocity and angle < near.attitude and spin < near.rate
+        )
         episode.held = episode.held + episode.repeats if met else 0
         if met and episode.held >= setup.hold_steps:
             episode.outcome = SUCCEEDED
@@ -116,12 +120,13 @@ def score(setup: Setup, episode: Episode, plant: Plant, body: Body, target: Body
         -cost,
         -seconds,
     )
-    episode.impulse, episode.breached = plant.impulse, False
+    episode.impulse, episode.breached, episode.repeats = plant.impulse, False, 0
     reward = 0.0
     for k in range(len(terms)):
         episode.terms[k] = terms[k]
         reward += terms[k] * setup.weights[k]
-    return reward, cost
+    # Single precision, like the observations, hides the rounding by which the engine differs from the batch.
+    return float(np.float32(reward)), cost
 
 
 @inline_rule
@@ -135,14 +140,17 @@ def _blurred(stream: Stream, error: Vec, deviation: float) -> Vec:
     return add_scaled(error, (normal(stream), normal(stream), normal(stream)), deviation)
 
 
-@rule
+@inline_rule
 def observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, observation: Array) -> None:
-    """Fill in an observation from the errors that `score` left. `spaces.observation_names` gives its order."""
+    """Fill in an observation, in the order of `observation_names`."""
     position, velocity = vec(episode.position), vec(episode.velocity)
     attitude, rate = vec(episode.attitude), vec(episode.rate)
     if setup.noisy:
         luck, noise = episode.sensors, setup.noise
-        position, velocity = _blurred(luck, position, noise.position), _blurred(luck, velocity, noise.velocity)
+        position, velocity = (
+            _blurred(luck, position, noise.position),
+            _blurred(luck, velocity, noise.velocity),
+        )
         attitude, rate = _blurred(luck, attitude, noise.attitude), _blurred(luck, rate, noise.rate)
     _show(observation, 0, rate, RATE)
     _show(observation, 3, rate, FINE_RATE)
@@ -163,3 +171,14 @@ def observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, observ
             fault = hardware[i].fault
             share = 0.0 if fault == STUCK_OFF else output(hardware[i].health)
             observation[first + i] = -share if fault == STUCK_ON else share
+
+
+@rule
+def assess(
+    setup: Setup, episode: Episode, hardware: Rows, plant: Plant, body: Body, target: Body, observation: Array
+) -> tuple[float, float]:
+    """Measure, score and observe one environment. Returns the reward and the safety cost."""
+    measure_errors(setup, episode, body, target)
+    reward_and_cost = score(setup, episode, plant)
+    observe(setup, episode, hardware, target, observation)
+    return reward_and_cost

@@ -149,7 +149,7 @@ _DEFAULTS: Named[dict[str, Any]] = Named(
         "detumble": {
             "time_limit": 60.0,
             "start": {"angle_deg": 180, "rate_deg": (2, 10)},
-            "tolerance": {"rate_deg": 0.2, "hold": 0.0},
+            "tolerance": {"rate_deg": 0.2, "hold": 0.5},
         },
         "waypoint": {
             "time_limit": 200.0,

@@ -51,7 +51,10 @@ def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]
     port, target_port = setup.port, setup.target_port
     mated = compose(compose(quat(target_port.orientation), FACING), conjugate(quat(port.orientation)))
     arm = rotate(mated, vec(port.point - center))
-    setups["center"], setups["berth"] = (center, port.orientation), (target_port.point - arm, target_port.orientation)
+    setups["center"], setups["berth"] = (
+        (center, port.orientation),
+        (target_port.point - arm, target_port.orientation),
+    )
 
     controls = Controls(array, GENTLE, LAG if settings.docks else _POSE_LAG)
     controls.survey(arm=math.hypot(*arm))
@@ -75,7 +78,7 @@ def set_start(settings: Settings, setups: Rows) -> None:
 def _copy_in_radians(spec: Spec, rows: Rows) -> None:
     for name, value in spec:
         field = name.removesuffix("_deg")
-        if field in rows.dtype.fields:
+        if field in (rows.dtype.names or ()):
             rows[field] = value if field == name else np.radians(value)
 
 

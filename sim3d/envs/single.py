@@ -39,7 +39,9 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
         self._repeats, self._steps_left = settings.action_repeat, 0
         self._command, self._conclude = fleet.single_doors()
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
         """Begin an episode. `options={"start": {...}}` calls `configure` first."""
         seed, fleet = checked_seed(seed), self.fleet
         self._take_options(options)
@@ -52,7 +54,7 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
         return self._seen(observations[0]), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        """Fly one action. One that is not finite, or has the wrong shape, is an error that changes nothing."""
+        """Fly one action. One that is not finite, or is misshapen, is an error that changes nothing."""
         fleet = self.fleet
         command = fleet.checked(action, self._action_shape)
         if not self._steps_left:
@@ -73,7 +75,12 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
             reward, outcome = rewards.item(), outcomes.item()
         if outcome != FLYING:
             self._steps_left = 0
-        info = {"is_success": outcome == SUCCEEDED, "failure": REASONS[outcome], "impulse": impulse, "cost": cost}
+        info = {
+            "is_success": outcome == SUCCEEDED,
+            "failure": REASONS[outcome],
+            "impulse": impulse,
+            "cost": cost,
+        }
         truncated = outcome == TIME_LIMIT
         return self._seen(observation), reward, outcome != FLYING and not truncated, truncated, info
 
@@ -86,7 +93,7 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
         super().restore_state(saved)
         self._take_up()
 
-    def render(self) -> Picture | None:  # type: ignore[override]
+    def render(self) -> Picture | None:
         """A 480 x 640 picture, if `render_mode` is "rgb_array"."""
         return self._cameras.frame(0) if self.render_mode else None
 

@@ -27,7 +27,7 @@ class _Field:
 
 
 class State:
-    """The true state as it is now, in SI units and radians: of one environment, or with a first axis for many.
+    """The true state as it is now, in SI units and radians. For a batch, each value has a first axis.
 
     `position`, `velocity`, `attitude` (a rotation vector) and `rate` are the errors that are observed.
     """
@@ -62,7 +62,9 @@ class State:
     @property
     def terms(self) -> Named[Any]:
         """The last reward's terms, before they were weighted."""
-        return Named("reward term", zip(TERMS, self._fleet.episodes["terms"][self._which].T.copy(), strict=True))
+        return Named(
+            "reward term", zip(TERMS, self._fleet.episodes["terms"][self._which].T.copy(), strict=True)
+        )
 
     @property
     def first_contact(self) -> Conditions:
@@ -89,7 +91,9 @@ def apply_own_rules(fleet: Fleet, rewards: Array, outcomes: Rows) -> None:
             outcomes[flown & ~met & (outcomes == SUCCEEDED)] = OWN_FAILURE
             outcomes[flown & met & np.isin(outcomes, (FLYING, TIME_LIMIT))] = SUCCEEDED
         if settings.failure:
-            outcomes[flown & (_ask(fleet, "failure", settings.failure) != 0) & (outcomes <= TIME_LIMIT)] = OWN_FAILURE
+            outcomes[flown & (_ask(fleet, "failure", settings.failure) != 0) & (outcomes <= TIME_LIMIT)] = (
+                OWN_FAILURE
+            )
         fleet.episodes["outcome"][flown] = outcomes[flown]
         terms[:, TERMS.index("success")] = outcomes == SUCCEEDED
         terms[:, TERMS.index("failure")] = -1.0 * (outcomes > TIME_LIMIT)

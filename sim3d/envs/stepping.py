@@ -17,7 +17,7 @@ from sim3d.envs.rows import (
     Episode,
     Setup,
 )
-from sim3d.envs.scoring import observe, score
+from sim3d.envs.scoring import assess, measure_errors, observe, score
 from sim3d.envs.starts import place, renew, strike
 from sim3d.physics.body import Body, fly_free
 from sim3d.physics.gap import SKIN, relative_pose, shape_gap, time_clear
@@ -26,6 +26,7 @@ from sim3d.propulsion.burn import burn
 _SINGLE_ROUNDING = 1.0 - 1e-6
 """Actions have single precision, in which a minimum on-time can come out just under itself."""
 _PLACING_TRIES = 100
+_BLOCK = 8
 _LEAST_SLICE = 0.002
 """Seconds. Ships that are sure to stay apart for less than this are handed to the engine."""
 
@@ -63,20 +64,26 @@ def _command(
 
 
 @kernel
-def command_one(setups: Rows, hardware: Rows, firing: Rows, plants: Rows, episodes: Rows, action: Array) -> None:
+def command_one(
+    setups: Rows, hardware: Rows, firing: Rows, plants: Rows, episodes: Rows, action: Array
+) -> None:
     """Begin a control step of the first environment, for a `World` to finish."""
     _command(setups[0], episodes[0], hardware[0], firing[0], plants[0], action)
 
 
 @kernel
 def conclude_one(
-    setups: Rows, hardware: Rows, plants: Rows, bodies: Rows, targets: Rows, episodes: Rows, observation: Array
+    setups: Rows,
+    hardware: Rows,
+    plants: Rows,
+    bodies: Rows,
+    targets: Rows,
+    episodes: Rows,
+    observation: Array,
 ) -> tuple[float, float, float, int]:
     """End an action of the first environment. Returns its reward, cost, impulse so far and outcome."""
     setup, episode = setups[0], episodes[0]
-    reward, cost = score(setup, episode, plants[0], bodies[0], targets[0])
-    observe(setup, episode, hardware[0], targets[0], observation)
-    episode.repeats = 0
+    reward, cost = assess(setup, episode, hardware[0], plants[0], bodies[0], targets[0], observation)
     return reward, cost, episode.impulse, episode.outcome
 
 
@@ -107,39 +114,61 @@ def advance(
     finished that control step, another call takes it on.
     """
     setup: Setup = setups[0]
-    dt = setup.dt
-    for n in range(first, last):
-        if due[n]:
-            continue
-        episode: Episode = episodes[n]
-        body: Body = bodies[n]
-        plant, target, units, pulses = plants[n], targets[n], hardware[n * setup.own_hardware], firing[n]
-        near = False
-        while episode.repeats < setup.action_repeat and episode.steps < setup.step_limit and episode.outcome == FLYING:
-            _command(setup, episode, units, pulses, plant, actions[n])
-            burn(units, pulses, plant, body, dt)
-            left = 0.0 if episode.engaged else dt
-            while left > 0.0:
-                clear = left
-                if setup.task <= CAPTURE:
-                    clear = time_clear(episode.watch, body, table, vertices, target, target_table, target_vertices, left, 0.0)
-                    if clear < min(left, _LEAST_SLICE):
-                        break
-                fly_free(body, clear)
-                if episode.target_moves:
-                    _fly_target(target, clear)
-                left -= clear
-            near = episode.engaged or left > 0.0
-            if near:
-                episode.left = dt if episode.engaged else left
-                break
-        if near:
-            outcomes[n] = NEAR
-            continue
-        results[REWARD, n], results[COST, n] = score(setup, episode, plant, body, target)
-        results[IMPULSE, n], outcomes[n] = episode.impulse, episode.outcome
-        observe(setup, episode, units, target, observations[n])
-        episode.repeats = 0
+    shapes = table, vertices, target_table, target_vertices
+    # Each pass is one long chain of arithmetic, and the processor overlaps those of neighbors in a block.
+    for start in range(first, last, _BLOCK):
+        block = range(start, min(last, start + _BLOCK))
+        for n in block:
+            if not due[n]:
+                ship = hardware[n * setup.own_hardware], firing[n], plants[n], bodies[n]
+                outcomes[n] = (
+                    FLYING if _fly(setup, episodes[n], ship, targets[n], shapes, actions[n]) else NEAR
+                )
+        for n in block:
+            if not due[n] and outcomes[n] != NEAR:
+                measure_errors(setup, episodes[n], bodies[n], targets[n])
+        for n in block:
+            if not due[n] and outcomes[n] != NEAR:
+                episode: Episode = episodes[n]
+                results[REWARD, n], results[COST, n] = score(setup, episode, plants[n])
+                results[IMPULSE, n], outcomes[n] = episode.impulse, episode.outcome
+                observe(setup, episode, hardware[n * setup.own_hardware], targets[n], observations[n])
+
+
+@inline_rule
+def _fly(
+    setup: Setup,
+    episode: Episode,
+    ship: tuple[Rows, Rows, ArrayState, Body],
+    target: Body,
+    shapes: tuple[Rows, Array, Rows, Array],
+    action: Array,
+) -> bool:
+    """Fly what remains of an action. Returns False if the engine must first fly `episode.left` seconds."""
+    hardware, firing, plant, body = ship
+    table, vertices, target_table, target_vertices = shapes
+    while (
+        episode.repeats < setup.action_repeat
+        and episode.steps < setup.step_limit
+        and episode.outcome == FLYING
+    ):
+        _command(setup, episode, hardware, firing, plant, action)
+        burn(hardware, firing, plant, body, setup.dt)
+        left = setup.dt
+        while left > 0.0:
+            clear = 0.0 if episode.engaged else left
+            if setup.task <= CAPTURE and not episode.engaged:
+                clear = time_clear(
+                    episode.watch, body, table, vertices, target, target_table, target_vertices, left, 0.0
+                )
+            if clear < min(left, _LEAST_SLICE):
+                episode.left = left
+                return False
+            fly_free(body, clear)
+            if episode.target_moves:
+                _fly_target(target, clear)
+            left -= clear
+    return True
 
 
 @rule
@@ -166,7 +195,7 @@ def restart(
     first: int,
     last: int,
 ) -> bool:
-    """Begin an episode in each environment that is `due`. Returns whether all found a start clear of the target."""
+    """Begin an episode in each environment that is `due`. Returns whether all start clear of the target."""
     setup: Setup = setups[0]
     all_clear = True
     for n in range(first, last):
@@ -191,8 +220,7 @@ def restart(
                 break
         else:
             all_clear = False
-        score(setup, episode, plant, body, target)
-        observe(setup, episode, units, target, observations[n])
+        assess(setup, episode, units, plant, body, target, observations[n])
     return all_clear
 
 
@@ -210,5 +238,6 @@ def look_again(
 ) -> None:
     """Observe a start that has been changed from Python."""
     setup = setups[0]
-    score(setup, episodes[n], plants[n], bodies[n], targets[n])
-    observe(setup, episodes[n], hardware[n * setup.own_hardware], targets[n], observation)
+    assess(
+        setup, episodes[n], hardware[n * setup.own_hardware], plants[n], bodies[n], targets[n], observation
+    )

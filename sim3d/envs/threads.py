@@ -22,7 +22,7 @@ if hasattr(os, "register_at_fork"):
 
 
 class Crew:
-    """Runs a job on even shares of `count` environments. `threads=None` uses the cores that are worth using."""
+    """Runs a job on even shares of `count` environments. `threads=None` uses the cores that help."""
 
     def __init__(self, count: int, threads: int | None) -> None:
         if threads is None:

@@ -64,7 +64,6 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
         self.metadata = {**self._render_metadata, "autoreset_mode": mode}
         self.render_mode = settings.render_mode
         self._same_step, self._allocates = mode == AutoresetMode.SAME_STEP, settings.action == "wrench"
-        self._no_failures = np.full(self.num_envs, "", dtype=object)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -87,7 +86,7 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
         return self._seen(observations), {}
 
     def step(self, actions: Any) -> tuple[Any, Array, Rows, Rows, dict[str, Any]]:
-        """Fly one action in each. If any is not finite, or the shape is wrong, it is an error that changes nothing."""
+        """Fly one action in each. A wrong shape or a NaN is an error that changes nothing."""
         fleet, count = self.fleet, self.num_envs
         actions = fleet.checked(actions, (count, fleet.action_size))
         observations = np.empty((count, fleet.observation_size), SINGLE)
@@ -111,21 +110,22 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
 
         ended, truncated = outcomes != FLYING, outcomes == TIME_LIMIT
         which = ended.nonzero()[0]
-        failures = self._no_failures.copy()
-        failures[which] = _REASONS[outcomes[which]]
-        info = {
-            **{"is_success": outcomes == SUCCEEDED, "_is_success": ended.copy()},
-            **{"failure": failures, "_failure": ended.copy()},
-            **{"impulse": results[IMPULSE], "_impulse": np.ones(count, bool)},
-            **{"cost": results[COST], "_cost": np.ones(count, bool)},
-        }
+        info: dict[str, Any] = {"impulse": results[IMPULSE], "cost": results[COST]}
+        info["_impulse"], info["_cost"] = np.ones((2, count), bool)
+        info |= {"is_success": outcomes == SUCCEEDED, "_is_success": ended.copy()}
+        info |= {"failure": _REASONS.take(outcomes), "_failure": ended.copy()}
         fleet.due[:] = ended
         if self._same_step and len(which):
             finals = np.full(count, None, dtype=object)
             for n in which.tolist():
                 finals[n] = self._seen_one(observations[n].copy(), n)
             final_info = {key: ended.copy() if key[0] == "_" else value.copy() for key, value in info.items()}
-            info |= {"final_obs": finals, "_final_obs": ended.copy(), "final_info": final_info, "_final_info": ended.copy()}
+            info |= {
+                "final_obs": finals,
+                "_final_obs": ended.copy(),
+                "final_info": final_info,
+                "_final_info": ended.copy(),
+            }
             fleet.restart(observations)
         return self._seen(observations), results[REWARD], ended ^ truncated, truncated, info
 
@@ -133,7 +133,7 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
         """What the autopilot would do now in each environment, from the true state."""
         return self.fleet.expert_actions()
 
-    def render(self) -> tuple[Picture, ...] | None:  # type: ignore[override]
+    def render(self) -> tuple[Picture, ...] | None:
         """A 480 x 640 picture of each environment, if `render_mode` is "rgb_array"."""
         return tuple(map(self._cameras.frame, range(self.num_envs))) if self.render_mode else None
 

@@ -9,7 +9,14 @@ from sim3d.spatial import ZERO, Vec, vec
 
 @rule
 def fill_throttles(
-    hardware: Rows, firing: Rows, plant: ArrayState, columns: Rows, body: Body, force: Vec, torque: Vec, out: Array
+    hardware: Rows,
+    firing: Rows,
+    plant: ArrayState,
+    columns: Rows,
+    body: Body,
+    force: Vec,
+    torque: Vec,
+    out: Array,
 ) -> None:
     """Write the throttles that give a body-frame force and torque, or as much of them as can be."""
     if force == ZERO and torque == ZERO and not plant.any_stuck_on:
