@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
-from sim3d.errors import Sim3dError
 from sim3d.remote.client import STATE_BACKLOG, Client
 from sim3d.remote.rpc import HALTED, RpcError, notification
 from sim3d.scenario.commands.flying import Coast
@@ -82,8 +81,8 @@ class Session:
         while taken < steps and not stop() and (not taken or time.perf_counter() < deadline):
             try:
                 self.run.step()
-            except Sim3dError as error:
-                self.halted = str(error)
+            except Exception as error:  # Whatever went wrong, the clients can hear of it and reset.
+                self.halted = str(error) or repr(error)
                 self._announce("halted", {"reason": self.halted})
                 break
             taken += 1

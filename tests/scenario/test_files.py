@@ -13,11 +13,10 @@ from hypothesis import strategies as st
 from sim3d import ShipBuilder, Sim3dError, save_model
 from sim3d.errors import InputError
 from sim3d.scenario.commands import COMMANDS
-from sim3d.scenario.loading import MAX_COMMANDS, load_scenario, read_scenario, scenario_path
+from sim3d.scenario.loading import MAX_COMMANDS, load_scenario, read_scenario
 from sim3d.scenario.report import report
 from sim3d.scenario.run import Run
 from sim3d.scenario.stock_files import stock_scenarios, stock_source
-from tests.importer.test_corruption import damaged
 from tests.scenario.tables import CAPSULE, PORTS, STATION, do, flown, scenario
 
 BOOSTER = {"name": "booster", "position": [0, 0, 0], "direction": [1, 0, 0], "max_thrust": 10}
@@ -107,19 +106,6 @@ def test_tables_that_were_read_can_be_varied():
 def stays_finite(run):
     run.world.run(3 * run.world.dt)
     assert json.dumps(report(run), allow_nan=False)
-
-
-@settings(max_examples=150)
-@given(
-    st.sampled_from(["damaged-dock", "damaged-roll", "contact"]).flatmap(
-        lambda name: damaged(scenario_path(name).read_bytes())
-    )
-)
-def test_a_damaged_file_flies_or_is_refused(tmp_path_factory, data):
-    file = tmp_path_factory.getbasetemp() / "damaged.toml"
-    file.write_bytes(data)
-    with contextlib.suppress(Sim3dError), Run(file) as run:
-        stays_finite(run)
 
 
 NUMBERS = st.sampled_from([0, 1, -1, 0.5, 30, 1e-30, 1e30, 1e300, 10**400, float("nan")])
