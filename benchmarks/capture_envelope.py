@@ -1,4 +1,4 @@
-"""How often each mechanism captures: python benchmarks/capture_envelope.py [--arrivals N]
+"""How often each mechanism captures: python -m benchmarks.capture_envelope [--arrivals N]
 
 The stock capsule meets the stock station, at random inside the contact limits and at their corners.
 """

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 
 import numpy as np
-import peers
-from timing import ROUNDS, Job, Row, rates, versus
 
 import sim3d
+from benchmarks import peers
+from benchmarks.timing import ROUNDS, Job, Row, rates, versus
 from sim3d.controllers import Dock
 from sim3d.model.spec import ShipModel
 from sim3d.world import CONTACT_STEP
@@ -134,8 +134,3 @@ def rows() -> Iterator[Row]:
             allocating(model), peers.daqp_allocation(model, requests_for(model, 100)), rounds=3
         )
         yield versus(f"`allocate`, {count} scattered thrusters", ours, "DAQP", daqp)
-
-
-if __name__ == "__main__":
-    for row in rows():
-        print(row, flush=True)

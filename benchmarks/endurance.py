@@ -1,15 +1,14 @@
-"""Memory and sanity over long use: python benchmarks/endurance.py [--scale 0.01]"""
+"""Memory and sanity over long use."""
 
-import argparse
 import itertools
 import resource
 from collections.abc import Callable, Iterator
 
 import numpy as np
-import peers
-from timing import Row
 
 import sim3d
+from benchmarks import peers
+from benchmarks.timing import Row
 
 FLAT = 10
 """MB by which the peak may grow after the first fifth of a run."""
@@ -96,15 +95,8 @@ def cloud() -> Row:
         )
 
 
-def rows(scale: float = 1.0) -> Iterator[Row]:
-    yield steps(round(1e7 * scale))
-    yield visits(round(1e4 * scale))
-    yield dockings(round(1e3 * scale))
+def rows() -> Iterator[Row]:
+    yield steps(10_000_000)
+    yield visits(10_000)
+    yield dockings(1000)
     yield cloud()
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=1.0)
-    for row in rows(parser.parse_args().scale):
-        print(row, flush=True)

@@ -1,15 +1,18 @@
 """How import time and step time grow with a mesh's triangles, and how quickly oversized input is refused."""
 
+import contextlib
 import os
 import struct
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import trimesh
 
 import sim3d
+from benchmarks.timing import Row
 from sim3d.importer.importing import import_ship
 from sim3d.model.loading import load_model
 
@@ -33,24 +36,23 @@ def step_time(model: Path) -> float:
     return min(times)
 
 
-def scaling(folder: Path) -> None:
+def scaling(folder: Path) -> Iterator[Row]:
     for kind in ("stl", "obj", "glb"):
-        seconds = []
+        seconds, steps = [], []
         for triangles in (100_000, 1_000_000):
             file, out = folder / f"{triangles}.{kind}", folder / f"{kind}{triangles}.urdf"
             lumpy_ring(triangles).export(file)
             os.environ["SIM3D_CACHE_DIR"] = tempfile.mkdtemp(dir=folder)
             start = time.process_time()
-            imported = import_ship(file, out)
+            import_ship(file, out)
             seconds.append(time.process_time() - start)
-            print(
-                f"{kind} {triangles:>9,} triangles: import {seconds[-1]:5.1f} s, "
-                f"error {1e3 * imported.max_error:3.0f} mm, step {1e6 * step_time(out):.2f} us"
-            )
-        print(f"{kind} import time ratio: {seconds[1] / seconds[0]:.1f}")
+            steps.append(1e6 * step_time(out))
+        result = "{:.1f} s and {:.1f} s; then {:.1f} and {:.1f} us a step".format(*seconds, *steps)
+        met = seconds[1] <= 12 * seconds[0] and steps[1] < 1.1 * steps[0]
+        yield Row(f"Import of 1e5 and 1e6 triangles, {kind.upper()}", result, "12 x; no slower", met)
 
 
-def refusals(folder: Path) -> None:
+def refusals(folder: Path) -> Iterator[Row]:
     def joined(count: int, tag: str) -> bytes:
         links = (
             f'<link name="{n}"/><joint><parent link="0"/><child link="{n}"/></joint>' for n in range(1, count)
@@ -66,18 +68,20 @@ def refusals(folder: Path) -> None:
         "tags.urdf": b"<robot>" + b"<a/>" * 2_000_000 + b"</robot>",
         "nesting.urdf": b"<robot>" + b"<a>" * 100_000,
     }
+    times = []
     for name, data in files.items():
         (folder / name).write_bytes(data)
         start = time.process_time()
-        try:
+        with contextlib.suppress(sim3d.Sim3dError):
             (load_model if name.endswith(".urdf") else import_ship)(folder / name)
-        except sim3d.Sim3dError as error:
-            print(f"refused in {time.process_time() - start:.2f} s: {str(error).removeprefix(str(folder))}")
-        else:
-            print(f"{name} was NOT refused")
+            raise AssertionError(f"{name} was not refused")
+        times.append(time.process_time() - start)
+    yield Row(
+        "Refusing a file past a limit, the slowest of six", f"{max(times):.2f} s", "2 s", max(times) < 2
+    )
 
 
-if __name__ == "__main__":
+def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
-        refusals(Path(scratch))
-        scaling(Path(scratch))
+        yield from refusals(Path(scratch))
+        yield from scaling(Path(scratch))

@@ -1,9 +1,9 @@
 """The same jobs in other simulators: pip install ".[peers]"."""
 
 import numpy as np
-from timing import Job
 
 import sim3d
+from benchmarks.timing import Job
 from sim3d.docking.port import Port
 from sim3d.model.spec import ConvexPiece, ShipModel
 

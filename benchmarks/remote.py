@@ -21,7 +21,7 @@ from websockets.asyncio.server import serve
 async def echo(socket):
     async for message in socket:
         await socket.send(message)
-async def main():
+async def rows():
     async with serve(echo, "127.0.0.1", 0, compression=None) as server:
         print(json.dumps({"url": f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"}), flush=True)
         await server.serve_forever()
@@ -72,7 +72,7 @@ def docking(socket, *preparation):
     return replies[-2]["result"]["time"]
 
 
-def main():
+def rows():
     serve = ("-m", "sim3d", "serve", "dock", "--lockstep", "--no-commands", "--port", "0", "--json")
     with socket_to(*serve) as ours, socket_to("-c", ECHO) as echo:
         loop, bare, docked, streamed = rates(
@@ -82,10 +82,10 @@ def main():
             lambda: docking(ours, request("subscribe", topic="state")),
             clock=time.perf_counter,
         )
-    print(versus("On-times, a step and the state, in lock step", loop, "an echo server", bare))
-    print(Row("A whole docking in one `step` call", f"{docked:,.0f} x real time"))
-    print(Row("The same, with every step's state sent", f"{streamed:,.0f} x real time"))
+    yield (versus("On-times, a step and the state, in lock step", loop, "an echo server", bare))
+    yield (Row("A whole docking in one `step` call", f"{docked:,.0f} x real time"))
+    yield (Row("The same, with every step's state sent", f"{streamed:,.0f} x real time"))
 
 
 if __name__ == "__main__":
-    main()
+    print(*rows(), sep="\n")

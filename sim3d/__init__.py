@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from sim3d.envs.registration import register as _register_environments
 from sim3d.errors import Sim3dError as Sim3dError
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ _HOMES = {
     "save_model": "model.saving",
     "vary": "model.variation",
 }
+
+_register_environments()
 
 
 def __getattr__(name: str) -> Any:

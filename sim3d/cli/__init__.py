@@ -1,6 +1,8 @@
 """The `sim3d` command. Its modules import heavy things inside their functions, so that it starts quickly."""
 
 import importlib
+import io
+import os
 import pkgutil
 import sys
 
@@ -22,8 +24,15 @@ def _app() -> typer.Typer:
 
 def main() -> None:
     """Run the command line. The status is 0 for success, 1 for a failed flight or test, 2 for bad input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _app()(prog_name="sim3d")
     except (Sim3dError, OSError) as error:
         messages.print(f"Error: {error}", style="red")
         sys.exit(BAD_INPUT if isinstance(error, InputError | OSError) else FAILED)
+    except Exception as error:
+        if os.environ.get("SIM3D_TRACEBACK"):
+            raise
+        messages.print(f"Error within sim3d: {error!r}. Set SIM3D_TRACEBACK=1 to see where.", style="red")
+        sys.exit(FAILED)
