@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from rich import box, progress
-from rich.table import Table
+from rich import progress
 from rich.text import Text
 
 from sim3d.campaign.batch import Batch
@@ -20,6 +19,7 @@ from sim3d.campaign.results import Results
 from sim3d.campaign.running import Progress, run_campaign
 from sim3d.campaign.statistics import as_text, boundaries, deciding_keys, percent
 from sim3d.cli.flight.flying import announce_compiling, fly_and_report, open_run
+from sim3d.cli.flight.summary import figure_table
 from sim3d.cli.output import FAILED, INTERRUPTED, messages, print_json, results
 from sim3d.errors import InputError
 from sim3d.scenario.report import report
@@ -115,22 +115,15 @@ def _print_summary(found: Results) -> None:
     for note in found.notes():
         results.print(note, style="yellow")
     for key in deciding_keys(found.table, found.campaign.spreads):
-        table = _table(key, "Passed", "Rate")
+        table = figure_table(key, "Passed", "Rate")
         for band in boundaries(found.table[key], found.table["passed"]):
             table.add_row(band.label, f"{band.passed} of {band.runs}", percent(band.rate))
         results.print("", table)
     if found.failures:
-        table = _table("Reason for failing", "Runs", "Such as")
+        table = figure_table("Reason for failing", "Runs", "Such as")
         for reason, runs in list(found.failures.items())[:_MAX_REASONS]:
             table.add_row(reason, str(len(runs)), ", ".join(map(str, runs[:_MAX_RUNS_NAMED])))
         results.print("", table)
         first = next(iter(found.failures.values()))[0]
         results.print(f"\nTo see why a run failed: {found.command(first)}", soft_wrap=True)
     results.print(f"\nReport: {found.folder / REPORT}\nTable:  {found.folder / TABLE}", soft_wrap=True)
-
-
-def _table(*headings: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    for place, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if place else "left", overflow="fold")
-    return table
