@@ -47,6 +47,8 @@ class Controls:
         """Whether the ship only has to stay as it is: one exact correction then outlasts many rough ones."""
         self.uses_main = False
         self.failed_trims = 0
+        """In a row."""
+        self._stretch = 0
 
     def survey(self, arm: float = 0.0) -> None:
         """Measure the array as it is now. `arm` is how far out the point lies that must be placed exactly."""
@@ -77,7 +79,7 @@ class Controls:
         self._can_trim = pulse > 0.0 and not self.fights_a_thruster
         self._must_trim = coarse and self._can_trim
         harmless = pulse * max(speed / _POSITION_TOLERANCE, rate / angle) < 0.5
-        stretch = min(self.failed_trims, _MAX_STRETCH) + (pulse > 0.5 * array.dt and not harmless)
+        stretch = self._stretch + (pulse > 0.5 * array.dt and not harmless)
         helm.jolts = jolts = self._must_trim and stretch > 0
         # A period must hold a shortest pulse, leave room to trim it, and see the thrust build up.
         pulses = _PULSES_IF_JOLTED * stretch if jolts else _PULSES_IF_TRIMMED if self._must_trim else 1
@@ -124,9 +126,13 @@ class Controls:
             self._trimming = exact and not (self.uses_main and self._force.any())
             if self._trimming and not self._trimmer.plan(np.append(self._force, self._torque), self.reach):
                 if self._must_trim and self.reach.all():
-                    self.failed_trims += 1
+                    self.failed_trims, self._stretch = (
+                        self.failed_trims + 1,
+                        min(self._stretch + 1, _MAX_STRETCH),
+                    )
                     return False
                 self._trimming = False
+            self.failed_trims = 0
         if self._trimming:
             self._trimmer.fire(step)
         else:

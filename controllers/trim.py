@@ -60,8 +60,8 @@ class Trimmer:
         dt = self._array.dt
         # Pulses that all end within one step give no jolt, so those are tried first.
         on_times = self._burst(impulse, dt)
-        if on_times is None and self._in_two:
-            return self._two_bursts(impulse)
+        if on_times is None and self._in_two and (bursts := self._two_bursts(impulse)):
+            return bursts
         if on_times is None and self._may_jolt:
             on_times = self._burst(impulse, self._steps * dt)
         return {} if on_times is None else {0: on_times}

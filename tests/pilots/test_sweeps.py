@@ -55,7 +55,7 @@ def test_published_layouts_dock_or_name_what_they_lack(public_files):
     assert len(docked) >= 2
 
 
-@pytest.mark.parametrize("seed", [47, 134, 159])
+@pytest.mark.parametrize("seed", [47, 134, 153, 159])
 def test_generated_ships_with_very_uneven_thrust(seed):
     assert sweeps.fly(sweeps.trial_of(sweeps.generated, seed)).clean
 
