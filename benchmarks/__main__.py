@@ -1,6 +1,6 @@
 """Every timed job, as one table: python -m benchmarks [PART ...]
 
-It needs the peers: pip install ".[peers]". Each part has its own process, so that none sways another's memory.
+It needs the peers: pip install ".[peers]". Each part has its own process, to keep their memory apart.
 """
 
 import importlib
