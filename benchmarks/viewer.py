@@ -2,11 +2,12 @@
 
     python -m benchmarks.viewer [--browser]
 
-With --browser, it waits for you to open each page.
+With --browser, a page of headless Chromium watches, drawing in software on the same machine.
 """
 
 import contextlib
 import math
+import shutil
 import sys
 import tempfile
 import time
@@ -16,6 +17,8 @@ from pathlib import Path
 from sim3d.recording import Recorder, Recording
 from sim3d.scenario.run import Run
 from sim3d.view import Viewer, write_replay, write_video
+
+QUIET_BROWSER = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
 
 
 @contextlib.contextmanager
@@ -27,16 +30,31 @@ def timed(what: str, run: Run | None = None) -> Iterator[None]:
     print(f"{what:24} {wall:6.2f} s by the clock, {processor:6.2f} s of processor {warp}")
 
 
+@contextlib.contextmanager
+def watched(url: str) -> Iterator[None]:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET_BROWSER)
+        page = browser.new_page(viewport={"width": 800, "height": 560})
+        page.goto(url, timeout=0)
+        page.wait_for_selector("#sim3d h1", timeout=0)
+        yield
+        browser.close()
+
+
 def main() -> None:
     for what in ("warming up", "alone"):
         with Run("dock") as run, timed(what, run):
             run.fly()
     for speed in (50, math.inf):
-        with Run("dock") as run, Viewer(run.world, speed=speed, port=0) as viewer:
-            while "--browser" in sys.argv and not viewer.screen.server.viser.get_clients():
-                time.sleep(0.1)
-            with timed(f"viewer at warp {speed}", run):
-                run.fly()
+        with (
+            Run("dock") as run,
+            Viewer(run.world, speed=speed, port=0) as viewer,
+            watched(viewer.url) if "--browser" in sys.argv else contextlib.nullcontext(),
+            timed(f"viewer at warp {speed}", run),
+        ):
+            run.fly()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with Run("dock") as run, Recorder(run.world, folder), timed("recorder", run):

@@ -36,13 +36,12 @@ class Nozzle(Struct, frozen=True):
 
 
 class Hatch(Struct, frozen=True):
-    """A port's link, and how far its mechanism stands out from there (m)."""
+    """Where a port's mechanism is bolted on."""
 
     name: str
     position: Vec
     orientation: Quat
     diameter: Size
-    reach: float
 
 
 class Outline(Struct, frozen=True):
@@ -124,6 +123,4 @@ def as_glb(meshes: Sequence[Any], **options: Any) -> bytes:
 
 
 def _hatch(port: PortSpec) -> Hatch:
-    mechanism = mechanism_for(port)
-    reach = float(mechanism.mating + mechanism.lead)
-    return Hatch(port.name, port.position, port.orientation, float(mechanism.diameter), reach)
+    return Hatch(port.name, port.position, port.orientation, float(mechanism_for(port).diameter))

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -17,11 +18,12 @@ MAIN_JET: Color = (255, 150, 60)
 TRAIL: Color = (40, 160, 175)
 CONTACT: Color = (255, 225, 70)
 WEAK: Color = (255, 125, 0)
-DEAD: Color = (255, 0, 30)
+DEAD: Color = (255, 20, 10)
 PLUME_WIDTH = 0.13
 """The greatest radius of a plume, as a share of its length."""
 DAMAGE_MARK = 0.024
 """The radius of the mark on a damaged thruster, as a share of its ship's."""
+MAX_HULLS = 48
 _TRAIL_POINTS = 240
 
 
@@ -41,6 +43,13 @@ class Trails:
             if math.dist(path[-1], figure.position) > 0.2 * figure.look.radius:
                 path.append(figure.position)
             self.paths[figure.name] = path
+
+
+def near_and_far(figures: Iterable[Figure], origin: Array) -> tuple[list[Figure], list[Figure]]:
+    """The ships that are drawn in full, which are the nearest, and the rest, which are dots."""
+    place = origin.tolist()
+    by_range = sorted(figures, key=lambda figure: math.dist(figure.position, place))
+    return by_range[:MAX_HULLS], by_range[MAX_HULLS:]
 
 
 def damage_color(lost: float) -> Color:

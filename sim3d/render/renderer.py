@@ -43,7 +43,9 @@ class Renderer:
 
     def draw(self, snapshot: Snapshot, camera: Camera, trails: marks.Trails | None = None) -> Pixels:
         """RGB pixels, height by width by 3."""
-        figures = [figure for figure in snapshot.figures if figure.name != camera.inside]
+        figures, far = marks.near_and_far(
+            (f for f in snapshot.figures if f.name != camera.inside), camera.origin
+        )
         # A hull that would cover less than a pixel is not worth its triangles.
         pixel, eye = camera.fov / self._size[1], camera.position
         large = [f for f in figures if f.look.radius > pixel * math.dist(f.position, eye)]
@@ -51,6 +53,9 @@ class Renderer:
         for figure in figures:
             if trails and len(path := trails.paths.get(figure.name, ())) > 1:
                 canvas.path(np.array([*path, figure.position]), marks.TRAIL)
+        dots = canvas.project(np.reshape([figure.position for figure in far], (-1, 3)))
+        for x, y, _ in dots[canvas.shows(dots)]:
+            canvas.ring(x, y, canvas.unit, marks.TRAIL)
         for figure in large:
             _draw_thrusters(canvas, figure)
         for figure in figures:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sim3d.compiled import Array
-from sim3d.docking.conditions import Conditions, ContactLimits
+from sim3d.docking.conditions import Conditions
 from sim3d.docking.port import Port
 from sim3d.events import Contact
 from sim3d.model.spec import ShipModel
@@ -100,7 +100,7 @@ def figure_of(model: ShipModel, body: Any, thrusts: Array | None = None) -> Figu
 
 def docking_of(port: Port, target: Port) -> Docking:
     """The state of an approach between these two ports."""
-    limits: ContactLimits = port.ship.world.limits
+    limits = port.ship.world.limits
     return Docking(
         port.name, target.ship.name, target.name, port.stage, port.conditions(target), limits.bounds
     )

@@ -10,6 +10,7 @@ from sim3d.compiled import Array
 from sim3d.render.hulls import texture_of, vertex_colors
 from sim3d.render.look import Look, as_glb
 from sim3d.render.marks import PLUME_WIDTH, Color
+from sim3d.render.sky import Pixels
 
 _PAINT = {"metallicFactor": 0.0, "roughnessFactor": 0.55}
 _UNLIT = "KHR_materials_unlit"
@@ -45,10 +46,15 @@ def plume(color: Color) -> bytes:
     return _glb([trimesh.util.concatenate(shells)], {"alphaMode": "BLEND", "extensions": {_UNLIT: {}}})
 
 
+def linear(colors: Array) -> Pixels:
+    """Rows of RGB or RGBA, from 0 to 1 as the screen shows them, in the linear light of the browser."""
+    return np.asarray(
+        np.round(255 * np.clip(colors, 0, 1) ** (2.2, 2.2, 2.2, 1)[: colors.shape[1]]), np.uint8
+    )
+
+
 def _mesh(vertices: Any, faces: Any, colors: Array) -> Any:
-    """glTF takes vertex colors as linear light, where ours are as the screen shows them."""
-    linear = np.round(255 * np.clip(colors, 0, 1) ** (2.2, 2.2, 2.2, 1)).astype(np.uint8)
-    return trimesh.Trimesh(vertices, faces, vertex_colors=linear, process=False)
+    return trimesh.Trimesh(vertices, faces, vertex_colors=linear(colors), process=False)
 
 
 def _glb(meshes: list[Any], material: dict[str, Any]) -> bytes:

@@ -38,7 +38,7 @@ def instruments(
     if rows := "".join(map(_event, events[-_EVENTS_SHOWN:])):
         cards.append(f"<section><table>{rows}</table></section>")
     if notice:
-        cards.append(f'<section class="out" id="notice">{escape(notice)}</section>')
+        cards.append(f'<section class="out">{escape(notice)}</section>')
     return f'<div class="cards">{"".join(cards)}</div>'
 
 

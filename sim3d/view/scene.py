@@ -18,8 +18,6 @@ from sim3d.render.snapshot import Snapshot
 from sim3d.spatial import from_matrix, vec
 from sim3d.view.ship_node import NO_SHADOWS, ShipNode, wxyz
 
-MAX_HULLS = 48
-"""Ships beyond this many are dots."""
 _MAX_ARROWS = 8
 _SKY_DISTANCE = 1e6
 """In distances to the near plane."""
@@ -91,9 +89,9 @@ class Scene:
         # viser drops a move of under 1e-5 of a position, so all are measured from the point in focus.
         focus = camera.position + self._distance * forward
 
-        by_range = sorted(snapshot.figures, key=lambda figure: math.dist(figure.position, camera.origin))
-        near = {figure.name: figure for figure in by_range[:MAX_HULLS]}
-        self._trails.extend(Snapshot(tuple(near.values()), snapshot.time))
+        nearest, far = marks.near_and_far(snapshot.figures, camera.origin)
+        near = {figure.name: figure for figure in nearest}
+        self._trails.extend(Snapshot(tuple(nearest), snapshot.time))
         for name, node in list(self._ships.items()):
             if name not in near or near[name].look is not node.look:
                 self._ships.pop(name).remove()
@@ -101,9 +99,9 @@ class Scene:
             if name not in self._ships:
                 self._ships[name] = ShipNode(self._scene, f"/world/ship{next(self._numbers)}", figure)
             self._ships[name].show(figure, camera, focus, self._trails.paths[name])
-        dots = np.reshape([figure.position for figure in by_range[MAX_HULLS:]], (-1, 3))
+        dots = np.reshape([figure.position for figure in far], (-1, 3))
         self._dots.points = (dots - focus).astype(np.float32)
-        self._dots.point_size = max((figure.look.radius for figure in by_range[MAX_HULLS:]), default=1.0)
+        self._dots.point_size = max((figure.look.radius for figure in far), default=1.0)
         self._show_contacts(snapshot, focus)
 
     def _show_contacts(self, snapshot: Snapshot, focus: Array) -> None:

@@ -87,7 +87,9 @@ class ShipNode:
             np.tile((1.0, 0, 0, 0), (len(places), 1)),
             self.look.nozzle_positions[places] if damage else np.zeros((1, 3)),
             batched_scales=np.full(len(places), marks.DAMAGE_MARK * self.look.radius),
-            batched_colors=np.array([marks.damage_color(damage.get(p, 0)) for p in places], np.uint8),
+            batched_colors=assets.linear(
+                np.array([marks.damage_color(damage.get(p, 0)) for p in places]) / 255
+            ),
             lod="off",
             visible=bool(damage),
             **NO_SHADOWS,

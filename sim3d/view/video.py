@@ -1,7 +1,6 @@
 """A recording as an MP4 or GIF file, drawn with no display."""
 
 import contextlib
-import importlib.util
 import math
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
@@ -19,7 +18,7 @@ from sim3d.render.marks import Trails, quantity
 from sim3d.render.snapshot import Figure
 from sim3d.view import film
 
-_FORMATS = {".mp4": (960, 24.0), ".gif": (560, 12.5)}
+_FORMATS = {".mp4": (800, 20.0), ".gif": (560, 12.5)}
 """The width in pixels, and the frames in a second."""
 _FINAL_PAUSE = 1.0
 _MAX_GIF_PIXELS = 1e9
@@ -29,8 +28,6 @@ def check_video(path: Path, overwrite: bool) -> None:
     """Raise an error now if a video could not be written to `path` later."""
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"A video's name must end in .mp4 or .gif, and {path} does not")
-    if path.suffix.lower() == ".mp4" and not importlib.util.find_spec("imageio_ffmpeg"):
-        raise InputError("MP4 needs an encoder: pip install imageio-ffmpeg. GIF needs none")
     check_free(path, overwrite)
 
 

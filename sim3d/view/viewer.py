@@ -15,7 +15,7 @@ from sim3d.view.screen import FRAME_SECONDS, Screen
 from sim3d.view.server import DEFAULT_PORT
 from sim3d.world import World
 
-_MAX_LAG = 0.25
+_MAX_LAG = 1.0
 """Seconds. A world that has fallen further behind the clock does not hurry to catch up."""
 _DRAWING_SHARE = 0.2
 
@@ -73,10 +73,10 @@ class Viewer:
 
     def wait(self) -> None:
         """Keep the page alive, with the world as it is, until Ctrl-C."""
-        self._say(f"The flight is over. The view stays at {self.url} until Ctrl-C.")
         self.screen.pause()
         self.screen.notify("The flight is over.", math.inf)
         try:
+            self._say(f"The flight is over. The view stays at {self.url} until Ctrl-C.")
             while True:
                 self._draw(self._snapshot())
                 self.screen.attend(0.2)
@@ -93,7 +93,7 @@ class Viewer:
 
     def _after_step(self) -> None:
         screen, now = self.screen, time.monotonic()
-        self._due = max(self._due, now - _MAX_LAG) + self.world.dt / screen.speed
+        self._due = (self._due if now - self._due < _MAX_LAG else now) + self.world.dt / screen.speed
         if now >= max(self._next_frame, self._due):
             screen.attend()
             self._draw(self._snapshot())
@@ -121,9 +121,11 @@ class Viewer:
                 self._draw(glide.toward(self._shown, share) if glide else self._snapshot())
             wake = self._next_frame if screen.paused else min(self._next_frame, self._due)
             screen.attend(max(0.0, wake - time.monotonic()))
-            if screen.paused and self._cockpit:
-                self._cockpit.keyboard.forget_taps()
-        if screen.paused or screen.speed != speed:
+            if screen.paused:
+                self._due = time.monotonic()
+                if self._cockpit:
+                    self._cockpit.keyboard.forget_taps()
+        if screen.speed != speed:
             self._due = time.monotonic()
 
     def _snapshot(self) -> Snapshot:

@@ -80,8 +80,12 @@ def test_the_buttons_dock_undock_damage_and_pause(page, stepping, wait_for):
         press(page, "backup")
         page.get_by_text("has an auxiliary").wait_for()
         assert world.time == then
+        press(page, "Fire")
         press(page, "Step")
         page.get_by_text(f"{then + world.dt:.1f} s · paused").wait_for()
+        assert capsule.thrusters.thrusts.all()
+        page.get_by_role("slider").press("Home")
+        wait_for(lambda: capsule.power_limit == 0)
 
 
 def test_a_replay_plays_from_disk_and_seeks(page, docked, tmp_path):
@@ -95,6 +99,7 @@ def test_a_replay_plays_from_disk_and_seeks(page, docked, tmp_path):
     assert page.locator("#sim3d img").count() == 0
     assert page.title() == "</script><b> · sim3d"
 
+    page.keyboard.press("Space")
     timeline = page.get_by_role("slider", include_hidden=True)
     clock = page.locator("input[inputmode=decimal]")
     clock.fill(str(float(timeline.get_attribute("aria-valuemax")) - 1))

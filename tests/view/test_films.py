@@ -35,7 +35,7 @@ def test_a_long_flight_is_sped_up_least_at_its_events(docked):
 def test_an_mp4_shows_the_flight(docked, tmp_path):
     write_video(docked[0], tmp_path / "a.mp4", seconds=0.25, width=161)
     about, *frames = imageio_ffmpeg.read_frames(str(tmp_path / "a.mp4"))
-    assert about["size"] == (160, 90) and len(frames) == 7 + 24
+    assert about["size"] == (160, 90) and len(frames) == 6 + 20
     first, last = (np.frombuffer(frame, np.uint8).astype(int) for frame in (frames[0], frames[-1]))
     assert first.mean() > 10 and np.abs(last - first).mean() > 5
     assert [path.name for path in tmp_path.iterdir()] == ["a.mp4"]
@@ -92,13 +92,18 @@ def test_run_writes_every_output_and_replay_opens_them(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_fly_serves_until_interrupted_and_keeps_its_recording(tmp_path, wait_for):
-    arguments = [sys.executable, "-m", "sim3d", "fly", "--port", "0", "--out", tmp_path]
+@pytest.mark.parametrize(
+    ("words", "cue"), [("fly --port 0", "http://127.0.0.1:"), ("run short.toml --view", "The flight is over")]
+)
+def test_the_page_is_served_until_ctrl_c_and_the_recording_is_kept(words, cue, tmp_path, wait_for):
+    (scenario := tmp_path / "short.toml").write_text('duration = 1\n[[ship]]\nname = "a"\nmodel = "corsair"')
+    given = [scenario if word == scenario.name else word for word in words.split()]
+    arguments = [sys.executable, "-m", "sim3d", *given, "--out", tmp_path]
     # Tests that are run as a background job would pass on their deafness to Ctrl-C.
     listen = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as process:
         try:
-            assert any("http://127.0.0.1:" in line for line in process.stderr)
+            assert any(cue in line for line in process.stderr)
             table = tmp_path / "telemetry.csv"
             wait_for(lambda: table.exists() and table.read_text().count("\n") > 10)
             process.send_signal(signal.SIGINT)

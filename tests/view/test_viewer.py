@@ -13,10 +13,10 @@ from websockets.sync.client import connect
 
 import sim3d
 from sim3d.controllers.capability import MOTIONS
+from sim3d.render.marks import MAX_HULLS
 from sim3d.scenario.run import Run
 from sim3d.view import Viewer
 from sim3d.view.keyboard import MANEUVER_KEYS, command_for
-from sim3d.view.scene import MAX_HULLS
 
 
 def socket_to(viewer, **options):
