@@ -21,7 +21,7 @@ _FINEST_SPEED, _COARSEST_SPEED = 3e-4, 3e-3
 _FINEST_RATE, _COARSEST_RATE = math.radians(0.005), math.radians(0.04)
 _POSITION_TOLERANCE, _ANGLE_TOLERANCE = 2e-3, math.radians(0.05)
 _PULSES_IN_BAND = 1.5
-_MAX_STRETCH = 3
+_MAX_STRETCH, _MAX_PERIOD = 3, 60.0
 _PULSES_IF_TRIMMED, _PULSES_IF_JOLTED = 3, 32
 """The length of a period, in shortest pulses."""
 
@@ -83,7 +83,7 @@ class Controls:
         helm.jolts = jolts = self._must_trim and stretch > 0
         # A period must hold a shortest pulse, leave room to trim it, and see the thrust build up.
         pulses = _PULSES_IF_JOLTED * stretch if jolts else _PULSES_IF_TRIMMED if self._must_trim else 1
-        self.steps = max(1, math.ceil((pulses * pulse + 3.0 * ramp) / array.dt - 1e-9))
+        self.steps = max(1, math.ceil(min(pulses * pulse + 3.0 * ramp, _MAX_PERIOD) / array.dt - 1e-9))
         self.steps += jolts and self.steps % 2
         self._trimmer = Trimmer(array, full, self.steps, jolts, harmless)
         helm.period = self.steps * array.dt

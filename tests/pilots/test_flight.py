@@ -210,6 +210,15 @@ def test_a_ship_with_no_thrusters_says_what_it_lacks(world, finish):
         assert "the thrusters cannot give" in pilot.failure
 
 
+@pytest.mark.parametrize("setting", ["ramp_time", "min_on_time"])
+def test_an_endlessly_slow_thruster_does_not_break_the_pilot(world, setting):
+    ship = world.add("capsule")
+    ship.thrusters.attach("slow", (0, 0, 0), (1, 0, 0), 1e-9, **{setting: 1e30})
+    ship.pilot = Hold()
+    world.run(130)
+    assert (ship.pilot.done, ship.pilot.failure) == (True, None)
+
+
 def test_a_pilot_of_ones_own(world, finish):
     class Brake:
         done, failure, stage = False, None, "braking"
