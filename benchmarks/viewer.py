@@ -1,19 +1,14 @@
-"""How fast `dock` runs with the viewer or a recorder attached, and what its replay and video cost.
-
-    python -m benchmarks.viewer [--browser]
-
-With --browser, a page of headless Chromium watches, drawing in software on the same machine.
-"""
+"""How fast `dock` runs while headless Chromium watches on the same machine, and what its films cost."""
 
 import contextlib
 import math
 import shutil
-import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from benchmarks.timing import Row
 from sim3d.recording import Recorder, Recording
 from sim3d.scenario.run import Run
 from sim3d.view import Viewer, write_replay, write_video
@@ -21,13 +16,10 @@ from sim3d.view import Viewer, write_replay, write_video
 QUIET_BROWSER = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
 
 
-@contextlib.contextmanager
-def timed(what: str, run: Run | None = None) -> Iterator[None]:
-    wall, processor = time.perf_counter(), time.process_time()
-    yield
-    wall, processor = time.perf_counter() - wall, time.process_time() - processor
-    warp = f"{run.world.time / wall:8.1f} x real time" if run else ""
-    print(f"{what:24} {wall:6.2f} s by the clock, {processor:6.2f} s of processor {warp}")
+def seconds_for(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
 
 
 @contextlib.contextmanager
@@ -43,29 +35,20 @@ def watched(url: str) -> Iterator[None]:
         browser.close()
 
 
-def main() -> None:
-    for what in ("warming up", "alone"):
-        with Run("dock") as run, timed(what, run):
-            run.fly()
-    for speed in (50, math.inf):
-        with (
-            Run("dock") as run,
-            Viewer(run.world, speed=speed, port=0) as viewer,
-            watched(viewer.url) if "--browser" in sys.argv else contextlib.nullcontext(),
-            timed(f"viewer at warp {speed}", run),
-        ):
-            run.fly()
+def rows() -> Iterator[Row]:
+    with Run("dock") as run:
+        run.fly()  # Loads the compiled code.
+    for label, speed, least in (("at the fastest warp", math.inf, 50), ("set to 50 x", 50, 49)):
+        with Run("dock") as run, Viewer(run.world, speed=speed, port=0) as viewer, watched(viewer.url):
+            seconds = seconds_for(run.fly)
+        warp = run.world.time / seconds
+        yield Row(f"`dock` watched in Chromium, {label}", f"{warp:.1f} x real time", "50 x", warp >= least)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        with Run("dock") as run, Recorder(run.world, folder), timed("recorder", run):
+        with Run("dock") as run, Recorder(run.world, folder):
             run.fly()
-        with timed("replay page"):
-            write_replay(Recording(folder), folder / "replay.html")
-        with timed("2 s of video"):
-            write_video(Recording(folder), folder / "dock.mp4", seconds=2)
-        for path in sorted(folder.rglob("*.*")):
-            print(f"{path.name:24} {path.stat().st_size / 1e6:6.2f} MB")
-
-
-if __name__ == "__main__":
-    main()
+        seconds = seconds_for(lambda: write_replay(Recording(folder), folder / "replay.html"))
+        size = (folder / "replay.html").stat().st_size / 1e6
+        yield Row("Its replay page", f"{size:.1f} MB, written in {seconds:.1f} s", "5 MB", size < 5)
+        seconds = seconds_for(lambda: write_video(Recording(folder), folder / "dock.mp4", seconds=2))
+        yield Row("Each second of its MP4", f"{seconds / 2:.1f} s")
