@@ -27,6 +27,7 @@ def batch_job(
     """Rewards, resets and contacts are included. Drawing the random actions is not, as for the peers."""
     envs = gymnasium.make_vec(f"sim3d/{task}-v0", count, threads=threads)
     envs.reset(seed=0)
+    envs.step(envs.unwrapped.expert_action())  # Loads the compiled code.
     # Each environment takes other rows of the pool at each step, so none has a steady push.
     rng = np.random.default_rng(0)
     pool = rng.random((4 * count, *envs.single_action_space.shape), dtype=np.float32)
@@ -58,9 +59,9 @@ def speed() -> Iterator[Row]:
     import peers
 
     ship = peers.job_ship()
-    rollout = peers.mujoco_rollout(ship, steps=1000)
-    for task, targets in (("Dock", (10, 2)), ("Capture", (None, None))):
-        theirs, random, expert = rates(rollout, batch_job(task, False), batch_job(task, True), rounds=2)
+    rollout = peers.mujoco_rollout(ship, steps=400)
+    for task, targets, rounds in (("Dock", (10, 2), 3), ("Capture", (None, None), 1)):
+        theirs, random, expert = rates(rollout, batch_job(task, False), batch_job(task, True), rounds=rounds)
         yield versus(f"`{task}-v0` x {COUNT}, random actions", random, "MuJoCo rollout", theirs, targets[0])
         yield versus(
             f"`{task}-v0` x {COUNT}, flown by the expert", expert, "MuJoCo rollout", theirs, targets[1]

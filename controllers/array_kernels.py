@@ -21,7 +21,7 @@ def take_message(hardware: Rows, firing: Rows, on_times: Array, throttles: Array
         valid &= (throttles[i] >= 0.0) & (throttles[i] <= 1.0)
     if valid:
         for i in range(len(hardware)):
-            accepted[i] = start_pulse(hardware[i], firing[i], on_times[i], throttles[i])
+            accepted[i] = start_pulse(hardware[i], firing[i], on_times[i], throttles[i]) > 0.0
     return valid
 
 

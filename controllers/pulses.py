@@ -7,14 +7,15 @@ from sim3d.spatial import Vec
 
 
 @inline_rule
-def start_pulse(unit: Hardware, pulse: Firing, on_time: float, throttle: float) -> bool:
-    """Take one entry of a message, unless the thruster is busy or the on-time is too short."""
-    left, held = pulse.time_left, pulse.throttle
-    accepted = (left == 0.0) & (on_time >= unit.min_on_time) & (on_time > 0.0)
-    pulse.time_left = on_time if accepted else left
-    pulse.throttle = throttle if accepted else held
-    pulse.fire_count += accepted
-    return accepted
+def start_pulse(unit: Hardware, pulse: Firing, on_time: float, throttle: float) -> float:
+    """Take one entry of a message. Returns its on-time, or 0 if the thruster is busy or that is too short."""
+    if pulse.time_left != 0.0:
+        return 0.0
+    # In this form the choice compiles to a mask. As a branch it is mispredicted at every few thrusters.
+    taken = on_time if on_time >= unit.min_on_time else 0.0
+    pulse.time_left, pulse.throttle = taken, throttle
+    pulse.fire_count += taken > 0.0
+    return taken
 
 
 @inline_rule
@@ -28,8 +29,7 @@ def time_pulse(unit: Hardware, pulse: Firing, throttle: float, dt: float) -> Non
     else:
         longest = max(dt, unit.min_on_time)
         owed = min(pulse.carry + throttle * dt, 2.0 * longest)
-        on_time = min(owed, longest)
-        pulse.carry = owed - on_time * start_pulse(unit, pulse, on_time, 1.0)
+        pulse.carry = owed - start_pulse(unit, pulse, min(owed, longest), 1.0)
 
 
 @rule

@@ -80,6 +80,7 @@ class Arena:
         self.world.close()
         if self._solver:
             self._solver.close()
+            self._solver = None
 
     def judge(self, episode: Episode) -> bool:
         """Note in `episode` what touched in the last step. Returns whether that has ended it."""

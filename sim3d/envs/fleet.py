@@ -21,12 +21,15 @@ from sim3d.errors import InputError, UnknownNameError, unit_vector, vector
 from sim3d.model.files import shown
 from sim3d.physics.body import set_angular_velocity
 from sim3d.physics.gap import gap_between
+from sim3d.physics.shape import Shape
 from sim3d.propulsion.building import hardware_rows
 from sim3d.propulsion.rows import Firing
 from sim3d.ship import Ship
 from sim3d.spatial import vec
 
-_MOTION = ("position", "orientation", "velocity", "angular_velocity")
+MAX_THRUSTERS_IN_ALL = 2**25
+
+MOTION = ("position", "orientation", "velocity", "angular_velocity")
 
 
 class Fleet:
@@ -43,6 +46,9 @@ class Fleet:
         self.settings, self.arena = settings, arena
         self.ship = ship = ship or arena.ship
         array, self.count = ship.thrusters, count or 1
+        if self.count * len(array) > MAX_THRUSTERS_IN_ALL:
+            most = MAX_THRUSTERS_IN_ALL // len(array)
+            raise InputError(f"With {len(array)} thrusters each, num_envs can be at most {most}")
         self._check_faults(settings)
         self.setups, self._fresh_minds = new_setup(settings, arena, ship)
         self._as_built = array.hardware.copy()
@@ -61,7 +67,7 @@ class Fleet:
         self.started = self.seeded = False
         shape = arena.target_shape
         if ship is not arena.ship:
-            shape = type(shape)(())
+            shape = Shape(())
         self.shapes = ship.shape.table, ship.shape.vertices, shape.table, shape.vertices
 
         self.observation_names = observation_names(settings, len(array))
@@ -74,7 +80,7 @@ class Fleet:
         self._all_finite = unchecked(all_finite, self._throttles[0])
         self._doors: dict[object, Callable[..., Any]] = {}
         ages = settings.wear or ship.model.tanks or ship.model.settings.health_loss_per_day
-        if count is None or ages or self._scatters or settings.start.most_faults:
+        if self.count == 1 or ages or self._scatters or settings.start.most_faults:
             self.stop_sharing_hardware()
 
     def stop_sharing_hardware(self) -> None:
@@ -185,12 +191,12 @@ class Fleet:
     def _place(self, n: int, motion: object) -> None:
         if not isinstance(motion, Mapping):
             raise InputError(
-                f"place must return a dictionary with any of {', '.join(_MOTION)}, not {shown(motion)}"
+                f"place must return a dictionary with any of {', '.join(MOTION)}, not {shown(motion)}"
             )
         body = self.bodies[n : n + 1]
         for name, value in motion.items():
-            if name not in _MOTION:
-                raise UnknownNameError("key from place", name, _MOTION)
+            if name not in MOTION:
+                raise UnknownNameError("key from place", name, MOTION)
             what = f"The {name} from place"
             body[name] = unit_vector(what, value, 4) if name == "orientation" else vector(what, value)
         set_angular_velocity(body[0], vec(body["angular_velocity"][0]))

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
 from sim3d.envs.cameras import Picture
-from sim3d.envs.fleet import Fleet
+from sim3d.envs.fleet import MOTION, Fleet
 from sim3d.envs.rows import TERMS
 from sim3d.envs.saving import check_state, restore_state, save_state
 from sim3d.envs.settings import settings_for
@@ -91,9 +91,7 @@ class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
         fleet.due[0] = True
         fleet.restart(own)
         assert env.target is not None
-        env.target.place(
-            *(motion[name][0] for name in ("position", "orientation", "velocity", "angular_velocity"))
-        )
+        env.target.place(*(motion[name][0] for name in MOTION))
         self.agents = list(AGENTS)
         return self._observations(seen, own[0]), {agent: {} for agent in AGENTS}
 

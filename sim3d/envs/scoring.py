@@ -41,8 +41,8 @@ _SAFE_SPEED, _SAFE_SECONDS = 0.2, 10.0
 
 
 @inline_rule
-def measure_errors(setup: Setup, episode: Episode, body: Body, target: Body) -> None:
-    """Note in `episode` how far the ship is from its goal, for `score` and `observe`."""
+def _measure(setup: Setup, episode: Episode, body: Body, target: Body) -> None:
+    """Note in `episode` how far the ship is from its goal."""
     position, turn, velocity, rate = port_offset(body, setup.center, target, setup.berth)
     if setup.task > CAPTURE:
         # The ship may face any way here, and its thrusters turn with it.
@@ -75,7 +75,7 @@ def _unless_bounded(episode: Episode, distance: float, angle: float, spin: float
 
 
 @inline_rule
-def score(setup: Setup, episode: Episode, plant: Plant) -> tuple[float, float]:
+def _score(setup: Setup, episode: Episode, plant: Plant) -> tuple[float, float]:
     """Judge the action just flown, and return its reward and safety cost. At a start, only measure."""
     position, velocity = vec(episode.position), vec(episode.velocity)
     attitude, rate = vec(episode.attitude), vec(episode.rate)
@@ -141,7 +141,7 @@ def _blurred(stream: Stream, error: Vec, deviation: float) -> Vec:
 
 
 @inline_rule
-def observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, observation: Array) -> None:
+def _observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, observation: Array) -> None:
     """Fill in an observation, in the order of `observation_names`."""
     position, velocity = vec(episode.position), vec(episode.velocity)
     attitude, rate = vec(episode.attitude), vec(episode.rate)
@@ -178,7 +178,7 @@ def assess(
     setup: Setup, episode: Episode, hardware: Rows, plant: Plant, body: Body, target: Body, observation: Array
 ) -> tuple[float, float]:
     """Measure, score and observe one environment. Returns the reward and the safety cost."""
-    measure_errors(setup, episode, body, target)
-    reward_and_cost = score(setup, episode, plant)
-    observe(setup, episode, hardware, target, observation)
+    _measure(setup, episode, body, target)
+    reward_and_cost = _score(setup, episode, plant)
+    _observe(setup, episode, hardware, target, observation)
     return reward_and_cost

@@ -17,7 +17,7 @@ from sim3d.envs.rows import (
     Episode,
     Setup,
 )
-from sim3d.envs.scoring import assess, measure_errors, observe, score
+from sim3d.envs.scoring import assess
 from sim3d.envs.starts import place, renew, strike
 from sim3d.physics.body import Body, fly_free
 from sim3d.physics.gap import SKIN, relative_pose, shape_gap, time_clear
@@ -26,7 +26,6 @@ from sim3d.propulsion.burn import burn
 _SINGLE_ROUNDING = 1.0 - 1e-6
 """Actions have single precision, in which a minimum on-time can come out just under itself."""
 _PLACING_TRIES = 100
-_BLOCK = 8
 _LEAST_SLICE = 0.002
 """Seconds. Ships that are sure to stay apart for less than this are handed to the engine."""
 
@@ -115,24 +114,17 @@ def advance(
     """
     setup: Setup = setups[0]
     shapes = table, vertices, target_table, target_vertices
-    # Each pass is one long chain of arithmetic, and the processor overlaps those of neighbors in a block.
-    for start in range(first, last, _BLOCK):
-        block = range(start, min(last, start + _BLOCK))
-        for n in block:
-            if not due[n]:
-                ship = hardware[n * setup.own_hardware], firing[n], plants[n], bodies[n]
-                outcomes[n] = (
-                    FLYING if _fly(setup, episodes[n], ship, targets[n], shapes, actions[n]) else NEAR
-                )
-        for n in block:
-            if not due[n] and outcomes[n] != NEAR:
-                measure_errors(setup, episodes[n], bodies[n], targets[n])
-        for n in block:
-            if not due[n] and outcomes[n] != NEAR:
-                episode: Episode = episodes[n]
-                results[REWARD, n], results[COST, n] = score(setup, episode, plants[n])
-                results[IMPULSE, n], outcomes[n] = episode.impulse, episode.outcome
-                observe(setup, episode, hardware[n * setup.own_hardware], targets[n], observations[n])
+    for n in range(first, last):
+        if due[n]:
+            continue
+        episode: Episode = episodes[n]
+        units, plant, body, target = hardware[n * setup.own_hardware], plants[n], bodies[n], targets[n]
+        if _fly(setup, episode, (units, firing[n], plant, body), target, shapes, actions[n]):
+            reward, cost = assess(setup, episode, units, plant, body, target, observations[n])
+            results[REWARD, n], results[COST, n], results[IMPULSE, n] = reward, cost, episode.impulse
+            outcomes[n] = episode.outcome
+        else:
+            outcomes[n] = NEAR
 
 
 @inline_rule
