@@ -1,4 +1,7 @@
-"""The learning environments beside their peers: python benchmarks/environments.py [speed|memory|scores]."""
+"""The learning environments beside their peers: python benchmarks/environments.py [PART ...].
+
+The parts are speed, memory, scores, and curves, which draws docs/curves/*.csv.
+"""
 
 import collections
 import resource
@@ -6,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -157,13 +161,29 @@ def scores(episodes: int = 500) -> Iterator[Row]:
         yield Row(f"`{task}-v0`, same outcome in both forms", f"{share:.0%}", "99%", share >= 0.99)
 
 
+def curves() -> None:
+    from matplotlib.figure import Figure
+
+    folder = Path(__file__).parents[1] / "docs" / "curves"
+    files = sorted(folder.glob("*.csv"))
+    figure = Figure(figsize=(3.2 * len(files), 2.8), layout="constrained")
+    for axes, file in zip(figure.subplots(1, len(files), sharey=True), files, strict=True):
+        _, seconds, success = np.loadtxt(file, delimiter=",", skiprows=1).T
+        axes.plot(seconds, 100 * success, marker="o", markersize=4, label="PPO")
+        axes.axhline(100, color="gray", linestyle="--", zorder=0, label="Expert")
+        axes.set(title=f"{file.stem.title()}-v0", xlabel="CPU seconds", xlim=0, ylim=(-5, 105))
+    figure.axes[0].set_ylabel("Success (%)")
+    figure.axes[-1].legend(loc="lower right")
+    figure.savefig(folder / "ppo.png", dpi=100)
+
+
 def rows() -> Iterator[Row]:
     yield from speed()
     yield from memory()
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, memory, scores, _growth, _large)}
+    parts = {part.__name__: part for part in (speed, memory, scores, curves, _growth, _large)}
     for name in sys.argv[1:] or ["speed", "memory"]:
         for row in parts[name]() or ():
             print(row, flush=True)

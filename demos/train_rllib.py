@@ -13,11 +13,12 @@ from pathlib import Path
 
 import gymnasium
 
+from sim3d.envs.registration import register
+
 
 def make_batch(config: dict) -> gymnasium.vector.VectorEnv:
     """Runs on each worker. Ray shares out the cores, so a batch keeps to one thread."""
-    import sim3d  # noqa: F401  It registers the tasks.
-
+    register()
     name = f"sim3d/{config['task']}-v0"
     return gymnasium.make_vec(name, config["num_envs"], action="wrench", action_repeat=5, threads=1)
 
@@ -83,7 +84,7 @@ def main() -> None:
     parser.add_argument("--task", choices=["Detumble", "Waypoint", "Dock", "Capture"], default="Detumble")
     parser.add_argument("--address", help="of a running cluster")
     parser.add_argument("--workers", type=int, default=1)
-    parser.add_argument("--iterations", type=int, default=20)
+    parser.add_argument("--iterations", type=int, default=12)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         if not options.address:

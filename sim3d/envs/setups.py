@@ -38,7 +38,6 @@ def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]
     _copy_in_radians(settings.tolerance, setups["tolerance"])
     setup.weights[:] = [getattr(settings.weights, term) for term in TERMS]
     setups["body"], setups["plant"] = ship.body, array.states
-    set_start(settings, setups)
 
     center = ship.center_of_mass
     setups["port"], setups["target_port"] = (center, FACING), (ZERO, IDENTITY)
@@ -55,6 +54,7 @@ def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]
         (center, port.orientation),
         (target_port.point - arm, target_port.orientation),
     )
+    set_start(settings, setups)
 
     controls = Controls(array, GENTLE, LAG if settings.docks else _POSE_LAG)
     controls.survey(arm=math.hypot(*arm))
@@ -70,8 +70,10 @@ def set_start(settings: Settings, setups: Rows) -> None:
     start, bounds = settings.start, setups["bounds"]
     _copy_in_radians(start, setups["ranges"])
     _copy_in_radians(settings.bounds, bounds)
-    bounds["position"] += start.distance[1]
-    bounds["attitude"] += math.radians(start.angle_deg[1])
+    # A start is measured at the port, and its angle swings the center of mass farther out.
+    angle, arm = math.radians(start.angle_deg[1]), math.dist(setups[0].port.point, setups[0].center.point)
+    bounds["position"] += start.distance[1] + arm * angle
+    bounds["attitude"] += angle
     bounds["rate"] += math.radians(start.rate_deg[1])
 
 
@@ -83,7 +85,7 @@ def _copy_in_radians(spec: Spec, rows: Rows) -> None:
 
 
 def _suit_to_actions(mind: Mind, settings: Settings) -> None:
-    """The expert decides once for each action, and a binary one is as coarse as a whole action's pulse."""
+    """The expert decides only once for each action."""
     helm = mind.helm
     helm.period = max(helm.period, settings.dt * settings.action_repeat)
     helm.lag = max(helm.lag, 1.5 * helm.period)

@@ -77,6 +77,12 @@ def test_the_expert_flies_other_models(make, first_episodes, model):
         assert list(first_episodes(make(task, 4, model=model))) == [""] * 4
 
 
+def test_no_start_is_out_of_bounds_on_a_long_ship(make):
+    envs = make("Dock", 20, model="dreadnought", start={"distance": (30, 60)})
+    envs.reset(seed=0)
+    assert not envs.step(idle(envs))[2].any()
+
+
 @pytest.mark.parametrize("count", [None, 2])
 def test_each_episode_has_fresh_propellant_and_scatter(make, count):
     builder = sim3d.ShipBuilder("rocket").box((1, 1, 1), mass=100).tank("tank", (0, 0, 0), propellant=10)
