@@ -1,4 +1,4 @@
-"""The learning environments beside their peers: python benchmarks/environments.py [PART ...].
+"""The learning environments beside their peers: python -m benchmarks.environments [PART ...].
 
 The parts are speed, memory, scores, and curves, which draws docs/curves/*.csv.
 """
@@ -13,16 +13,14 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
-from timing import Job, Row, rates, versus
 
-from sim3d.envs.registration import TASK_NAMES, register
+from benchmarks.timing import Job, Row, rates, versus
+from sim3d.envs.registration import TASK_NAMES
 from sim3d.envs.rows import ACTIONS
 
 COUNT = 4096
 WHOLE_EPISODES = 650
 """Steps in which the expert ends every default docking. A shorter job would skip the contacts."""
-
-register()
 
 
 def batch_job(
@@ -60,7 +58,7 @@ def single_job(steps: int = 5000) -> Job:
 
 
 def speed() -> Iterator[Row]:
-    import peers
+    from benchmarks import peers
 
     ship = peers.job_ship()
     rollout = peers.mujoco_rollout(ship, steps=400)
@@ -105,7 +103,7 @@ def _large() -> None:
 def _apart(part: str) -> list[float]:
     """Peak memory is that of a whole process, so each measurement has its own."""
     output = subprocess.run(
-        [sys.executable, __file__, part], capture_output=True, text=True, check=True
+        [sys.executable, "-m", "benchmarks.environments", part], capture_output=True, text=True, check=True
     ).stdout
     return [float(word) for word in output.split()]
 

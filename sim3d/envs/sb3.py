@@ -8,7 +8,6 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 
-from sim3d.envs.registration import register
 from sim3d.envs.vector import ShipVectorEnv
 from sim3d.errors import InputError
 
@@ -22,7 +21,6 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
     """
 
     def __init__(self, env_id: str, num_envs: int, **keywords: Any) -> None:
-        register()
         env = gymnasium.make_vec(env_id, num_envs, **{**keywords, "autoreset_mode": AutoresetMode.SAME_STEP})
         if not isinstance(env, ShipVectorEnv):
             raise InputError(f"{env_id} did not give one of sim3d's own vector environments")

@@ -2,9 +2,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from sim3d.envs.registration import register
-
-register()
+import sim3d  # noqa: F401  It registers the tasks.
 
 
 @pytest.fixture
