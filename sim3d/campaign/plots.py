@@ -7,7 +7,7 @@ import math
 import textwrap
 import warnings
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -62,7 +62,8 @@ class Picture(NamedTuple):
 def pictures(results: Results) -> dict[str, list[Picture]]:
     """The pictures for each section of the report."""
     sections = {"contact": _contact_maps, "varied": _varied_maps, "rates": _rates, "loads": _loads}
-    with matplotlib.rc_context(matplotlib.rcParamsDefault | _STYLE), warnings.catch_warnings():
+    style: Any = matplotlib.rcParamsDefault | _STYLE
+    with matplotlib.rc_context(style), warnings.catch_warnings():
         # The browser draws the text, with its own fonts.
         warnings.filterwarnings("ignore", "Glyph")
         return {

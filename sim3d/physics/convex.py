@@ -59,7 +59,7 @@ def piece_gap(
     The search stops early once the gap is known to be `enough`.
     """
     rounding = piece.rounding + other.rounding
-    nearest = sub(add(offset, rotate(turn, vec(vertices[piece.first]))), vec(other_vertices[other.first]))
+    nearest = sub(add(offset, rotate(turn, vec(piece.center))), vec(other.center))
     a = b = c = nearest
     bound = -1e-9
     for _ in range(_MAX_ROUNDS):

@@ -52,6 +52,15 @@ def relative_pose(body: Body, other: Body) -> tuple[Vec, Quat]:
     return sub(center, rotate(turn, vec(body.center))), turn
 
 
+@inline_rule
+def _out_of_reach(piece: PieceRow, point: Vec, reach: float) -> bool:
+    """Whether the box round a piece is farther than `reach` from a point in its shape's frame."""
+    square = 0.0
+    for k in range(3):
+        square += max(piece.low[k] - point[k], point[k] - piece.high[k], 0.0) ** 2
+    return square > reach * reach
+
+
 @rule
 def shape_gap(
     table: Rows,
@@ -72,15 +81,23 @@ def shape_gap(
     if apart > min(enough, whole.bound):
         return float(min(apart, enough))
     best = enough
-    for j in range(1, len(other_table)):
+    # Mechanisms come last and are mostly the nearest, which rules the rest out sooner.
+    for j in range(len(other_table) - 1, 0, -1):
         other: PieceRow = other_table[j]
-        if norm(sub(vec(other.center), center)) - whole.bound - other.bound >= best:
+        if _out_of_reach(other, center, whole.bound + max(best, 0.0)):
             continue
         seen = unrotate(turn, sub(vec(other.center), offset))
-        for i in range(1, len(table)):
+        if _out_of_reach(whole, seen, other.bound + max(best, 0.0)):
+            continue
+        for i in range(len(table) - 1, 0, -1):
             piece: PieceRow = table[i]
+            if _out_of_reach(piece, seen, other.bound + max(best, 0.0)):
+                continue
+            placed = add(offset, rotate(turn, vec(piece.center)))
+            if _out_of_reach(other, placed, piece.bound + max(best, 0.0)):
+                continue
             gap = norm(sub(seen, vec(piece.center))) - piece.bound - other.bound
-            if gap < best and gap < piece.bound + other.bound:
+            if gap < min(best, piece.bound + other.bound):
                 gap = piece_gap(piece, vertices, offset, turn, other, other_vertices, best)
             best = min(best, gap)
             if best < OVERLAP:

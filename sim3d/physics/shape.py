@@ -15,8 +15,10 @@ MARGIN = 0.001
 class PieceRow(Record):
     """Row 0 of a shape's table bounds the whole shape, and each later row is one piece."""
 
-    center: Floats3
+    center: Floats3  # of a piece, a point within it
     bound: float  # radius of a ball about the center that holds the piece
+    low: Floats3  # corners of a box that holds it
+    high: Floats3
     rounding: float
     first: int  # its vertices in the shape's vertex array
     last: int
@@ -68,8 +70,11 @@ class Shape:
             whole["bound"] = self._reaches(whole["center"]).max()
             rows["last"] = np.cumsum(self._counts)
             rows["first"] = first = rows["last"] - self._counts
+            rows["low"] = np.minimum.reduceat(vertices, first) - self._roundings[:, None]
+            rows["high"] = np.maximum.reduceat(vertices, first) + self._roundings[:, None]
+            whole["low"], whole["high"] = rows["low"].min(axis=0), rows["high"].max(axis=0)
             rows["rounding"] = self._roundings
-            rows["center"] = (np.minimum.reduceat(vertices, first) + np.maximum.reduceat(vertices, first)) / 2
+            rows["center"] = np.add.reduceat(vertices, first) / np.array(self._counts)[:, None]
             rows["bound"] = np.maximum.reduceat(
                 self._reaches(rows["center"].repeat(self._counts, axis=0)), first
             )
