@@ -50,7 +50,8 @@ class Harbor:
             return None
         if first.engagement is not None:
             return first.engagement.coupling.spring if first.engagement is second.engagement else None
-        return first.coupling(second).spring if _can_engage(first, second) else None
+        port, target = _active_first(first, second)
+        return port.coupling(target).spring if _can_engage(port, target) else None
 
     def touched(self, touch: Touch, time: float, dt: float) -> None:
         self._busy = True
@@ -134,9 +135,7 @@ class Harbor:
 
     def engage(self, first: Port, second: Port, time: float) -> None:
         """Begin the docking of two ports that have just touched."""
-        port, target = sorted(
-            (first, second), key=lambda p: (p.spec.kind == "drogue", p.ship.stack["mass"][0])
-        )
+        port, target = _active_first(first, second)
         engagement = Engagement(port, target, time, self._announce)
         self.joints.append(engagement)
         conditions = engagement.loads.conditions
@@ -209,11 +208,18 @@ def _ship_of(owner: Ship | Port) -> Ship:
     return ship
 
 
+def _active_first(first: Port, second: Port) -> list[Port]:
+    """The probe, or the lighter ship's ring, and then its target."""
+    return sorted(
+        (first, second), key=lambda port: (port.spec.kind == "drogue", port.ship.stack["mass"].item())
+    )
+
+
 def _can_engage(first: Port, second: Port) -> bool:
     """Whether two ports are free, match, and meet face to face."""
     if first.engagement is not None or second.engagement is not None or mismatch(first.spec, second.spec):
         return False
-    port, target = (second, first) if first.spec.kind == "drogue" else (first, second)
+    port, target = _active_first(first, second)
     now = Conditions(*measure(*port.on_solid, *target.on_solid))
     return now.pitch_yaw_deg < 90 and now.lateral_offset <= target.mechanism.diameter
 

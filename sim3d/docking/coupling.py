@@ -1,5 +1,6 @@
 """Whether two ports match, and the springs and speeds that suit the ships behind them."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -62,6 +63,7 @@ class Coupling:
         )
 
 
+@functools.lru_cache(maxsize=256)
 def mismatch(port: PortSpec, target: PortSpec) -> str | None:
     """Why two ports cannot dock, or None if they can."""
     if _MATES[port.kind] != target.kind:

@@ -51,7 +51,7 @@ class Loads:
         """Whether it ran out of travel or struck a hull. Peaks are then impulses over a step, not true."""
         self.time_to_capture: float | None = None
         self.time_to_latch: float | None = None
-        self._hold(LoadRow.rows(0), 1024)
+        self._hold(LoadRow.rows(0), 64)
         self._count = 0
         self._forgotten_peaks = np.zeros(3)
         self._forgotten_impulse: Array = np.zeros(3)

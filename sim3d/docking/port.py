@@ -59,6 +59,7 @@ class Port:
         self.engagement: Engagement | None = None
         self.loads: Loads | None = None
         self._keeper = keeper
+        self._coupling: tuple[tuple[Port, float, float], Coupling] | None = None
         self.frame = PortFrame.rows(1)
         point = add_scaled(spec.position, rotate(spec.orientation, X_AXIS), self.mechanism.mating)
         self.frame[0] = point, spec.orientation
@@ -105,15 +106,17 @@ class Port:
         """How this port would work with `target`. It is an error, with the reason, if they cannot dock."""
         if not isinstance(target, Port):
             raise InputError(f"The target must be a port, such as ship.ports['forward'], not {target!r}")
-        reason = mismatch(self.spec, target.spec)
-        if target.ship is self.ship:
-            reason = "they are on the same ship"
-        elif target._keeper is not self._keeper:
-            reason = "they are in different worlds"
-        if reason:
-            raise InputError(f"{self} cannot dock with {target}: {reason}")
-        mass, target_mass = (float(port.ship.stack["mass"][0]) for port in (self, target))
-        return couple(self.spec, mass, target.spec, target_mass, self._keeper.limits)
+        key = target, self.ship.stack["mass"].item(), target.ship.stack["mass"].item()
+        if self._coupling is None or self._coupling[0] != key:
+            reason = mismatch(self.spec, target.spec)
+            if target.ship is self.ship:
+                reason = "they are on the same ship"
+            elif target._keeper is not self._keeper:
+                reason = "they are in different worlds"
+            if reason:
+                raise InputError(f"{self} cannot dock with {target}: {reason}")
+            self._coupling = key, couple(self.spec, key[1], target.spec, key[2], self._keeper.limits)
+        return self._coupling[1]
 
     def arrive(self, target: "Port", arrival: Arrival | None = None, **conditions: float) -> None:
         """Put this port's ship just short of touching `target`, as an `Arrival` or its fields describe."""

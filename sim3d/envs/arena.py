@@ -70,11 +70,8 @@ class Arena:
             self._pair = Pair(self.ship.solid, self.target.solid)
         joined = [joint.places for joint in self.harbor.joints]
         island = Island.of(list(self._pair.solids), [self._pair], joined, left, 0.0)
-        end = self.world.time + self.world.dt
-        while left > 0.0 and not self.harbor.contacts:
-            length = left if self._to_capture else min(left, 2.0 * CONTACT_STEP)
-            self._solver.advance(island, end - left, length)
-            left -= length
+        start = self.world.time + self.world.dt - left
+        self._solver.advance(island, start, left, until_touch=not self._to_capture)
 
     def close(self) -> None:
         self.world.close()

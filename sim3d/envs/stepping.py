@@ -26,7 +26,7 @@ from sim3d.propulsion.burn import burn
 _SINGLE_ROUNDING = 1.0 - 1e-6
 """Actions have single precision, in which a minimum on-time can come out just under itself."""
 _PLACING_TRIES = 100
-_LEAST_SLICE = 0.002
+_LEAST_SLICE = 0.0005
 """Seconds. Ships that are sure to stay apart for less than this are handed to the engine."""
 
 

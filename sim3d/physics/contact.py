@@ -30,8 +30,8 @@ class ContactSolver:
     def close(self) -> None:
         self._stage.engine.close()
 
-    def advance(self, island: Island, start: float, dt: float) -> None:
-        """Move an island on from time `start` by `dt`."""
+    def advance(self, island: Island, start: float, dt: float, until_touch: bool = False) -> None:
+        """Move an island on from time `start` by `dt`, or only through the first short step with a touch."""
         stage, referee = self._stage, self._referee
         for solid in island.solids:
             steps_needed(solid, dt)
@@ -40,7 +40,7 @@ class ContactSolver:
         left = dt
         touches: list[Touch] = []
         budget = _SPARE_STEPS + _MAX_REFINEMENT * dt / self._contact_step
-        while left > 0:
+        while left > 0 and not (until_touch and touches):
             joints: list[Joint] = [joint for joint in referee.joints if joint.places[0][0] in island.solids]
             stage.mute([joint.places for joint in joints if joint.holding])
             time, length = start + dt - left, self._step_length(island, joints, touches, left)
