@@ -76,11 +76,12 @@ def fly(kind: str, arrival: Arrival, force: float | None = None, step: float = C
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arrivals", type=int, default=1000)
+    parser.add_argument("--kind", choices=PORTS, help="only this mechanism")
     options = parser.parse_args()
     inside = list(random_arrivals(options.arrivals))
     corners = list(corner_arrivals())
     outside = list(random_arrivals(options.arrivals // 10, scale=8))
-    for kind in PORTS:
+    for kind in [options.kind] if options.kind else PORTS:
 
         def report(label: str, arrivals: list[Arrival], kind: str = kind, **settings: float) -> list[Outcome]:
             outcomes = [fly(kind, arrival, **settings) for arrival in arrivals]
@@ -90,7 +91,9 @@ def main() -> None:
 
         pushed = report("inside the limits", inside)
         finer = report("half the contact step", inside, step=CONTACT_STEP / 2)
-        change = np.abs([a.peak_force / b.peak_force - 1 for a, b in zip(pushed, finer, strict=True)])
+        change = np.abs(
+            [a.peak_force / max(b.peak_force, 1e-9) - 1 for a, b in zip(pushed, finer, strict=True)]
+        )
         print(
             f"  peak load changes by under 5% in {np.mean(change < 0.05):.1%}; median {np.median(change):.2%}"
         )

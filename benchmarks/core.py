@@ -118,7 +118,7 @@ def rows() -> Iterator[Row]:
     yield versus("`allocate`, unrelated requests", ours, "DAQP", daqp, 3)
     yield capture_row("from 0.3 m short of contact", 0.3)
     yield capture_row("from first contact", 0.0)
-    hundred, thousand = rates(commanded(ship, 100, 100), commanded(ship, 1000, 10))
+    hundred, thousand = rates(commanded(ship, 100, 30), commanded(ship, 1000, 30))
     cost = hundred / thousand
     yield Row(
         "1,000 ships in one world",

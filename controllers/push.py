@@ -28,6 +28,9 @@ class Push:
         self.failure: str | None = None
         self.stage = "free"
         self._seconds = 0.0
+        # A ship that drifts toward the axis can move clear again, and touch only farther in.
+        start = port.conditions(target_port)
+        self._due = max(start.distance, 0.0) / start.closing_speed if start.closing_speed > 0 else 0.0
         self._push = self.force * np.array(rotate(quat(port.frame["orientation"][0]), X_AXIS))
 
     def update(self, ship: Vessel, dt: float) -> None:
@@ -46,7 +49,7 @@ class Push:
     def _failure(self, before: str) -> str | None:
         if self.stage == "free" and before != "free":
             return "the ports bounced apart" if before == "contact" else "the latches broke"
-        if self.stage == "free" and self._seconds > _WAIT_FOR_CONTACT:
+        if self.stage == "free" and self._seconds > self._due + _WAIT_FOR_CONTACT:
             return "the ports missed each other"
         if self.stage == "contact" and self._seconds > _WAIT_FOR_CAPTURE:
             return "the ports touched but were not captured"

@@ -2,8 +2,9 @@
 
     python demos/train_ppo.py Detumble
     python demos/train_ppo.py Dock --curve dock.csv --save dock.zip
+    python demos/train_ppo.py Detumble --dead 1
 
-Needs Stable-Baselines3: pip install "sim3d[sb3]"
+Needs Stable-Baselines3: pip install -e ".[sb3]"
 """
 
 import argparse
@@ -26,9 +27,9 @@ CHECKS = 10
 CHECK_SEED, FRESH_SEED = 1_000_000, 2_000_000
 
 
-def success_rate(task: str, policy: Callable | None, episodes: int, seed: int) -> float:
-    """The share of default episodes in which a policy succeeds. None is the autopilot."""
-    envs = gymnasium.make_vec(f"sim3d/{task}-v0", episodes, **KEYWORDS)
+def success_rate(task: str, policy: Callable | None, episodes: int, seed: int, dead: int = 0) -> float:
+    """The share of episodes, with `dead` random thrusters, in which a policy succeeds. None is the autopilot."""
+    envs = gymnasium.make_vec(f"sim3d/{task}-v0", episodes, start={"stuck_off": dead}, **KEYWORDS)
     observations, _ = envs.reset(seed=seed)
     flying, successes = np.ones(episodes, bool), 0
     while flying.any():
@@ -44,12 +45,12 @@ def policy_of(model: PPO) -> Callable:
     return lambda observations: model.predict(observations, deterministic=True)[0]
 
 
-def train(task: str, steps: int, seed: int, report: Callable[[PPO], None]) -> PPO:
+def train(task: str, steps: int, seed: int, report: Callable[[PPO], None], dead: int = 0) -> PPO:
     """Learn for `steps` actions, and call `report` now and then."""
     torch.set_num_threads(1)  # A network this small gains nothing from more.
     model = PPO(
         "MlpPolicy",
-        SB3VecEnv(f"sim3d/{task}-v0", ENVIRONMENTS, **KEYWORDS),
+        SB3VecEnv(f"sim3d/{task}-v0", ENVIRONMENTS, start={"stuck_off": dead}, **KEYWORDS),
         n_steps=STEPS_PER_UPDATE,
         batch_size=1024,
         n_epochs=4,
@@ -71,6 +72,7 @@ def main() -> None:
     parser.add_argument("task", choices=DEFAULT_STEPS)
     parser.add_argument("--steps", type=int, help="actions to learn from")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--dead", type=int, default=0, help="thrusters stuck off in each episode")
     parser.add_argument("--episodes", type=int, default=1000, help="in the final score")
     parser.add_argument("--curve", type=Path, help="write the learning curve to this CSV file")
     parser.add_argument("--save", type=Path, help="write the trained model to this file")
@@ -80,18 +82,18 @@ def main() -> None:
     curve = []
 
     def report(model: PPO) -> None:
-        rate = success_rate(task, policy_of(model), min(100, options.episodes), CHECK_SEED)
+        rate = success_rate(task, policy_of(model), min(100, options.episodes), CHECK_SEED, options.dead)
         curve.append((model.num_timesteps, round(time.process_time(), 1), rate))
         print("{:>9,} actions {:>6} CPU seconds {:>5.0%}".format(*curve[-1]), flush=True)
 
-    model = train(task, options.steps or DEFAULT_STEPS[task], options.seed, report)
+    model = train(task, options.steps or DEFAULT_STEPS[task], options.seed, report, options.dead)
     if options.save:
         model.save(options.save)
     if options.curve:
         with options.curve.open("w", newline="") as file:
             csv.writer(file, lineterminator="\n").writerows([("actions", "cpu_seconds", "success"), *curve])
     for name, policy in (("PPO", policy_of(model)), ("Autopilot", None)):
-        rate = success_rate(task, policy, options.episodes, FRESH_SEED)
+        rate = success_rate(task, policy, options.episodes, FRESH_SEED, options.dead)
         print(f"{name}: {rate:.1%} of {options.episodes} fresh episodes")
 
 

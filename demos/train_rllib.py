@@ -3,7 +3,7 @@
     python demos/train_rllib.py                     on a Ray of its own, on this machine
     python demos/train_rllib.py --address auto      on a cluster, with sim3d installed on every node
 
-Needs RLlib: pip install "sim3d[rllib]"
+Needs RLlib: pip install -e ".[rllib]"
 """
 
 import argparse

@@ -10,6 +10,7 @@ import sim3d
 from benchmarks.capture_envelope import corner_arrivals, fly, random_arrivals
 from sim3d.controllers.push import Push
 from sim3d.docking.arrival import Arrival
+from sim3d.physics.gap import gap_between
 from sim3d.world import CONTACT_STEP
 
 ASKEW = {"lateral_offset": 0.08, "lateral_speed": 0.03, "lateral_speed_direction_deg": 70, "pitch_yaw_deg": 3}
@@ -40,17 +41,20 @@ def test_arrivals_well_outside_the_limits_fail(kind, conditions):
 
 @settings(max_examples=10)
 @given(seed=st.integers(0, 1000), kind=st.sampled_from(["probe", "ring"]))
-def test_first_contact_has_the_conditions_asked_for(meet, seed, kind):
+def test_a_ship_is_placed_touching_with_the_conditions_asked_for(meet, seed, kind):
     (arrival,) = random_arrivals(1, seed)
     with sim3d.World() as world:
-        meet(world, kind, **dict(arrival))
-        world.step()
-        (event,) = world.events
-    for name in ("closing_speed", "lateral_speed", "lateral_offset", "pitch_yaw_rate_deg", "roll_rate_deg"):
-        assert getattr(event, name) == pytest.approx(getattr(arrival, name), abs=1e-3)
-    assert (event.pitch_yaw_deg, event.roll_deg) == pytest.approx(
-        (arrival.pitch_yaw_deg, arrival.roll_deg), abs=0.01
+        port, target = meet(world, kind, **dict(arrival))
+        assert 0 <= gap_between(port.ship.body, port.ship.shape, target.ship.body, target.ship.shape) < 1e-4
+        placed = port.conditions(target)
+    assert placed[1:] == pytest.approx([getattr(arrival, name) for name in placed._fields[1:]], abs=1e-9)
+
+
+def test_an_arrival_that_drifts_clear_touches_farther_in():
+    inward = Arrival(
+        closing_speed=0.05, lateral_offset=0.1, lateral_speed=0.02, lateral_speed_direction_deg=180
     )
+    assert fly("ring", inward).latched
 
 
 def test_conditions_agree_with_the_ports_own_geometry(world, meet):

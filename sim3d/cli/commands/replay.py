@@ -17,7 +17,9 @@ def replay(
     ] = None,
     camera: Annotated[str, typer.Option(metavar="NAME", help="tracking, chase, free or port.")] = "tracking",
     ship: Annotated[str | None, typer.Option(metavar="NAME", help="The ship to follow.")] = None,
-    seconds: Annotated[float, typer.Option(metavar="S", help="The video's greatest length.")] = 15.0,
+    seconds: Annotated[
+        float, typer.Option(metavar="S", help="The most that the flight may last in it, before a 1 s still.")
+    ] = 15.0,
     width: Annotated[int | None, typer.Option(metavar="PIXELS", help="The video's width.")] = None,
     port: Annotated[int, typer.Option(metavar="N", help="The page's port, or the next that is free.")] = 8080,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier file.")] = False,

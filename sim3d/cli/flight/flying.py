@@ -16,7 +16,7 @@ from sim3d.scenario.run import Run
 
 def announce_compiling() -> None:
     """From now on, tell the user if anything has to be compiled."""
-    notice = "Compiling for this machine, which can take a minute. It is done only once."
+    notice = "Compiling for this machine, which can take a minute. Each part is compiled only once."
     on_first_compile(lambda: messages.print(notice))
 
 
