@@ -28,7 +28,7 @@ CHECK_SEED, FRESH_SEED = 1_000_000, 2_000_000
 
 
 def success_rate(task: str, policy: Callable | None, episodes: int, seed: int, dead: int = 0) -> float:
-    """The share of episodes, with `dead` random thrusters, in which a policy succeeds. None is the autopilot."""
+    """How often a policy succeeds, with `dead` random thrusters. None is the autopilot."""
     envs = gymnasium.make_vec(f"sim3d/{task}-v0", episodes, start={"stuck_off": dead}, **KEYWORDS)
     observations, _ = envs.reset(seed=seed)
     flying, successes = np.ones(episodes, bool), 0
