@@ -8,7 +8,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from sim3d.compiled import Rows
+from sim3d.compiled import Array, Rows
 from sim3d.physics.engine import Engine, Link, Point
 from sim3d.physics.shape import Shape
 from sim3d.physics.solid import Solid
@@ -42,6 +42,7 @@ class Stage:
         self._surfaces: dict[Solid, tuple[int, ...]] = {}
         self._links: dict[Place, Link] = {}
         self._places: dict[Link, Place] = {}
+        self._velocities: dict[int, Array] = {}
         self._muted: list[tuple[Place, Place]] = []
         # The engine caps impulses at 1e10, so it is given masses in units of the lightest body's.
         self._mass_unit = 1.0
@@ -59,6 +60,7 @@ class Stage:
                 for solid, some in solids.items()
                 for link, surface in enumerate(some, -1)
             }
+            self._velocities = {at.handle: solid.body["velocity"][0] for solid, at in self._cast.items()}
             self._places = {link: place for place, link in self._links.items()}
             self.twins = [
                 Twin(at.handle, solid.body, at.row, touchable=True) for solid, at in self._cast.items()
@@ -124,7 +126,8 @@ class Stage:
 
     def _sum(self, points: list[Point]) -> Touch:
         _, a, b, link_a, link_b, origin, _, normal, deepest = min(points, key=_DISTANCE)[:9]
-        fx = fy = fz = mx = my = mz = springs = dampers = 0.0
+        fx = fy = fz = mx = my = mz = springs = dampers = head_on = 0.0
+        vx, vy, vz = (self._velocities[a] - self._velocities[b]).tolist()
         # Written out, since this runs for each point of each short step.
         for _, _, _, _, _, at, _, n, distance, push, rub, r, slide, s in points:
             x, y, z = (
@@ -138,7 +141,9 @@ class Stage:
             share = distance / deepest if deepest else 1.0
             parallel = (n[0] * normal[0] + n[1] * normal[1] + n[2] * normal[2]) ** 2
             springs += share
+            head_on += (n[0] * vx + n[1] * vy + n[2] * vz) ** 2
             dampers += parallel + (1 - parallel) * share
+        dampers = max(dampers, head_on / (vx * vx + vy * vy + vz * vz or 1.0))
         unit, places = self._mass_unit, (self._places[a, link_a], self._places[b, link_b])
         force, moment = (fx * unit, fy * unit, fz * unit), (mx * unit, my * unit, mz * unit)
         return Touch(*places, origin, normal, force, moment, -deepest, springs, dampers)

@@ -27,7 +27,7 @@ class Touch:
     springs: float
     """How many of the deepest point's springs all the points add up to, were they all as stiff."""
     dampers: float
-    """The same for damping. A shallow point that faces another way counts for little."""
+    """The same for damping. A shallow point counts fully only along the deepest's normal or the motion."""
 
     @property
     def owners(self) -> tuple[Any, Any]:
