@@ -10,6 +10,8 @@ import sim3d
 from benchmarks.capture_envelope import corner_arrivals, fly, random_arrivals
 from sim3d.controllers.push import Push
 from sim3d.docking.arrival import Arrival
+from sim3d.docking.loads import MAX_SAMPLES, Loads
+from sim3d.model.spec import ConvexPiece
 from sim3d.physics.gap import gap_between
 from sim3d.world import CONTACT_STEP
 
@@ -120,6 +122,23 @@ def test_loads_say_when_the_mechanism_ran_out_of_travel(world, meet, kind, closi
     port, _ = meet(world, kind, closing_speed=closing_speed)
     world.run(1)
     assert (port.loads.hit_stop, port.loads.peak_force > 1e5) == (hard, hard)
+
+
+def test_a_ports_own_pieces_replace_the_built_ones(world, meet):
+    small_ball = ConvexPiece(np.array([[0.56, 0.0, 0.0]]), 0.02)
+    port, _ = meet(world, "probe", {"pieces": (small_ball,)})
+    world.step()
+    # The built tip, at 0.68 m, touches with the mating points 41 mm apart. This one is 0.1 m shorter.
+    assert port.loads.conditions.distance == pytest.approx(0.041 - 0.1, abs=0.002)
+
+
+def test_a_long_load_history_keeps_its_peak_and_impulse():
+    loads = Loads(None, 0.0)
+    for sample in range(MAX_SAMPLES + 10):
+        row = loads.begin_sample(sample, 1.0)
+        loads.rows["force"][row] = (5.0 if sample == 3 else 1.0), 0, 0
+    assert (loads.peak_force, loads.impulse[0]) == (5, MAX_SAMPLES + 14)
+    assert (len(loads.time), loads.time[-1]) == (MAX_SAMPLES // 2 + 10, MAX_SAMPLES + 9)
 
 
 def test_a_ring_mates_at_each_third_of_a_turn(world, meet):
