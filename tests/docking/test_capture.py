@@ -125,11 +125,11 @@ def test_loads_say_when_the_mechanism_ran_out_of_travel(world, meet, kind, closi
 
 
 def test_a_ports_own_pieces_replace_the_built_ones(world, meet):
-    small_ball = ConvexPiece(np.array([[0.56, 0.0, 0.0]]), 0.02)
+    small_ball = ConvexPiece(np.array([[0.76, 0.0, 0.0]]), 0.02)
     port, _ = meet(world, "probe", {"pieces": (small_ball,)})
     world.step()
-    # The built tip, at 0.68 m, touches with the mating points 41 mm apart. This one is 0.1 m shorter.
-    assert port.loads.conditions.distance == pytest.approx(0.041 - 0.1, abs=0.002)
+    # The built tip, at 0.68 m, touches with the mating points 41 mm apart. This one is 0.1 m longer.
+    assert port.loads.conditions.distance == pytest.approx(0.041 + 0.1, abs=0.002)
 
 
 def test_a_long_load_history_keeps_its_peak_and_impulse():
