@@ -21,7 +21,7 @@ from websockets.asyncio.server import serve
 async def echo(socket):
     async for message in socket:
         await socket.send(message)
-async def rows():
+async def main():
     async with serve(echo, "127.0.0.1", 0, compression=None) as server:
         print(json.dumps({"url": f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"}), flush=True)
         await server.serve_forever()

@@ -119,7 +119,7 @@ class Results:
         place = np.nanargmax(column)
         return float(column[place]), int(self.table["run"][place])
 
-    def _blows(self) -> Column:
+    def blows(self) -> Column:
         """Which runs' peaks are not true loads."""
         table = self.table
         blows: Column = table["hit_stop"] | ((table["collisions"] > 0) & (table["peak_force"] > 0))
@@ -132,7 +132,7 @@ class Results:
             notes.append(f"Unfinished: {self.runs} of {campaign.runs} runs. Run the campaign again to go on.")
         if campaign.runs < campaign.grid_size:
             notes.append(f"These runs reach only {campaign.runs} of the grid's {campaign.grid_size} points.")
-        if (blows := self._blows()).any():
+        if (blows := self.blows()).any():
             notes.append(
                 f"In {blows.sum()} of the runs a mechanism hit its hard stop or a hull was struck. "
                 "The peak of such a blow is an impulse over one contact step, and not a true load."
@@ -149,7 +149,7 @@ class Results:
     def summary(self) -> dict[str, Any]:
         """What `sim3d campaign --json` prints."""
         peaks = {
-            name: self.peak(name, ~self._blows())
+            name: self.peak(name, ~self.blows())
             for name in ("peak_force", "peak_torque", "peak_penetration")
         }
         return {

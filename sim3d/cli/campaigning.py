@@ -110,7 +110,7 @@ def _print_summary(found: Results) -> None:
     rate = Text(f"{found.passed} of {found.runs} runs passed", "bold green" if found.ok else "bold red")
     results.print(rate + f": {percent(found.pass_rate)} (95% confidence: {low} to {high})")
     for name in ("peak_force", "peak_torque"):
-        if peak := found.peak(name):
+        if peak := found.peak(name, ~found.blows()):
             results.print(f"Greatest {name[5:]}: {as_text(peak[0])} {QUANTITIES[name]}, in run {peak[1]}")
     for note in found.notes():
         results.print(note, style="yellow")
