@@ -149,8 +149,7 @@ class Results:
     def summary(self) -> dict[str, Any]:
         """What `sim3d campaign --json` prints."""
         peaks = {
-            name: self.peak(name, ~self.blows())
-            for name in ("peak_force", "peak_torque", "peak_penetration")
+            name: self.peak(name, ~self.blows()) for name in ("peak_force", "peak_torque", "peak_penetration")
         }
         return {
             "ok": self.ok,
