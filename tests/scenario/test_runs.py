@@ -39,7 +39,9 @@ def test_the_stock_scenarios_show_what_they_say():
     assert np.abs(maneuvers.world.ships["cruiser"].angular_velocity).max() < 1e-9
     balanced, unbalanced = roll.world.ships.values()
     assert math.hypot(*balanced.velocity) < 1e-6 and math.hypot(*unbalanced.velocity) > 0.1
-    assert planet.world.ships["courier"].position == approx([42000, 0, 0], abs=1)
+    dreadnought, courier = planet.world.ships.values()
+    assert courier.position == approx([42000, 0, 0], abs=1)
+    assert math.dist(courier.position, dreadnought.position) < 600
 
 
 def test_a_command_follows_its_own_ships_previous_one_unless_it_has_a_time():
