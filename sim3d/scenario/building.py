@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sim3d.errors import InputError
-from sim3d.scenario.commands.base import PilotCommand
+from sim3d.scenario.commands.base import Refit
 from sim3d.scenario.spec import Scenario
 from sim3d.world import World
 
@@ -42,7 +42,7 @@ def build_world(scenario: Scenario, seed: int) -> World:
 
 def rehearse(scenario: Scenario, world: World) -> None:
     """Raise an error for any command that is bound to be refused. `world` is left as it is."""
-    if all(isinstance(command, PilotCommand) for command in scenario.commands):
+    if not any(isinstance(command, Refit) for command in scenario.commands):
         _try_in_order(scenario, world, _order(scenario, 0.0))
         return
     # The order may hang on how long the pilots take, so a fault must show with quick pilots and slow ones.

@@ -91,6 +91,33 @@ def test_one_unknown_thruster_leaves_the_others_untouched():
     assert len(run.world.ships["capsule"].thrusters) == 24
 
 
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (do("fire", thruster="nothing", seconds=1), "Unknown thruster"),
+        (do("fire", pod="nothing", exhaust="up", seconds=1), "Unknown pod"),
+        (do("fault", thruster=24, kind="none"), "no 24"),
+        (do("repair", auxiliary=True), "has an auxiliary"),
+        (do("auxiliary", mode="on"), "has an auxiliary"),
+        (do("on_times", on_times=[1]), "24"),
+        (do("refuel", tank="nothing"), "Unknown tank"),
+    ],
+)
+def test_a_late_command_is_refused_before_the_flight(command, message):
+    with pytest.raises(InputError, match=message):
+        Run(scenario(command | {"at": 5}))
+
+
+def test_trying_late_commands_leaves_no_mark():
+    late = do("fire", thruster="*", seconds=1), do("on_times", on_times=[1] * 24), do("power", limit=1)
+    late += do("damage", thruster="*", amount=0.1), do("fault", thruster=0, kind="stuck_on")
+    with Run(scenario(*(command | {"at": 5} for command in late))) as run:
+        run.world.run(4)
+    array = run.world.ships["capsule"].thrusters
+    assert {(t.health, t.fault, t.fire_count) for t in array} == {(1, None, 0)}
+    assert (array.impulse, array.power_limit) == (0, math.inf)
+
+
 def test_on_times_go_through_the_arrays_checks():
     with Run(scenario()) as run:
         job = run.give(do("on_times", on_times=[0.5, 1e-4] + [0] * 22))

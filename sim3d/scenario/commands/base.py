@@ -30,13 +30,19 @@ class Command(Spec):
         """Start the command and return its result, if any, or raise an error and change nothing."""
 
     def rehearse(self, ship: "Ship") -> None:
-        """Raise any error that can be foreseen, on a spare ship that had the earlier commands."""
-        self.apply(ship)
+        """Raise any error that can be foreseen before the flight, and change nothing."""
 
     def _given(self, *left_out: str) -> dict[str, Any]:
         """The command's own values that are set, for a call that takes the same keywords."""
         others = {*Command.model_fields, *left_out}
         return {key: value for key, value in self if value is not None and key not in others}
+
+
+class Refit(Command):
+    """A command that can change which later ones are valid, so it is rehearsed in full, on a spare ship."""
+
+    def rehearse(self, ship: "Ship") -> None:
+        self.apply(ship)
 
 
 class PilotCommand(Command):

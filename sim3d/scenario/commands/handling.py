@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sim3d.docking.port import PARTING_SPEED
 from sim3d.model.spec import MAX_LENGTH
-from sim3d.scenario.commands.base import Command
+from sim3d.scenario.commands.base import Command, Refit
 from sim3d.scenario.motion import Motion
 from sim3d.scenario.values import Amount, Fraction, Name, Seconds, Size, Vector
 from sim3d.spatial import ZERO
@@ -29,7 +29,7 @@ class Wait(Command):
         pass
 
 
-class AddCargo(Command):
+class AddCargo(Refit):
     """Take on a ball of `mass` (kg) at a body-frame `position`."""
 
     do: Literal["add_cargo"] = "add_cargo"
@@ -42,7 +42,7 @@ class AddCargo(Command):
         ship.add_cargo(**self._given())
 
 
-class DropCargo(Command):
+class DropCargo(Refit):
     """Let go of cargo, with no push."""
 
     do: Literal["drop_cargo"] = "drop_cargo"
@@ -52,7 +52,7 @@ class DropCargo(Command):
         ship.drop_cargo(self.name)
 
 
-class LosePart(Command):
+class LosePart(Refit):
     """Lose a link of the model, with all that is mounted on it."""
 
     do: Literal["lose_part"] = "lose_part"
@@ -83,6 +83,3 @@ class Place(Motion, Command):
 
     def apply(self, ship: "Ship") -> None:
         ship.place(**self.placement())
-
-    def rehearse(self, ship: "Ship") -> None:
-        """Whether there is room depends on the flight."""

@@ -10,7 +10,7 @@ from sim3d.controllers.thruster import Thruster
 from sim3d.errors import InputError, UnknownNameError
 from sim3d.model.files import shown
 from sim3d.model.spec import MAX_THRUSTERS, ThrusterSpec
-from sim3d.scenario.commands.base import Command
+from sim3d.scenario.commands.base import Command, Refit
 from sim3d.scenario.values import MAX_NAME, Amount, Flag, Fraction, Name, NameOrVector, Seconds, Size
 
 if TYPE_CHECKING:
@@ -52,6 +52,9 @@ class _OnThrusters(Command):
     def _is_whole_ship(self) -> bool:
         return self.thruster is None and self.pod is None
 
+    def rehearse(self, ship: "Ship") -> None:
+        self._thrusters(ship)
+
     def _thrusters(self, ship: "Ship") -> list[Thruster]:
         array = ship.thrusters
         if self.thruster is None:
@@ -78,6 +81,9 @@ class _OnThrusters(Command):
 
 class _OnHealth(_OnThrusters):
     auxiliary: Flag = False
+
+    def rehearse(self, ship: "Ship") -> None:
+        self._units(ship)
 
     def _units(self, ship: "Ship") -> list[Thruster] | list[AuxiliaryThruster]:
         return self._auxiliaries(ship) if self.auxiliary else self._thrusters(ship)
@@ -111,6 +117,9 @@ class Fire(_OnThrusters):
             for thruster in self._thrusters(ship):
                 thruster.fire(self.seconds, self.throttle)
 
+    def rehearse(self, ship: "Ship") -> None:
+        self.model_copy(update={"seconds": 0.0}).apply(ship)
+
 
 class OnTimes(Command):
     """Send the array one on-time (s), and optionally a throttle, for each thruster. The result tells which
@@ -126,6 +135,9 @@ class OnTimes(Command):
 
     def apply(self, ship: "Ship") -> Any:
         return {"accepted": ship.thrusters.command(self.on_times, self.throttles).tolist()}
+
+    def rehearse(self, ship: "Ship") -> None:
+        ship.thrusters.command([0.0] * len(self.on_times), self.throttles)
 
 
 class Damage(_OnHealth):
@@ -181,6 +193,9 @@ class Auxiliary(_OnThrusters):
         for auxiliary in self._auxiliaries(ship):
             auxiliary.mode = self.mode
 
+    def rehearse(self, ship: "Ship") -> None:
+        self._auxiliaries(ship)
+
 
 class Power(Command):
     """Limit the thrusters' power to `limit` watts, or with none lift the limit."""
@@ -192,7 +207,7 @@ class Power(Command):
         ship.power_limit = self.limit
 
 
-class Upgrade(Command):
+class Upgrade(Refit):
     """Change some of the ship's technology."""
 
     do: Literal["upgrade"] = "upgrade"
@@ -205,7 +220,7 @@ class Upgrade(Command):
         ship.thrusters.upgrade(**self._given())
 
 
-class Attach(ThrusterSpec, Command):
+class Attach(ThrusterSpec, Refit):
     """Add a thruster at a body-frame `position`. `direction` is that of the force on the ship."""
 
     do: Literal["attach"] = "attach"
@@ -215,7 +230,7 @@ class Attach(ThrusterSpec, Command):
         ship.thrusters.attach(**self._given())
 
 
-class Detach(_OnThrusters):
+class Detach(Refit, _OnThrusters):
     """Remove thrusters, and their mass."""
 
     do: Literal["detach"] = "detach"
@@ -225,7 +240,7 @@ class Detach(_OnThrusters):
             ship.thrusters.detach(thruster.name)
 
 
-class Refuel(Command):
+class Refuel(Refit):
     """Set the `propellant` (kg) in a tank. By default it is filled."""
 
     do: Literal["refuel"] = "refuel"
