@@ -22,8 +22,6 @@ FRAMES = f"{STORE}/frames.jsonl"
 OUTLINE = f"{STORE}/look_{{}}.json"
 MESHES = f"{STORE}/look_{{}}.glb"
 
-PathLike = str | os.PathLike[str]
-
 
 class Header(Struct):
     version: int

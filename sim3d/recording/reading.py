@@ -1,6 +1,7 @@
 """Opens a recording again."""
 
 import array
+import bisect
 import functools
 import io
 import math
@@ -12,10 +13,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from sim3d.docking.conditions import Conditions
 from sim3d.errors import InputError, Named, UnknownNameError, number
 from sim3d.events import Event
+from sim3d.model.files import PathLike
 from sim3d.recording import layout
-from sim3d.recording.layout import PathLike
 from sim3d.recording.telemetry import COLUMNS, TEXT_COLUMNS, row_of
 from sim3d.render.look import Look, Outline
 from sim3d.render.snapshot import Snapshot
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
     from trimesh import Trimesh
 
 T = TypeVar("T")
+
+_NO_CONDITIONS = (math.nan,) * len(Conditions._fields)
 
 
 class _EventHead(msgspec.Struct):
@@ -98,13 +102,22 @@ class Recording:
             Event(**rest | msgspec.structs.asdict(head)) for head, rest in zip(heads, fields, strict=False)
         ]
 
+    def recent_events(self, time: float) -> list[Event]:
+        """The last three events that are not after `time` (s), in the order of their times."""
+        count = bisect.bisect(self._timeline, time, key=lambda event: event.time)
+        return self._timeline[max(0, count - 3) : count]
+
+    @functools.cached_property
+    def _timeline(self) -> list[Event]:
+        return sorted(self.events, key=lambda event: event.time)
+
     def telemetry(self, ship: str) -> Named[NDArray[Any]]:
         """One ship's columns of telemetry.csv, as arrays. Empty cells are NaN."""
         rows, names = [], dict[str, None]()
         for snapshot in self:
             names |= dict.fromkeys(figure.name for figure in snapshot.figures)
             if figure := snapshot.find(ship):
-                rows.append(row_of(snapshot.time, figure))
+                rows.append(row_of(round(snapshot.time, 9), figure, str, _NO_CONDITIONS))
         if not rows:
             raise UnknownNameError("ship", ship, names)
         columns = zip(COLUMNS, zip(*rows, strict=True), strict=True)

@@ -1,23 +1,18 @@
 """Writes a world's flight to a folder, step by step."""
 
 import contextlib
-import csv
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
-from sim3d.recording import layout
-from sim3d.recording.layout import PathLike, writing
-from sim3d.recording.telemetry import COLUMNS, spreadsheet_row
+from sim3d.model.files import PathLike
+from sim3d.recording import layout, telemetry
 from sim3d.render.look import Look, as_glb
 from sim3d.render.snapshot import snapshot_of
 
 if TYPE_CHECKING:
     from sim3d.world import World
-
-_END_OF_EVENTS = b"\n]\n"
 
 
 class Recorder:
@@ -30,26 +25,22 @@ class Recorder:
     def __init__(self, world: "World", folder: PathLike, title: str = "", overwrite: bool = False) -> None:
         self.folder, self._world = Path(folder), world
         self._looks: dict[Look, int] = {}
-        self._encoder = msgspec.json.Encoder(enc_hook=self._encode)
+        self._encode = msgspec.json.Encoder(enc_hook=self._plain).encode
         self._events_seen = sum(event.time < world.time for event in world.events)
         self._separator = b"\n"
         earlier = layout.earlier_files(self.folder, overwrite)
-        with writing(self.folder), contextlib.ExitStack() as files:
+        with layout.writing(self.folder), contextlib.ExitStack() as files:
             for path in earlier:
                 path.unlink()
             (self.folder / layout.STORE).mkdir(parents=True, exist_ok=True)
-            # Mode x, so that two runs that start together cannot both have the folder.
-            self._frames = files.enter_context((self.folder / layout.FRAMES).open("xb"))
-            self._events = files.enter_context((self.folder / layout.EVENTS).open("xb"))
-            self._table = files.enter_context(
-                (self.folder / layout.TELEMETRY).open("x", encoding="utf-8", newline="")
+            self._frames, self._table, self._events = (
+                files.enter_context(contextlib.closing(_Log(self.folder / name, ending)))
+                for name, ending in ((layout.FRAMES, b""), (layout.TELEMETRY, b""), (layout.EVENTS, b"\n]\n"))
             )
             header = layout.Header(layout.FORMAT_VERSION, str(title))
-            (self.folder / layout.HEADER).write_bytes(self._encoder.encode(header))
-            self._rows = csv.writer(self._table)
-            self._rows.writerow(COLUMNS)
-            self._events.write(b"[" + _END_OF_EVENTS)
-            self._events.flush()
+            (self.folder / layout.HEADER).write_bytes(self._encode(header))
+            self._table.add(telemetry.HEADING)
+            self._events.add(b"[")
             self._write_step()
             self._files = files.pop_all()
         world.observers.append(self._after_step)
@@ -64,7 +55,7 @@ class Recorder:
         """Stop recording."""
         if self._after_step in self._world.observers:
             self._world.observers.remove(self._after_step)
-            with writing(self.folder), self._files:
+            with layout.writing(self.folder), self._files:
                 self._write_events()
 
     def _after_step(self) -> None:
@@ -72,8 +63,7 @@ class Recorder:
             self._write_step()
         except OSError as error:
             self._world.observers.remove(self._after_step)
-            with contextlib.suppress(OSError):
-                self._files.close()
+            self._files.close()
             raise layout.WriteError(
                 f"Cannot write to {self.folder}: {error.strerror}. "
                 f"The flight is kept up to {self._world.time - self._world.dt:g} s"
@@ -81,29 +71,46 @@ class Recorder:
 
     def _write_step(self) -> None:
         snapshot = snapshot_of(self._world)
-        self._frames.write(self._encoder.encode(snapshot) + b"\n")
-        self._frames.flush()
-        self._rows.writerows([spreadsheet_row(snapshot.time, figure) for figure in snapshot.figures])
-        self._table.flush()
+        self._frames.add(self._encode(snapshot) + b"\n")
+        self._table.add(telemetry.csv_lines(snapshot))
         self._write_events()
 
     def _write_events(self) -> None:
-        """Write over the list's end and close it again, so that the file is whole after every step."""
         if news := self._world.events[self._events_seen :]:
-            lines = b",\n".join(self._encoder.encode(event.as_dict()) for event in news)
-            self._events.seek(-len(_END_OF_EVENTS), os.SEEK_END)
-            self._events.write(self._separator + lines + _END_OF_EVENTS)
-            self._events.flush()
+            self._events.add(self._separator + b",\n".join(self._encode(event.as_dict()) for event in news))
             self._events_seen, self._separator = self._events_seen + len(news), b",\n"
 
-    def _encode(self, value: Any) -> Any:
+    def _plain(self, value: Any) -> Any:
         """A look is saved when it is first seen, and is a number from then on."""
         if not isinstance(value, Look):
             return value.tolist()
         if value not in self._looks:
-            number = self._looks[value] = len(self._looks)
-            outline = msgspec.json.encode(value.outline, enc_hook=self._encode)
-            meshes = as_glb(value.meshes)
+            number = len(self._looks)
+            outline = msgspec.json.encode(value.outline, enc_hook=self._plain)
             (self.folder / layout.OUTLINE.format(number)).write_bytes(outline)
-            (self.folder / layout.MESHES.format(number)).write_bytes(meshes)
+            (self.folder / layout.MESHES.format(number)).write_bytes(as_glb(value.meshes))
+            self._looks[value] = number
         return self._looks[value]
+
+
+class _Log:
+    """A new file that grows by whole entries, and always closes with `ending`, even on a full disk."""
+
+    def __init__(self, path: Path, ending: bytes) -> None:
+        # Mode x, so that two runs that start together cannot both have the folder.
+        self._file = path.open("xb", buffering=0)
+        self._ending, self._size, self.close = ending, 0, self._file.close
+
+    def add(self, entry: bytes) -> None:
+        file, rest = self._file, entry + self._ending
+        try:
+            if self._ending:
+                file.seek(self._size)
+            while rest:
+                rest = rest[file.write(rest) :]
+        except BaseException:
+            file.seek(self._size)
+            file.write(self._ending)
+            file.truncate()
+            raise
+        self._size += len(entry)

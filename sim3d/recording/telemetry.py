@@ -1,7 +1,16 @@
 """The table of telemetry: one row for each ship at each step."""
 
+import csv
+import functools
+import io
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
 from sim3d.docking.conditions import Conditions
-from sim3d.render.snapshot import Figure
+from sim3d.render.snapshot import Figure, Snapshot
+from sim3d.world import MAX_SHIPS
 
 COLUMNS = (
     "time",
@@ -11,14 +20,18 @@ COLUMNS = (
     *Conditions._fields,
 )
 TEXT_COLUMNS = ("ship", "stage")
-_NOT_DOCKING = (None,) * len(Conditions._fields)
+HEADING = ",".join(COLUMNS).encode() + b"\r\n"
+_EMPTY_CELLS = (msgspec.Raw(b""),) * len(Conditions._fields)
+_encode = msgspec.json.Encoder().encode
 
 
-def row_of(time: float, figure: Figure) -> list[float | str | None]:
-    """The values of `COLUMNS`."""
+def row_of(
+    time: float, figure: Figure, text: Callable[[str], Any], no_conditions: tuple[Any, ...]
+) -> list[Any]:
+    """The values of `COLUMNS`, with names passed through `text`."""
     return [
-        round(time, 9),
-        figure.name,
+        time,
+        text(figure.name),
         *figure.position,
         *figure.velocity,
         *figure.orientation,
@@ -26,14 +39,20 @@ def row_of(time: float, figure: Figure) -> list[float | str | None]:
         figure.mass,
         sum(figure.thrusts.values(), 0.0),
         figure.power_draw,
-        figure.stage,
-        *(figure.docking.conditions if figure.docking else _NOT_DOCKING),
+        text(figure.stage),
+        *(figure.docking.conditions if figure.docking else no_conditions),
     ]
 
 
-def spreadsheet_row(time: float, figure: Figure) -> list[float | str | None]:
-    """The same, with an apostrophe before any text that a spreadsheet would take for a formula."""
-    return [
-        f"'{value}" if type(value) is str and value.lstrip().startswith(("=", "+", "-", "@")) else value
-        for value in row_of(time, figure)
-    ]
+def csv_lines(snapshot: Snapshot) -> bytes:
+    """Each is a JSON array without its brackets, since msgspec writes numbers ten times as fast as csv."""
+    time = round(snapshot.time, 9)
+    return b"".join([_encode(row_of(time, f, _cell, _EMPTY_CELLS))[1:-1] + b"\r\n" for f in snapshot.figures])
+
+
+@functools.lru_cache(2 * MAX_SHIPS)
+def _cell(text: str) -> msgspec.Raw:
+    """Quoted as need be, and with an apostrophe before what a spreadsheet would take for a formula."""
+    line = io.StringIO()
+    csv.writer(line).writerow(["'" * text.lstrip().startswith(("=", "+", "-", "@")) + text, ""])
+    return msgspec.Raw(line.getvalue().removesuffix(",\r\n").encode())

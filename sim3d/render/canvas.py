@@ -1,32 +1,40 @@
-"""A picture in the making: the sky behind the hulls, and light and marks in front of them."""
+"""A picture in the making: the sky, the hulls in front of it, and the light of their jets."""
 
 import functools
 import math
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
 
 from sim3d.compiled import Array
 from sim3d.render import sky
 from sim3d.render.cameras import Camera
 from sim3d.render.marks import PLUME_WIDTH, Color
+from sim3d.render.paint import surfaces_of
+from sim3d.render.raster import Pixels, Surface, fill
+from sim3d.render.snapshot import Figure
+from sim3d.spatial import ZERO
+
+_AMBIENT, _DIFFUSE = 0.34, 0.74
 
 
 class Canvas:
     """Draws things that are given in the world frame, hiding what lies behind the hulls."""
 
-    def __init__(self, camera: Camera, hulls: sky.Pixels, depths: NDArray[np.float32]) -> None:
-        self.height, self.width = depths.shape
-        self._eye, self._near, self._depths = camera.position, camera.near, depths
-        self.focal = self.height / 2 / math.tan(camera.fov / 2)
-        lens = np.array([[self.focal, 0, self.width / 2], [0, self.focal, self.height / 2], [0, 0, 1]])
-        self._projection = lens @ camera.view
-        self.image = self._sky()
-        self.image.paste(Image.fromarray(hulls), mask=Image.fromarray(np.isfinite(depths)))
-        self.pen = ImageDraw.Draw(self.image, "RGBA")
-        self.unit = max(1, round(self.height / 540))
-        """The width of a thin line, in pixels."""
+    def __init__(self, camera: Camera, width: int, height: int) -> None:
+        self.width, self.height = width, height
+        self._eye, self._near, view = camera.position, camera.near, camera.view
+        self.focal = height / 2 / math.tan(camera.fov / 2)
+        self._projection = (
+            np.array([[self.focal, 0, width / 2], [0, self.focal, height / 2], [0, 0, 1]]) @ view
+        )
+        # There is only one light. Drawn part of the way to the camera, it never leaves a ship all in shade.
+        light = sky.SUN - 1.1 * view[2]
+        self._light = light * (_DIFFUSE / math.hypot(*light))
+        self.pixels: Pixels = np.zeros((height, width, 3), np.uint8)
+        self.nearness = np.zeros((height, width))
+        """1 / depth (m) of the hull at each pixel, and 0 where there is none."""
+        self._draw_sky()
 
     def project(self, points: Array) -> Array:
         """Rows of column, row and depth. The depth is negative behind the camera."""
@@ -38,79 +46,62 @@ class Canvas:
         """Which projected points are in the picture, and no more than `slack` (m) behind a hull."""
         x, y, depth = seen.T
         inside = (depth > self._near) & (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
-        hull = self._depths[np.where(inside, y, 0).astype(int), np.where(inside, x, 0).astype(int)]
-        return np.asarray(inside & (depth - slack < hull))
+        hull = self.nearness[np.where(inside, y, 0).astype(int), np.where(inside, x, 0).astype(int)]
+        return np.asarray(inside & (np.maximum(depth - slack, 0) * hull < 1))
+
+    def hull(self, figure: Figure) -> None:
+        """Draw a ship, lit by the sun."""
+        rotation, origin = figure.rotation, self._projection @ (figure.to_world(ZERO) - self._eye)
+        for surface in surfaces_of(figure.look):
+            seen = surface.vertices @ (self._projection @ rotation).T
+            seen += origin
+            lit = surface.normals @ (self._light @ rotation)
+            fill(self.pixels, self.nearness, surface, seen, lit, _AMBIENT, self._near)
 
     def plume(self, mouth: Array, tip: Array, color: Color) -> None:
-        """Add the light of a jet: a row of glowing puffs that widen and fade."""
+        """Add the light of a jet, after all hulls: a row of glowing puffs that widen and fade."""
         along = np.linspace(0.02, 1, 22, dtype=np.float32) ** 1.5
         puffs = self.project(mouth + np.outer(along, tip - mouth))
         sizes = PLUME_WIDTH * math.dist(mouth, tip) * (0.2 + 0.8 * along)
         radii = np.maximum(self.focal * sizes / np.maximum(puffs[:, 2], self._near), 0.6)
         low = np.maximum((puffs[:, :2] - 2 * radii[:, None]).min(axis=0), 0).astype(int)
-        high = np.minimum((puffs[:, :2] + 2 * radii[:, None]).max(axis=0), self.image.size).astype(int)
+        high = np.minimum((puffs[:, :2] + 2 * radii[:, None]).max(axis=0), (self.width, self.height)).astype(
+            int
+        )
         if (high <= low).any() or puffs[:, 2].min() < self._near:
             return
-        depths = self._depths[low[1] : high[1], low[0] : high[0]]
-        light = np.zeros(depths.shape, np.float32)
+        box = np.s_[low[1] : high[1], low[0] : high[0]]
+        nearness = self.nearness[box]
+        light = np.zeros(nearness.shape, np.float32)
         for (x, y, depth), radius, size, share in zip(puffs - (*low, 0), radii, sizes, along, strict=True):
             rows, columns = (
                 slice(max(int(c - 2 * radius), 0), max(int(c + 2 * radius) + 1, 0)) for c in (y, x)
             )
             down = np.exp(-(((np.arange(len(light))[rows] - y) / radius) ** 2))
             across = np.exp(-(((np.arange(len(light.T))[columns] - x) / radius) ** 2))
-            in_front = depths[rows, columns] > depth - size
+            in_front = nearness[rows, columns] * (depth - size) < 1
             light[rows, columns] += np.outer(down * (1.02 - share) ** 1.7, across) * in_front
-        box = (*low.tolist(), *high.tolist())
-        dark = 255 - np.asarray(self.image.crop(box), np.float32)
-        dark *= np.exp(light[..., None] * -((np.array(color, np.float32) / 255) ** 1.6) * 1.1)
-        self.image.paste(Image.fromarray((255 - dark).astype(np.uint8)), box)
+        dimming = np.exp(light[..., None] * -((np.array(color, np.float32) / 255) ** 1.6) * 1.1)
+        self.pixels[box] = 255 - (255 - self.pixels[box]) * dimming
 
-    def path(self, points: Array, color: Color) -> None:
-        """A line that fades toward its start."""
-        places = np.linspace(0, len(points) - 1, 600)
-        seen = self.project(np.column_stack([np.interp(places, range(len(points)), c) for c in points.T]))
-        shown = self.shows(seen)
-        for i in np.flatnonzero(shown[1:] & shown[:-1]).tolist():
-            self.pen.line(seen[i : i + 2, :2].ravel().tolist(), (*color, 30 + i // 4), self.unit)
-
-    def ring(self, x: float, y: float, radius: float, color: Color, filled: bool = True) -> None:
-        box = x - radius, y - radius, x + radius, y + radius
-        self.pen.ellipse(box, (*color, 150 * filled), color, self.unit)
-
-    def label(self, x: float, y: float, text: str, color: Color) -> None:
-        """Words up and to the right of a pixel. A thumbnail has no room for any."""
-        if self.height >= 200:
-            size = round(self.height / 32)
-            place, line = (x + size, y - size), " ".join(text.split())
-            self.pen.text(place, line, color, font(size), "ls", stroke_width=2 * self.unit, stroke_fill=0)
-
-    def _sky(self) -> Image.Image:
-        picture = _planet(max(1, round(sky.planet().width / (2 * sky.PLANET_SPAN * self.focal) - 0.4)))
-        half = picture.width / 2
-        lens = np.array([[half / sky.PLANET_SPAN, 0, half], [0, half / sky.PLANET_SPAN, half], [0, 0, 1]])
-        warp = lens @ sky.PLANET_AXES.T @ np.linalg.inv(self._projection)
-        size = self.width, self.height
-        if warp[2] @ (self.width / 2, self.height / 2, 1) > 0:
-            terms = (warp / (warp[2, 2] or 1e-12)).ravel()[:8].tolist()
-            image = picture.transform(size, Image.Transform.PERSPECTIVE, terms, Image.Resampling.BILINEAR)
-        else:
-            image = Image.new("RGB", size)
+    def _draw_sky(self) -> None:
+        planet = _planet(max(1, round(sky.PLANET_PIXELS / (2 * sky.PLANET_SPAN * self.focal) - 0.4)))
+        fill(self.pixels, self.nearness, planet, planet.vertices @ self._projection.T, np.zeros(4), 1.0, 1e-3)
+        self.nearness.fill(0.0)
         directions, colors = (values[: 12 * self.height] for values in sky.stars())
         seen = self.project(self._eye + directions * (1e6 * self._near))
-        shown, pen = np.flatnonzero(self.shows(seen)), ImageDraw.Draw(image)
-        for (x, y, _), color in zip(seen[shown].tolist(), colors[shown].tolist(), strict=True):
-            extra = int(self.height / 700 * (0.4 + color[1] / 255))
-            pen.rectangle((x, y, x + extra, y + extra), tuple(color))
-        return image
+        sizes = 1 + self.height / 700 * (0.4 + colors[:, 1] / 255)
+        shown = self.shows(seen)
+        (x, y, _), sizes, colors = seen[shown].astype(int).T, sizes[shown].astype(int), colors[shown]
+        for down, across in np.ndindex((sizes.max(initial=0),) * 2):
+            wide = (sizes > max(down, across)) & (y + down < self.height) & (x + across < self.width)
+            self.pixels[y[wide] + down, x[wide] + across] = colors[wide]
 
 
 @functools.cache
-def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """The lettering of pictures, `size` pixels high."""
-    return ImageFont.load_default(size)
-
-
-@functools.cache
-def _planet(reduction: int) -> Image.Image:
-    return sky.planet().reduce(reduction)
+def _planet(reduction: int) -> Surface:
+    """Its picture, hung at a distance of 1."""
+    uvs = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
+    corners = np.column_stack([(2 * uvs - 1) * (1, -1) * sky.PLANET_SPAN, np.ones(4)]) @ sky.PLANET_AXES.T
+    faces, picture = np.array([[0, 1, 2], [0, 2, 3]]), np.array(sky.planet().reduce(reduction))
+    return Surface(corners, -corners, faces, np.ones((4, 3)), uvs, picture)

@@ -83,7 +83,6 @@ class Look:
 
 _by_shape: weakref.WeakKeyDictionary[Shape, tuple[tuple[ThrusterSpec, ...], Look]]
 _by_shape = weakref.WeakKeyDictionary()
-_by_ship: weakref.WeakKeyDictionary["Ship", tuple[object, object, Look]] = weakref.WeakKeyDictionary()
 
 
 def model_look(model: ShipModel) -> Look:
@@ -92,13 +91,9 @@ def model_look(model: ShipModel) -> Look:
 
 
 def ship_look(ship: "Ship") -> Look:
-    """The look of a ship as it is now. It is a new object once a part or a thruster has come or gone."""
-    shape, hardware = ship.shape, ship.thrusters.hardware
-    known = _by_ship.get(ship)
-    if known is None or known[0] is not shape or known[1] is not hardware:
-        ports, thrusters = (p.spec for p in ship.ports.values()), tuple(t.spec for t in ship.thrusters)
-        known = _by_ship[ship] = shape, hardware, _look(shape, ship.parts.values(), ports, thrusters)
-    return known[2]
+    """The look of a ship as it is now."""
+    ports, thrusters = (p.spec for p in ship.ports.values()), tuple(t.spec for t in ship.thrusters)
+    return _look(ship.shape, ship.parts.values(), ports, thrusters)
 
 
 def _look(

@@ -10,6 +10,7 @@ from sim3d.compiled import Array
 from sim3d.events import Contact
 from sim3d.render.snapshot import Figure, Snapshot
 from sim3d.spatial import Vec
+from sim3d.units import quantity
 
 Color = tuple[int, int, int]
 
@@ -69,12 +70,3 @@ def far_label(figure: Figure, origin: Array) -> str | None:
     """A ship's name and range, if it is too far off to be made out."""
     distance = math.dist(figure.position, origin)
     return f"{figure.name}  {quantity(distance, 'm')}" if distance > 30 * figure.look.radius else None
-
-
-def quantity(value: float, unit: str) -> str:
-    """Three figures and an SI prefix, such as `1.40 kN`. Lengths and speeds go no higher than kilo."""
-    prefixes = ("", "k") if unit.startswith("m") else ("", "k", "M", "G", "T")
-    power = min(int(math.log10(max(abs(value) * 1.0005, 1)) / 3), len(prefixes) - 1)
-    scaled = value / 1000**power
-    decimals = sum(abs(scaled) < edge for edge in (99.95, 9.995))
-    return f"{scaled:z.{decimals}f} {prefixes[power]}{unit}"

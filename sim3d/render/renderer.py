@@ -11,8 +11,8 @@ from sim3d.errors import InputError
 from sim3d.render import marks
 from sim3d.render.cameras import Camera
 from sim3d.render.canvas import Canvas
-from sim3d.render.hulls import Hulls
-from sim3d.render.sky import Pixels
+from sim3d.render.pen import Pen
+from sim3d.render.raster import Pixels
 from sim3d.render.snapshot import Figure, Snapshot
 
 MAX_SIDE = 4096
@@ -29,7 +29,6 @@ class Renderer:
         fineness = 1.5 if smooth else 1
         self._final_size = int(width), int(height)
         self._size = int(width * fineness), int(height * fineness)
-        self._hulls = Hulls()
 
     def __enter__(self) -> Self:
         return self
@@ -38,8 +37,7 @@ class Renderer:
         self.close()
 
     def close(self) -> None:
-        """Free the engine."""
-        self._hulls.close()
+        """There is nothing to free, so a `with` block is optional."""
 
     def draw(self, snapshot: Snapshot, camera: Camera, trails: marks.Trails | None = None) -> Pixels:
         """RGB pixels, height by width by 3."""
@@ -49,46 +47,55 @@ class Renderer:
         # A hull that would cover less than a pixel is not worth its triangles.
         pixel, eye = camera.fov / self._size[1], camera.position
         large = [f for f in figures if f.look.radius > pixel * math.dist(f.position, eye)]
-        canvas = Canvas(camera, *self._hulls.draw(large, camera, *self._size))
+        canvas = Canvas(camera, *self._size)
+        for figure in large:
+            canvas.hull(figure)
+        for figure in large:
+            _draw_plumes(canvas, figure)
+        pen = Pen(canvas)
         for figure in figures:
             if trails and len(path := trails.paths.get(figure.name, ())) > 1:
-                canvas.path(np.array([*path, figure.position]), marks.TRAIL)
-        dots = canvas.project(np.reshape([figure.position for figure in far], (-1, 3)))
-        for x, y, _ in dots[canvas.shows(dots)]:
-            canvas.ring(x, y, canvas.unit, marks.TRAIL)
+                pen.path(np.array([*path, figure.position]), marks.TRAIL)
+        if far:
+            dots = canvas.project(np.array([figure.position for figure in far]))
+            for x, y, _ in dots[canvas.shows(dots)]:
+                pen.ring(x, y, pen.unit, marks.TRAIL)
         for figure in large:
-            _draw_thrusters(canvas, figure)
+            _mark_damage(canvas, pen, figure)
         for figure in figures:
             if text := marks.far_label(figure, camera.origin):
                 seen = canvas.project(np.array([figure.position]))
                 for x, y, _ in seen[canvas.shows(seen, 2 * figure.look.radius)]:
-                    canvas.ring(x, y, canvas.unit, _LABEL)
-                    canvas.label(x, y, text if len(figures) <= _MOST_LABELS else "", _LABEL)
+                    pen.ring(x, y, pen.unit, _LABEL)
+                    pen.label(x, y, text if len(figures) <= _MOST_LABELS else "", _LABEL)
         for contact in snapshot.contacts:
             ends, text = marks.contact_arrow(contact, snapshot)
             seen = canvas.project(ends)
             if canvas.shows(seen, math.inf)[0] and seen[1, 2] > camera.near:
-                canvas.pen.line(seen[:, :2].ravel().tolist(), marks.CONTACT, 2 * canvas.unit)
-                canvas.ring(seen[0, 0], seen[0, 1], canvas.height / 110, marks.CONTACT)
-                canvas.label(seen[0, 0], seen[0, 1], text, marks.CONTACT)
-        return np.array(canvas.image.resize(self._final_size, Image.Resampling.BILINEAR))
+                pen.line(seen[:, :2], marks.CONTACT)
+                pen.ring(seen[0, 0], seen[0, 1], canvas.height / 110, marks.CONTACT)
+                pen.label(seen[0, 0], seen[0, 1], text, marks.CONTACT)
+        return np.array(pen.image.resize(self._final_size, Image.Resampling.BILINEAR))
 
 
-def _draw_thrusters(canvas: Canvas, figure: Figure) -> None:
-    if not (figure.thrusts or figure.damage):
-        return
+def _draw_plumes(canvas: Canvas, figure: Figure) -> None:
     look = figure.look
-    mouths = figure.to_world(look.nozzle_positions)
-    tips = figure.to_world(
-        look.nozzle_positions + look.exhausts * look.plume_lengths(figure.thrusts)[:, None]
-    )
+    lengths = look.plume_lengths(figure.thrusts)
     for place in figure.thrusts:
-        canvas.plume(mouths[place], tips[place], marks.MAIN_JET if look.main[place] else marks.JET)
-    size, seen = marks.DAMAGE_MARK * look.radius, canvas.project(mouths)
+        mouth = look.nozzle_positions[place]
+        tip = mouth + look.exhausts[place] * lengths[place]
+        canvas.plume(
+            figure.to_world(mouth), figure.to_world(tip), marks.MAIN_JET if look.main[place] else marks.JET
+        )
+
+
+def _mark_damage(canvas: Canvas, pen: Pen, figure: Figure) -> None:
+    if not figure.damage:
+        return
+    size = marks.DAMAGE_MARK * figure.look.radius
+    seen = canvas.project(figure.to_world(figure.look.nozzle_positions))
     shown, on_this_side = canvas.shows(seen, math.inf), canvas.shows(seen, 2 * size)
     for place, lost in figure.damage.items():
         if shown[place]:
             x, y, depth = seen[place]
-            canvas.ring(
-                x, y, canvas.focal * size / depth, marks.damage_color(lost), bool(on_this_side[place])
-            )
+            pen.ring(x, y, canvas.focal * size / depth, marks.damage_color(lost), bool(on_this_side[place]))

@@ -4,10 +4,10 @@ import functools
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from sim3d.compiled import Array
+from sim3d.render.raster import Pixels
 from sim3d.spatial import from_rpy, to_matrix
 
 SUN: Array = np.array([-0.42, -0.62, 0.66]) / np.linalg.norm([-0.42, -0.62, 0.66])
@@ -17,10 +17,8 @@ PLANET_AXES: Array = to_matrix(from_rpy(0.0, math.radians(57), math.radians(38))
 _PLANET_RADIUS = math.radians(39)
 PLANET_SPAN = 1.05 * math.tan(_PLANET_RADIUS)
 """Half the width of the picture, when it is hung at a distance of 1."""
-_PICTURE_SIZE = 1400
+PLANET_PIXELS = 1400
 _STAR_COUNT = 7000
-
-Pixels = NDArray[np.uint8]
 
 
 @functools.cache
@@ -39,7 +37,7 @@ def stars() -> tuple[Array, Pixels]:
 @functools.cache
 def planet() -> Image.Image:
     """A sunlit world of seas, land and cloud on black, as seen straight toward its center."""
-    line = np.linspace(-PLANET_SPAN, PLANET_SPAN, _PICTURE_SIZE, dtype=np.float32)
+    line = np.linspace(-PLANET_SPAN, PLANET_SPAN, PLANET_PIXELS, dtype=np.float32)
     x, y = np.meshgrid(line, line)
     ray_z = 1 / np.sqrt(1 + x * x + y * y)
     radius = math.sin(_PLANET_RADIUS)
@@ -74,13 +72,13 @@ def _ground() -> Array:
 def _noise(rng: np.random.Generator, cells: int, roughness: float, stretch: int = 1) -> Array:
     """Fractal noise of mean 0 and deviation 1, which grows by doubling a coarse grid."""
     field, weight = rng.standard_normal((cells * stretch, cells), np.float32), 1.0
-    while len(field) < _PICTURE_SIZE / 2:
+    while len(field) < PLANET_PIXELS / 2:
         weight *= roughness
         field = np.asarray(
             Image.fromarray(field).resize((2 * field.shape[1], 2 * len(field)), Image.Resampling.BICUBIC)
         )
         field = field + weight * rng.standard_normal(field.shape, np.float32)
-    field = np.asarray(Image.fromarray(field).resize((_PICTURE_SIZE,) * 2, Image.Resampling.BICUBIC))
+    field = np.asarray(Image.fromarray(field).resize((PLANET_PIXELS,) * 2, Image.Resampling.BICUBIC))
     return np.asarray((field - field.mean()) / field.std())
 
 

@@ -1,8 +1,9 @@
 """One moment of a world, as plain values. Recordings store these, so fields may only be added, at the end."""
 
 import math
+import weakref
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from msgspec import Struct
@@ -19,6 +20,8 @@ from sim3d.spatial import Quat, Vec, normalized, to_matrix
 if TYPE_CHECKING:
     from sim3d.ship import Ship
     from sim3d.world import World
+
+_MOTION = "position", "velocity", "orientation", "angular_velocity", "center"
 
 
 class Docking(Struct, frozen=True, array_like=True):
@@ -89,13 +92,15 @@ class Snapshot(Struct, frozen=True, array_like=True):
 
 def snapshot_of(world: "World") -> Snapshot:
     """The world as it is now."""
-    figures = tuple([_ship_figure(ship) for ship in world.ships.values()])
+    figures = tuple([(_sitters.get(ship) or _Sitter(ship)).figure(ship) for ship in world.ships.values()])
     return Snapshot(figures, world.time, tuple(world.contacts))
 
 
 def figure_of(model: ShipModel, body: Any, thrusts: Array | None = None) -> Figure:
     """A ship that is in no world, from one `Body` record and its thrusters' thrusts (N)."""
-    return Figure(model.name, model_look(model), *_motion(body), {} if thrusts is None else _sparse(thrusts))
+    values: Any = [tuple(body[name].tolist()) for name in _MOTION]
+    values += float(body["mass"]), {} if thrusts is None else _sparse(thrusts)
+    return Figure(model.name, model_look(model), *values)
 
 
 def docking_of(port: Port, target: Port) -> Docking:
@@ -106,21 +111,43 @@ def docking_of(port: Port, target: Port) -> Docking:
     )
 
 
-def _ship_figure(ship: "Ship") -> Figure:
-    array, pilot = ship.thrusters, ship.pilot
-    hardware = array.hardware
-    lost = np.minimum(2.0 - 2.0 * hardware["health"] + hardware["fault"], 1.0)
-    ports = ports_at_work(ship)
-    return Figure(
-        ship.name,
-        ship_look(ship),
-        *_motion(ship.body[0]),
-        _sparse(array.firing["thrust"]),
-        _sparse(lost),
-        array.power_draw,
-        "" if pilot is None else str(getattr(pilot, "stage", type(pilot).__name__)),
-        docking_of(*ports) if ports else None,
-    )
+class _Sitter:
+    """Keeps views of a ship's rows, and what seldom changes, since a recorder reads them at every step."""
+
+    def __init__(self, ship: "Ship") -> None:
+        _sitters[ship] = self
+        self._motion = [ship.body[name][0].tolist for name in _MOTION]
+        self._mass = ship.body["mass"].item
+        self._shape = self._hardware = self._version = cast(Any, None)
+
+    def figure(self, ship: "Ship") -> Figure:
+        array, pilot = ship.thrusters, ship.pilot
+        if ship.shape is not self._shape or array.hardware is not self._hardware:
+            self._shape, self._hardware = ship.shape, array.hardware
+            self._look, self._thrusts = ship_look(ship), array.firing["thrust"]
+        if array.version != self._version:
+            self._version, hardware = array.version, array.hardware
+            self._damage = _sparse(np.minimum(2.0 - 2.0 * hardware["health"] + hardware["fault"], 1.0))
+        ports = ports_at_work(ship)
+        position, velocity, orientation, angular_velocity, center = self._motion
+        return Figure(
+            ship.name,
+            self._look,
+            tuple(position()),
+            tuple(velocity()),
+            tuple(orientation()),
+            tuple(angular_velocity()),
+            tuple(center()),
+            self._mass(),
+            _sparse(self._thrusts),
+            self._damage,
+            array.power_draw,
+            "" if pilot is None else str(getattr(pilot, "stage", type(pilot).__name__)),
+            docking_of(*ports) if ports else None,
+        )
+
+
+_sitters: weakref.WeakKeyDictionary["Ship", _Sitter] = weakref.WeakKeyDictionary()
 
 
 def ports_at_work(ship: "Ship") -> tuple[Port, Port] | None:
@@ -134,19 +161,8 @@ def ports_at_work(ship: "Ship") -> tuple[Port, Port] | None:
     return None
 
 
-def _motion(body: Any) -> tuple[Vec, Vec, Quat, Vec, Vec, float]:
-    return (
-        tuple(body["position"].tolist()),
-        tuple(body["velocity"].tolist()),
-        tuple(body["orientation"].tolist()),
-        tuple(body["angular_velocity"].tolist()),
-        tuple(body["center"].tolist()),
-        float(body["mass"]),
-    )
-
-
 def _sparse(values: Array) -> dict[int, float]:
-    return {place: value for place, value in enumerate(values.tolist()) if value > 0.0}
+    return {place: values.item(place) for place in values.nonzero()[0].tolist()}
 
 
 def _between(first: Figure, second: Figure, share: float) -> Figure:

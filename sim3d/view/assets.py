@@ -7,10 +7,10 @@ import numpy as np
 import trimesh
 
 from sim3d.compiled import Array
-from sim3d.render.hulls import texture_of, vertex_colors
 from sim3d.render.look import Look, as_glb
 from sim3d.render.marks import PLUME_WIDTH, Color
-from sim3d.render.sky import Pixels
+from sim3d.render.paint import joined, texture_of
+from sim3d.render.raster import Pixels
 
 _PAINT = {"metallicFactor": 0.0, "roughnessFactor": 0.55}
 _UNLIT = "KHR_materials_unlit"
@@ -18,13 +18,10 @@ _UNLIT = "KHR_materials_unlit"
 
 @functools.lru_cache(maxsize=16)
 def hull(look: Look) -> bytes:
-    """A ship, with its untextured meshes joined so that the browser draws them at one go."""
-    meshes = [mesh for mesh in look.meshes if texture_of(mesh)]
-    if plain := [mesh for mesh in look.meshes if not texture_of(mesh)]:
-        vertices, faces = trimesh.util.append_faces([m.vertices for m in plain], [m.faces for m in plain])
-        joined = _mesh(vertices, faces, np.concatenate([vertex_colors(mesh) for mesh in plain]) / 255)
-        joined.vertex_normals = np.concatenate([mesh.vertex_normals for mesh in plain])
-        meshes.append(joined)
+    """A ship."""
+    meshes = joined(look.meshes)
+    if not texture_of(plain := meshes[-1]):
+        plain.visual.vertex_colors = linear(plain.visual.vertex_colors / 255)
     return _glb(meshes, {"pbrMetallicRoughness": _PAINT})
 
 
@@ -41,8 +38,9 @@ def plume(color: Color) -> bytes:
         hue = (np.array(color) / 255) ** 1.5  # the browser's tone mapping washes colors out
         tint = hue + (1 - hue) * (inward * left) ** 2
         opacity = (0.22 + 0.7 * inward) * np.clip(left, 0, 1) ** 1.4
+        colors = linear(np.hstack([tint, opacity]))
         # Innermost first: what is drawn earlier would otherwise hide it.
-        shells.insert(0, _mesh(shell.vertices, shell.faces, np.hstack([tint, opacity])))
+        shells.insert(0, trimesh.Trimesh(shell.vertices, shell.faces, vertex_colors=colors, process=False))
     return _glb([trimesh.util.concatenate(shells)], {"alphaMode": "BLEND", "extensions": {_UNLIT: {}}})
 
 
@@ -51,10 +49,6 @@ def linear(colors: Array) -> Pixels:
     return np.asarray(
         np.round(255 * np.clip(colors, 0, 1) ** (2.2, 2.2, 2.2, 1)[: colors.shape[1]]), np.uint8
     )
-
-
-def _mesh(vertices: Any, faces: Any, colors: Array) -> Any:
-    return trimesh.Trimesh(vertices, faces, vertex_colors=linear(colors), process=False)
 
 
 def _glb(meshes: list[Any], material: dict[str, Any]) -> bytes:

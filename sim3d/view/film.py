@@ -1,6 +1,5 @@
 """Cuts a recording down to something that can be watched: quick through the quiet parts, slow at events."""
 
-import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -51,14 +50,14 @@ def frame_times(recording: Recording, rate: float, longest: float) -> Array:
 
 def frames(recording: Recording, times: Array, rate: float) -> Iterator[Frame]:
     """The flight at these times. Pulses and touches too brief for a frame of their own show in the next."""
-    events, last = sorted(recording.events, key=lambda event: event.time), 0
+    last = 0
     speeds = np.gradient(times) * rate if len(times) > 1 else [1.0]
     for time, speed in zip(times.tolist(), speeds, strict=True):
         snapshot, step = recording.at(time), recording.step_at(time)
         for skipped in recording.steps(range(last + 1, step)[-_MOST_STEPS_READ:]):
             snapshot = _with_pulses_of(skipped, snapshot)
-        last, count = step, bisect.bisect(events, time, key=lambda event: event.time)
-        yield Frame(snapshot, float(speed), events[max(0, count - 3) : count])
+        last = step
+        yield Frame(snapshot, float(speed), recording.recent_events(time))
 
 
 def star_of(recording: Recording, ship: str | None) -> str | None:

@@ -6,8 +6,8 @@ from html import escape
 
 from sim3d.docking.conditions import Conditions, breaches
 from sim3d.events import Event
-from sim3d.render.marks import quantity
 from sim3d.render.snapshot import Docking, Figure
+from sim3d.units import quantity
 
 RETICLE = (
     '<svg class="reticle" viewBox="-80 -80 160 160"><circle r="36"/>'

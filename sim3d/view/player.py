@@ -1,6 +1,5 @@
 """Plays a recording in the viewer, with every step, camera and plot."""
 
-import bisect
 import time
 
 from sim3d.recording.reading import Recording
@@ -23,7 +22,6 @@ class Player:
         port: int = DEFAULT_PORT,
     ) -> None:
         name = star_of(recording, ship)
-        self._events = sorted(recording.events, key=lambda event: event.time)
         self._recording, self.time = recording, recording.start
         self.screen = screen = Screen(recording.title, port, 1.0, camera)
         if name is not None:
@@ -50,8 +48,7 @@ class Player:
             self.time, screen.steps_asked = min(self.time + gain, recording.end), 0
             self._timeline.value = round(self.time, 6)
             screen.paused |= self.time >= recording.end
-        count = bisect.bisect(self._events, self.time, key=lambda event: event.time)
-        screen.show(recording.at(self.time), self._events[:count])
+        screen.show(recording.at(self.time), recording.recent_events(self.time))
 
     def close(self) -> None:
         """Stop the server."""

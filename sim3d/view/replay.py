@@ -3,7 +3,8 @@
 import contextlib
 from pathlib import Path
 
-from sim3d.recording.layout import PathLike, check_free, whole_file
+from sim3d.model.files import PathLike
+from sim3d.recording.layout import check_free, whole_file
 from sim3d.recording.reading import Recording
 from sim3d.render.cameras import camera_for, check_view
 from sim3d.view import film, overlay

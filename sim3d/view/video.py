@@ -6,22 +6,27 @@ import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from sim3d.errors import InputError, number
-from sim3d.recording.layout import PathLike, check_free, whole_file
+from sim3d.model.files import PathLike
+from sim3d.recording.layout import check_free, whole_file
 from sim3d.recording.reading import Recording
 from sim3d.render import Renderer
 from sim3d.render.cameras import camera_for, check_view
-from sim3d.render.canvas import font
-from sim3d.render.marks import Trails, quantity
+from sim3d.render.marks import Trails
+from sim3d.render.pen import write
 from sim3d.render.snapshot import Figure
+from sim3d.units import quantity
 from sim3d.view import film
 
-_FORMATS = {".mp4": (800, 20.0), ".gif": (560, 12.5)}
-"""The width in pixels, and the frames in a second."""
-_FINAL_PAUSE = 1.0
-_MAX_GIF_PIXELS = 1e9
+_MP4 = "-vf tpad=stop_mode=clone:stop_duration=1 -c:v libx264 -preset veryfast -crf 19 -pix_fmt yuv420p"
+_GIF = "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none"
+_FORMATS = {
+    ".mp4": (800, 20.0, f"{_MP4} -movflags +faststart"),
+    ".gif": (560, 12.5, f"{_GIF} -final_delay 100"),
+}
+"""The width in pixels, the frames in a second, and ffmpeg's options. Both end on a still of one second."""
 
 
 def check_video(path: Path, overwrite: bool) -> None:
@@ -46,47 +51,31 @@ def write_video(
     path = Path(path)
     check_video(path, overwrite)
     check_view(camera)
-    gif, (usual_width, rate) = path.suffix.lower() == ".gif", _FORMATS[path.suffix.lower()]
+    usual_width, rate, options = _FORMATS[path.suffix.lower()]
     half = number("width", usual_width if width is None else width, 64, 3840) / 2
     size = 2 * round(half), 2 * round(half * 9 / 16)
     times = film.frame_times(recording, rate, number("seconds", seconds, 0.1, 3600))
-    if gif and len(times) * math.prod(size) > _MAX_GIF_PIXELS:
-        raise InputError("That GIF would take over 1 GB of memory. Make it shorter or narrower, or use MP4")
     name = film.star_of(recording, ship)
 
     def pictures() -> Iterator[Image.Image]:
-        trails = Trails()
-        with Renderer(*size, smooth=True) as renderer:
-            for done, frame in enumerate(film.frames(recording, times, rate), 1):
-                trails.extend(frame.snapshot)
-                figure = frame.snapshot.find(name)
-                view = camera_for(camera, figure, frame.snapshot)
-                picture = _captioned(
-                    Image.fromarray(renderer.draw(frame.snapshot, view, trails)), frame, figure
-                )
-                progress(done, len(times))
-                yield picture
-        yield from [picture] * round(_FINAL_PAUSE * rate)
+        trails, renderer = Trails(), Renderer(*size, smooth=True)
+        for done, frame in enumerate(film.frames(recording, times, rate), 1):
+            trails.extend(frame.snapshot)
+            figure = frame.snapshot.find(name)
+            pixels = renderer.draw(frame.snapshot, camera_for(camera, figure, frame.snapshot), trails)
+            progress(done, len(times))
+            yield _captioned(Image.fromarray(pixels), frame, figure)
 
     with whole_file(path) as draft:
-        if gif:
-            _write_gif(pictures(), draft, rate)
-        else:
-            _write_mp4(pictures(), draft, size, rate)
+        _encode(pictures(), draft, f"-s {size[0]}x{size[1]} -r {rate} -i - {options}")
 
 
-def _write_gif(pictures: Iterable[Image.Image], path: Path, rate: float) -> None:
-    first, *rest = (picture.quantize(255, Image.Quantize.MEDIANCUT, kmeans=0) for picture in pictures)
-    first.save(path, save_all=True, append_images=rest, duration=round(1000 / rate), loop=0)
-
-
-def _write_mp4(pictures: Iterable[Image.Image], path: Path, size: tuple[int, int], rate: float) -> None:
+def _encode(pictures: Iterable[Image.Image], path: Path, options: str) -> None:
     from imageio_ffmpeg import get_ffmpeg_exe
 
     # The library's own writer does not look at the encoder's status, so it would miss a full disk.
-    source = f"-v error -y -f rawvideo -pix_fmt rgb24 -s {size[0]}x{size[1]} -r {rate} -i -"
-    target = "-c:v libx264 -crf 20 -pix_fmt yuv420p -movflags +faststart"
-    command = [get_ffmpeg_exe(), *source.split(), *target.split(), str(path.absolute())]
+    words = f"-v error -y -f rawvideo -pix_fmt rgb24 {options}".split()
+    command = [get_ffmpeg_exe(), *words, str(path.absolute())]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
         assert encoder.stdin is not None
         with contextlib.suppress(BrokenPipeError):
@@ -98,7 +87,7 @@ def _write_mp4(pictures: Iterable[Image.Image], path: Path, size: tuple[int, int
 
 
 def _captioned(picture: Image.Image, frame: film.Frame, ship: Figure | None) -> Image.Image:
-    pen, size = ImageDraw.Draw(picture), max(8, round(picture.height / 27))
+    size = max(8, round(picture.height / 27))
     lines = [f"{frame.snapshot.time:.1f} s, at {frame.pace}"]
     if ship:
         lines.insert(0, f"{ship.name}: {ship.stage.replace('_', ' ') or 'coasting'}")
@@ -111,6 +100,5 @@ def _captioned(picture: Image.Image, frame: film.Frame, ship: Figure | None) -> 
     lines += [f"{event.kind.replace('_', ' ')} at {event.time:.1f} s" for event in frame.events[-1:]]
     for row, line in enumerate(lines):
         color = (255, 255, 255) if row == 0 else (150, 200, 240)
-        place = size, size * (0.8 + 1.3 * row)
-        pen.text(place, " ".join(line.split()), color, font(size), stroke_width=1, stroke_fill=0)
+        write(picture, size, size * (1.8 + 1.3 * row), line, size, color)
     return picture

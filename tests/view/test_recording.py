@@ -126,6 +126,21 @@ def test_a_run_that_dies_keeps_what_it_had(tmp_path, ending, message):
     recording = Recording(tmp_path)
     assert len(recording) > 500 and recording.events == []
     assert recording[-1].figures[0].position[0] == pytest.approx(recording.end)
+    assert (tmp_path / "telemetry.csv").read_text().endswith(",,\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")
+def test_an_event_that_does_not_fit_leaves_the_earlier_ones(tmp_path):
+    ending = """
+import resource
+resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+for size in 10, 10_000:
+    world.events.append(sim3d.events.Event(kind="x" * size, time=world.time, ships=()))
+    world.step()
+"""
+    result = subprocess.run([sys.executable, "-c", ENDLESS + ending, tmp_path], capture_output=True)
+    assert b"is kept up to" in result.stderr
+    assert [event.kind for event in Recording(tmp_path).events] == ["x" * 10]
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,16 @@ import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from scipy.spatial.transform import Rotation
 
 import sim3d
 from sim3d.render import Camera, Renderer, Snapshot, figure_of, free_camera, port_camera, snapshot_of
 from sim3d.render.cameras import VIEWS, camera_for
-from sim3d.render.hulls import Hulls
+from sim3d.render.canvas import Canvas
 from sim3d.render.look import Look, Outline
-from sim3d.render.marks import DEAD, quantity
+from sim3d.render.marks import DEAD
 from sim3d.render.snapshot import Figure
+from sim3d.units import quantity
 from sim3d.view import assets
 
 FROM_BEHIND = Camera(np.zeros(3), np.eye(3), (-10, 0, 0), (0, 0, 0), 0.1)
@@ -38,11 +40,32 @@ def picture(renderer, world, view="free"):
 def test_a_hull_is_where_a_pinhole_camera_puts_it_even_inside_out():
     box = trimesh.creation.box((2, 2, 2))
     box.invert()
-    _, depths = Hulls().draw([still(box, (0, 2, 1))], FROM_BEHIND, 160, 120)
-    rows, columns = np.nonzero(np.abs(depths - 9) < 0.01)
+    canvas = Canvas(FROM_BEHIND, 160, 120)
+    canvas.hull(still(box, (0, 2, 1)))
+    rows, columns = np.nonzero(np.isclose(canvas.nearness, 1 / 9))
     focal = 60 / math.tan(FROM_BEHIND.fov / 2)
     edges = columns.min(), columns.max(), rows.min(), rows.max()
     assert edges == pytest.approx((80 - focal * 3 / 9, 80 - focal / 9, 60 - focal * 2 / 9, 60), abs=1.5)
+
+
+@given(st.tuples(*[st.floats(-1, 1)] * 3), st.tuples(*[st.floats(-3, 3)] * 3))
+def test_a_room_seen_from_inside_has_no_cracks_and_the_depths_that_rays_find(eye, angles):
+    axes = Rotation.from_euler("xyz", angles).as_matrix()
+    canvas = Canvas(camera := Camera(np.array(eye), axes, (0, 0, 0), (1, 0, 0), 0.1), 40, 30)
+    canvas.hull(still(trimesh.creation.box((4, 4, 4)).subdivide()))
+    x, y = np.meshgrid(np.arange(40) - 19.5, np.arange(30) - 14.5)
+    rays = np.dstack([x / canvas.focal, y / canvas.focal, np.ones_like(x)]) @ camera.view
+    assert canvas.nearness == pytest.approx((np.abs(rays) / (2 - np.sign(rays) * eye)).max(axis=2))
+
+
+def test_a_texture_is_the_right_way_up_and_round(renderer):
+    corners = np.array([(0, 2, -2), (0, -2, -2), (0, -2, 2), (0, 2, 2)])
+    sign = trimesh.Trimesh(corners, [(0, 1, 2), (0, 2, 3)], process=False)
+    image = Image.new("RGB", (8, 8))
+    image.paste("red", (0, 0, 4, 4))
+    sign.visual = trimesh.visual.TextureVisuals([(0, 0), (1, 0), (1, 1), (0, 1)], image=image)
+    reds = renderer.draw(Snapshot((still(sign),)), FROM_BEHIND)[45:76:30, 65:96:30, 0]
+    assert (reds > 100).tolist() == [[True, False], [False, False]]
 
 
 def test_colors_and_textures_are_drawn(renderer):

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sim3d.cli.output import results
+from sim3d.units import quantity
 
 _MAX_ROWS = 20
 _CONDITIONS = {
@@ -47,7 +48,7 @@ def _print_docking(docking: dict[str, Any], limits: dict[str, float]) -> None:
         mark = Text("outside", "red") if key in docking["exceeded"] else Text("inside", "green")
         table.add_row(label, f"{docking['conditions'][key]:z.4f}", f"{least}{limits[key]:g}", unit, mark)
     results.print(table)
-    force, torque = _amount(docking["peak_force"], "N"), _amount(docking["peak_torque"], "N m")
+    force, torque = quantity(docking["peak_force"], "N"), quantity(docking["peak_torque"], "N m")
     capture, latch = (
         f"{done} after {docking[key]:.1f} s" if docking[key] is not None else f"not {done}"
         for key, done in (("time_to_capture", "captured"), ("time_to_latch", "latched"))
@@ -62,7 +63,7 @@ def _print_ships(ships: dict[str, Any]) -> None:
     for name, ship in list(ships.items())[:_MAX_ROWS]:
         table.add_row(
             name,
-            _amount(ship["impulse"], "N s"),
+            quantity(ship["impulse"], "N s"),
             ", ".join(f"{value:z.2f}" for value in ship["position"]),
             f"{math.hypot(*ship['velocity']):.3f}",
             f"{math.degrees(math.hypot(*ship['angular_velocity'])):.3f}",
@@ -72,11 +73,3 @@ def _print_ships(ships: dict[str, Any]) -> None:
     results.print()
     results.print(table)
     results.print()
-
-
-def _amount(value: float, unit: str) -> str:
-    for prefix in ("", "k", "M", "G"):
-        if value < 999.5:
-            return f"{value:.3g} {prefix}{unit}"
-        value /= 1000
-    return f"{value:.3g} T{unit}"
