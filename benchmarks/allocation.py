@@ -1,6 +1,6 @@
 """Check allocation against scipy's HiGHS, over many layouts and requests.
 
-Run `python -m benchmarks.allocation [--layouts N] [--files FOLDER]`. It exits 1 if any error is over 1e-6.
+Run `python -m benchmarks.allocation [--layouts N] [--files FOLDER]`. It exits 1 if a family is over 1e-6 out.
 """
 
 import argparse
@@ -110,31 +110,44 @@ def random_request(array, length, rng):
     return way[kind] * array.configuration.max_thrusts.max() * 10**exponent
 
 
+def rates(array):
+    """Each thruster's propellant and watts for one newton."""
+    rated, available = array.configuration.max_thrusts, array.configuration.available_thrusts
+    commanded = np.divide(rated, available, out=np.zeros(len(array)), where=available > 0)
+    impulses = [thruster.spec.specific_impulse or 300 for thruster in array]
+    return commanded * 300 / impulses, commanded / array.technology.efficiency
+
+
+def unit_of(array, request):
+    """HiGHS has absolute tolerances, so it is given the problem in units of the answer's size."""
+    return min(np.linalg.norm(request), array.configuration.max_thrusts.max(), array.power_limit)
+
+
+def highs(array, length, request, costs, least=0.0):
+    """The least of `costs` times the thrusts and the size of what they give of `request`, in `unit_of`."""
+    size, unit = np.linalg.norm(request), unit_of(array, request)
+    return linprog(
+        costs,
+        A_eq=np.c_[effects(array, length), -request / size],
+        b_eq=np.zeros(6),
+        A_ub=[[*rates(array)[1], 0]],
+        b_ub=[min(array.power_limit / unit, 1e15)],
+        bounds=[*((0, t / unit) for t in array.configuration.available_thrusts), (least, size / unit)],
+        options=TIGHT,
+    ).fun
+
+
 def errors(array, length, request):
     """Our errors in share, cost, force and torque, and power, each relative to the size of the answer."""
     throttles, share = array.allocate(request[:3], request[3:] * length)
-    rated, available = array.configuration.max_thrusts, array.configuration.available_thrusts
-    size = np.linalg.norm(request)
+    size, unit = np.linalg.norm(request), unit_of(array, request)
     if size == 0:
         return abs(share - 1), throttles.max(), 0.0, 0.0
-    commanded = np.divide(rated, available, out=np.zeros(len(array)), where=available > 0)
-    costs = commanded * 300 / [thruster.spec.specific_impulse or 300 for thruster in array]
-    watts = commanded / array.technology.efficiency
+    costs, watts = rates(array)
+    reach = -highs(array, length, request, [0] * len(array) + [-1])
+    cheapest = highs(array, length, request, [*costs, 0], reach * (1 - 1e-12))
 
-    # HiGHS has absolute tolerances, so it is given the problem in units of the answer's size.
-    unit = min(size, rated.max(), array.power_limit)
-    problem = {
-        "A_eq": np.c_[effects(array, length), -request / size],
-        "b_eq": np.zeros(6),
-        "A_ub": [[*watts, 0]],
-        "b_ub": [min(array.power_limit / unit, 1e15)],
-        "options": TIGHT,
-    }
-    bounds = [(0, thrust / unit) for thrust in available]
-    reach = -linprog([0] * len(array) + [-1], bounds=[*bounds, (0, size / unit)], **problem).fun
-    cheapest = linprog([*costs, 0], bounds=[*bounds, (reach * (1 - 1e-12), None)], **problem).fun
-
-    thrusts = throttles * available / unit
+    thrusts = throttles * array.configuration.available_thrusts / unit
     assert ((throttles >= 0) & (throttles <= 1)).all()
     return (
         abs(share * size / unit - reach) / max(reach, 1e-2),
@@ -142,6 +155,31 @@ def errors(array, length, request):
         np.abs(effects(array, length) @ thrusts - share * request / unit).max() / max(reach, 1e-2),
         max(0.0, watts @ thrusts * unit / array.power_limit - 1),
     )
+
+
+def rounding_errors(noise, seed, requests=8):
+    """For a layout that misses symmetry by `noise`: the most share that is lost beside HiGHS, the most beside
+    HiGHS on the symmetric layout, and the greatest error in force and torque over the thrust spent."""
+
+    def built(noise):
+        def family(rng):
+            *places, thrusts = (values[: 8 + seed % 4 * 30] for values in symmetric(rng))
+            return *(values + noise * rng.normal(size=values.shape) for values in places), thrusts
+
+        return random_array(family, np.random.default_rng(seed))
+
+    (array, length), (exact, _), rng = built(noise), built(0.0), np.random.default_rng(seed)
+    found = [(0.0, 0.0, 0.0)]
+    for request in filter(np.any, [random_request(exact, length, rng) for _ in range(requests)]):
+        throttles, share = array.allocate(request[:3], request[3:] * length)
+        thrusts, unit = throttles * array.configuration.available_thrusts, unit_of(array, request)
+        # HiGHS itself gives up on a few of these.
+        best, meant = (-(highs(a, length, request, [0] * len(a) + [-1]) or 0.0) for a in (array, exact))
+        # A motion that the symmetric layout cannot give at all is all rounding, and has no right answer.
+        ours = share * np.linalg.norm(request) / unit if meant > 1e-9 else np.inf
+        miss = np.abs(effects(array, length) @ thrusts - share * request).max()
+        found.append((*((r - ours) / max(r, 1e-2) for r in (best, meant)), miss / (thrusts.sum() or unit)))
+    return np.max(found, axis=0)
 
 
 def worst_errors(family, layouts, requests=8):
@@ -168,6 +206,10 @@ def main():
         found = worst_errors(family, options.layouts)
         print(f"{name:22}" + "".join(f"{error:10.1e}" for error in found), flush=True)
         worst = max(worst, *found)
+    print(f"{'Off symmetry by':22}{'share':>10}{'as meant':>10}{'wrench':>10}")
+    for noise in 10.0 ** np.arange(-9, -3):
+        found = np.max([rounding_errors(noise, seed) for seed in range(options.layouts)], axis=0)
+        print(f"{noise:<22.0e}" + "".join(f"{error:10.1e}" for error in found), flush=True)
     sys.exit(int(worst > LIMIT))
 
 

@@ -45,8 +45,7 @@ def lay_out(hardware: Rows, states: Rows) -> None:
     spread = wrenches((positions - middle) / length, hardware["direction"])
     squares, directions = np.linalg.eigh(spread.T @ spread / len(spread))
     real = squares > _NEGLIGIBLE**2 * squares[-1]
-    # Along an axis with no authority, the small scale forgives as much of a request as was dropped here.
-    scales = np.where(real, np.abs(squares).clip(1e-2) ** -0.5, _NEGLIGIBLE)
+    scales = np.where(real, np.abs(squares).clip(1e-2) ** -0.5, 1.0)
     hardware["column"] = spread @ directions * scales * real
     hardware["tie_break"] = 1.0 + _TIE_BREAK * np.random.default_rng(0).random(len(hardware))
     states["axes"] = (directions * scales).T @ centering

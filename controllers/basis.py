@@ -9,7 +9,7 @@ from sim3d.compiled import Array, Record, Rows, inline_rule, rule
 ROWS = 7
 """Force, torque and power."""
 NO_ROW = -1
-_DEPENDENT = 1e-7
+_DEPENDENT = 1e-11
 """A column with no more than this outside the span of the others adds no new direction."""
 
 Seven: TypeAlias = tuple[float, float, float, float, float, float, float]
@@ -80,7 +80,7 @@ def enter(basis: Basis, row: int, index: int, column: Column) -> None:
     """Make the column at `index` the member for `row`."""
     inverse, entries = basis.inverse, seven(column.entries)
     pivot = inner(seven(inverse[row]), entries)
-    basis.strain += basis.row_sizes[row] / abs(pivot)
+    basis.strain += basis.row_sizes[row] / min(abs(pivot), 1.0)
     basis.members[row], basis.uppers[row] = index + 1, column.upper
     scaled = plus(NOTHING, seven(inverse[row]), 1.0 / pivot)
     for i in range(ROWS):
@@ -94,6 +94,14 @@ def _set_row(basis: Basis, row: int, values: Seven) -> None:
     for k in range(ROWS):
         basis.inverse[row, k] = values[k]
     basis.row_sizes[row] = size(values)
+
+
+@inline_rule
+def clear(basis: Basis) -> None:
+    """Have the next solution start from nothing."""
+    basis.strain = 0.0
+    for row in range(ROWS):
+        basis.members[row] = 0
 
 
 @rule

@@ -4,6 +4,7 @@ It finds the largest share s, up to 1, for which sum(column.entries * x) = base 
 0 to its `upper`, and then the cheapest such x. The method is the dual simplex with a long-step ratio test.
 Every x is bounded on both sides, so any basis is a valid start and the last one is kept. It begins at s = 1.
 A row that cannot be met gives an exact upper bound on s, and the search goes on from there.
+Each answer is checked against the columns themselves, since tiny pivots can spoil the inverse.
 
 Choices in the inner loops are written as arithmetic, since a processor cannot predict them.
 """
@@ -20,6 +21,7 @@ from sim3d.controllers.basis import (
     Basis,
     Column,
     Seven,
+    clear,
     enter,
     inner,
     plus,
@@ -30,51 +32,70 @@ from sim3d.controllers.basis import (
 
 IMPOSSIBLE = -1.0
 """What `solve` returns when no share from 0 to 1 can be met."""
+
 _LOST = -2.0
 
-_TOLERANCE = 1e-9
-"""How far a value may pass its bound, relative to the sizes that went into it."""
+_FINE, _ROUGH = 1e-9, 1e-4
+"""Tolerances: how far a value may pass its bound, relative to the sizes that went into it. The rough one
+covers the rounding of a model file, which can leave a request just outside what the layout can give."""
+_WORTH_ROUGHNESS = 1.001
 _ROUNDING = 1e-14
-_LEAST_PIVOTS = (1e-10, 1e-7, 1e-5, 1e-3, 1e-2)
-"""Rounding in a nearly symmetric layout offers tiny pivots. If they spoil the basis, more are passed over."""
-_MAX_ROW_SIZE = 1e7
+_LEAST_PIVOTS = (1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-2)
+"""A nearly symmetric layout offers tiny pivots. If they spoil the answer, more are passed over."""
 _MAX_STRAIN = 1e4
-_MAX_SHRINK = 100.0
-"""An answer is checked afresh if the terms on the way to it were this much larger than it is."""
+_MAX_MISS = 5e-7
+"""How far the columns may miss their target, relative to the thrust spent."""
 _MAX_CHECKS = 3
 
 
 @rule
 def solve(columns: Rows, basis: Basis, base: Seven, request: Seven) -> float:
     """Set each column's `value`, and return the share of `request` that they give on top of `base`."""
+    share, grazes = _solve_within(columns, basis, base, request, _FINE)
+    if not grazes:
+        return share
+    clear(basis)
+    rough, _ = _solve_within(columns, basis, base, request, _ROUGH)
+    if rough > _WORTH_ROUGHNESS * share:
+        return rough
+    return _solve_within(columns, basis, base, request, _FINE)[0]
+
+
+@rule
+def _solve_within(
+    columns: Rows, basis: Basis, base: Seven, request: Seven, precision: float
+) -> tuple[float, bool]:
+    """Returns the share, and whether a slightly different layout might give far more."""
     for least_pivot in _LEAST_PIVOTS:
-        share = _search(columns, basis, base, request, least_pivot)
+        share, grazes = _search(columns, basis, base, request, precision, max(least_pivot, precision))
         if share != _LOST:
-            return share
-        basis.strain = 0.0
-        for row in range(ROWS):
-            basis.members[row] = 0
-    return IMPOSSIBLE
+            return share, grazes
+        clear(basis)
+    return IMPOSSIBLE, True
 
 
 @inline_rule
-def _search(columns: Rows, basis: Basis, base: Seven, request: Seven, least_pivot: float) -> float:
-    share, request_size = 1.0, size(request)
+def _search(
+    columns: Rows, basis: Basis, base: Seven, request: Seven, precision: float, least_pivot: float
+) -> tuple[float, bool]:
+    share, grazes, request_size = 1.0, False, size(request)
     preferred, basis.blocking_row = basis.blocking_row, NO_ROW
     # `rest` is what the variables at their upper bounds leave of `base`, and `bulk` the size of its terms.
     rest, bulk, checks, must_start = base, 0.0, 0, True
     for _ in range(200 + len(columns)):
         if must_start:
             rest, bulk = _start(columns, basis, base)
-        target = plus(rest, request, share)
-        tolerance = _TOLERANCE * (bulk + share * request_size)
-        row, preferred = _worst_row(basis, target, tolerance, preferred), NO_ROW
-        must_start = row == NO_ROW
-        if must_start:
-            final_bulk = _set_values(columns, basis, target, tolerance) + size(base) + share * request_size
-            if checks == _MAX_CHECKS or (bulk <= _MAX_SHRINK * final_bulk and basis.strain < _MAX_STRAIN):
-                return share
-            checks += 1
+        target, scale = plus(rest, request, share), bulk + share * request_size
+        tolerance = precision * scale
+        row, preferred = _worst_row(basis, target, tolerance, _ROUNDING * scale, preferred), NO_ROW
+        if row == NO_ROW:
+            given, spent = _set_values(columns, basis, target, tolerance)
+            miss = size(plus(plus(base, request, share), given, -1.0))
+            if miss <= max(_MAX_MISS, 10.0 * precision) * (spent + share * request_size):
+                return share, grazes
+            if checks == _MAX_CHECKS:
+                break
+            checks, must_start, basis.strain = checks + 1, True, 0.0
             continue
 
         row_size, value = basis.row_sizes[row], inner(seven(basis.inverse[row]), target)
@@ -85,18 +106,18 @@ def _search(columns: Rows, basis: Basis, base: Seven, request: Seven, least_pivo
         needed = abs(value - bound) - tolerance
         if reach < needed:
             room, rate = reach + bound - inner(leaving, rest), inner(leaving, request)
-            noise = _TOLERANCE * bulk + _ROUNDING * (bulk * row_size + reach)
+            noise = precision * bulk + _ROUNDING * (bulk * row_size + reach)
             if room < -noise or rate <= 0.0:
-                return IMPOSSIBLE
+                return IMPOSSIBLE, True
             share = min(share, room / rate) if room > noise else 0.0
-            basis.blocking_row, needed = row, reach * (1.0 - _TOLERANCE)
+            grazes = rate < _ROUGH * row_size * request_size
+            basis.blocking_row, needed = row, reach * (1.0 - _FINE)
         if count > 0:
             taken = _long_step(columns, count, needed, reach)
             rest, added = _exchange(columns, basis, row, sign, taken, rest)
             bulk += added
-            if size(seven(basis.row_sizes)) > _MAX_ROW_SIZE:
-                break
-    return _LOST
+        must_start = basis.strain > _MAX_STRAIN
+    return _LOST, True
 
 
 @inline_rule
@@ -126,9 +147,8 @@ def _start(columns: Rows, basis: Basis, base: Seven) -> tuple[Seven, float]:
 
 
 @inline_rule
-def _worst_row(basis: Basis, target: Seven, tolerance: float, preferred: int) -> int:
+def _worst_row(basis: Basis, target: Seven, tolerance: float, least: float, preferred: int) -> int:
     """The row whose variable is farthest out of bounds, or `preferred` if that is out at all."""
-    least = tolerance * (_ROUNDING / _TOLERANCE)
     worst, worst_score = NO_ROW, least
     for row in range(ROWS):
         value = inner(seven(basis.inverse[row]), target)
@@ -216,12 +236,10 @@ def _exchange(
 
 
 @inline_rule
-def _set_values(columns: Rows, basis: Basis, target: Seven, tolerance: float) -> float:
-    """Returns the sum of the values that are at upper bounds."""
-    total = 0.0
+def _set_values(columns: Rows, basis: Basis, target: Seven, tolerance: float) -> tuple[Seven, float]:
+    """Returns what the values give, and their sum."""
     for j in range(len(columns)):
         columns[j].value = columns[j].upper * (columns[j].side < 0.0)
-        total += columns[j].value
     for row in range(ROWS):
         if basis.members[row] > 0:
             value = inner(seven(basis.inverse[row]), target)
@@ -229,4 +247,7 @@ def _set_values(columns: Rows, basis: Basis, target: Seven, tolerance: float) ->
             columns[basis.members[row] - 1].value = (
                 min(value, basis.uppers[row]) if value > tolerance else 0.0
             )
-    return total
+    given, spent = NOTHING, 0.0
+    for j in range(len(columns)):
+        given, spent = plus(given, seven(columns[j].entries), columns[j].value), spent + columns[j].value
+    return given, spent

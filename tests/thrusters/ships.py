@@ -3,8 +3,10 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from sim3d.model.loading import load_model
 from sim3d.model.mass import MassProperties
 from sim3d.model.spec import ConvexPiece, Part, ShipModel, ShipSettings, Technology, ThrusterSpec
+from sim3d.model.variation import vary
 
 MASS = 1000.0
 INERTIA = (400.0, 500.0, 600.0)
@@ -26,6 +28,16 @@ def model(*thrusters, tanks=(), technology=None, **settings):
         technology=Technology(**technology or {}),
         settings=ShipSettings(**settings),
     )
+
+
+def askew(name, noise):
+    """A stock ship whose thrusters are out of place and out of square by about `noise`."""
+    rng = np.random.default_rng(0)
+    changes = {
+        t.name: {key: tuple(rng.normal(getattr(t, key), noise)) for key in ("position", "direction")}
+        for t in load_model(name).thrusters
+    }
+    return vary(name, thrusters=changes)
 
 
 def firing(ship):

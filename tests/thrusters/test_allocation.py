@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
 import sim3d
 from benchmarks import allocation as oracle
-from tests.thrusters.ships import model, thruster, wrench_of
+from tests.thrusters.ships import askew, model, thruster, wrench_of
 
 NONE = (0, 0, 0)
 
@@ -21,22 +21,36 @@ def test_published_layouts_match_highs(public_files):
     assert max(oracle.worst_errors(oracle.published(path), 8).max() for path in paths) < 1e-6
 
 
-@pytest.mark.parametrize("noise", [1e-10, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5])
-def test_a_nearly_symmetric_layout_gives_the_force_that_is_reported(noise):
-    def nearly_symmetric(rng):
-        *places, thrusts = oracle.symmetric(rng)
-        return *(values + noise * rng.normal(size=values.shape) for values in places), thrusts
+@settings(max_examples=40)
+@given(st.floats(-10, -4), st.integers(0, 2**32))
+def test_a_layout_that_just_misses_symmetry_loses_no_share(exponent, seed):
+    noise = 10**exponent
+    beside_best, beside_symmetric, miss = oracle.rounding_errors(noise, seed, requests=4)
+    assert beside_best < 1e-6 + 10 * noise and miss < 1e-3
+    assert beside_symmetric < 1e-2 or noise > 1e-5
 
-    for seed in range(60):
-        rng = np.random.default_rng(seed)
-        array, length = oracle.random_array(nearly_symmetric, rng)
-        for _ in range(8):
-            request = oracle.random_request(array, length, rng)
-            throttles, share = array.allocate(request[:3], request[3:] * length)
-            thrusts = throttles * array.configuration.available_thrusts
-            assert oracle.effects(array, length) @ thrusts == approx(
-                share * request, abs=1e-6 * thrusts.sum()
-            )
+
+@pytest.mark.parametrize("noise", [1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4])
+def test_a_capsule_with_rounded_numbers_is_allocated_exactly(world, noise):
+    ship = world.add(askew("capsule", noise))
+    array, rng = ship.thrusters, np.random.default_rng(0)
+    for request in np.vstack([1e4 * np.eye(6), rng.normal(0, 1e3, (10, 6))]):
+        throttles, share = array.allocate(request[:3], request[3:])
+        best = -oracle.highs(array, 1.0, request, [0] * 24 + [-1]) * oracle.unit_of(array, request)
+        assert share == approx(best / np.linalg.norm(request), rel=1e-6)
+        assert wrench_of(ship, throttles) == approx(share * request, abs=1e-6 * best)
+
+
+def test_a_push_that_only_rounding_spoils_is_given(world):
+    ship = world.add(
+        model(
+            thruster("a", (0, 1, 0), (1, 4e-6, 0)),
+            thruster("b", (0, -1, 0), (1, 4e-6, 0)),
+            thruster("c", (0, 0, 0), (0, 1, 0)),
+        )
+    )
+    assert ship.thrusters.allocate((100, 0, 0), NONE).throttles == approx([0.5, 0.5, 0])
+    assert ship.thrusters.allocate((100, -1, 0), NONE).fraction == 0
 
 
 @given(st.integers(0, 2**32))
