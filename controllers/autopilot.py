@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from sim3d.compiled import Rows
+from sim3d.controllers.capability import MASS_CHANGE
 from sim3d.controllers.controls import Controls
 from sim3d.controllers.helm import ARRIVED, FIRE, GENTLE
 from sim3d.controllers.protocol import Vessel
@@ -13,8 +14,6 @@ from sim3d.spatial import ZERO
 
 _STEADY_RATE = math.radians(0.05)
 _MAX_FAILED_TRIMS = 30
-_MASS_CHANGE = 0.005
-"""The thrusters are measured again when the mass has changed by this share."""
 
 
 def is_turning(ship: Vessel) -> bool:
@@ -90,7 +89,7 @@ class Autopilot(ABC):
         self._look_round()
 
     def _look_round(self) -> None:
-        if abs(self._masses.item() - self._mass) > _MASS_CHANGE * self._mass:
+        if abs(self._masses.item() - self._mass) > MASS_CHANGE * self._mass:
             self._take_stock(self._ship)
         else:
             self._steps_to_review = math.ceil(self._review_seconds / self._controls.array.dt)

@@ -33,8 +33,13 @@ MOTIONS: Named[Array] = Named(
 )
 """The twelve motions, each as a body-frame linear and angular direction."""
 
-_NEGLIGIBLE = 1e-6
-"""A push this small, beside the thrust that is spent on it, is no push."""
+MASS_CHANGE = 0.005
+"""Pilots measure the thrusters again when the mass has changed by this share."""
+
+_NEGLIGIBLE = 1e-4
+"""A push this small, beside the thrust that is spent on it, is rounding in the model file."""
+_EASED, _WORTH_EASING = 0.995, 0.8
+"""A push is eased to the first share if it then takes no more than the second share of the thrust."""
 _IMPURE = 1e-4
 """A stray this large, beside the thrust that is spent, is from a stuck thruster that cannot be canceled."""
 
@@ -51,10 +56,11 @@ class Capability:
     """Puts questions to an array without disturbing it.
 
     It follows the ship's mass, but a new one is needed after any change to the thrusters. With `as_built`, it
-    answers as if every primary were whole, fed and powered, and every auxiliary off.
+    answers as if every primary were whole, fed and powered, and every auxiliary off. It uses only the
+    thrusters that `among` marks, by default all.
     """
 
-    def __init__(self, array: ThrusterArray, as_built: bool = False) -> None:
+    def __init__(self, array: ThrusterArray, as_built: bool = False, among: Mask | None = None) -> None:
         hardware, states, columns = array.hardware, array.states.copy(), new_columns(len(array))
         if as_built:
             hardware = hardware.copy()
@@ -64,40 +70,44 @@ class Capability:
         self._hardware, self._available = hardware, hardware["available"].copy()
         self._any_stuck_on = bool(states["any_stuck_on"].item())
         self._excluded = columns["excluded"][:-1]
+        self._excluded[:] = False if among is None else ~among
         self._mass, self._center, self._inertia = (array.stack[key] for key in ("mass", "center", "inertia"))
         self._longest_arm = float(np.abs(hardware["position"] - self._center).max(initial=0.0)) or 1.0
         example = self._available, self._available, False, NO_STEP, self._available
-        self._solve = bound(
-            find_throttles, hardware, array.firing, states, columns, array.stack, then=example
-        )
+        self.rows = hardware, array.firing, states, columns, array.stack
+        self._solve = bound(find_throttles, *self.rows, then=example)
 
     def wrench(self, motion: str) -> Array:
         """The force, and torque about the center of mass, that give this motion one unit of acceleration."""
         way = MOTIONS[motion]
         return np.concatenate([self._mass * way[:3], self._inertia[0] @ way[3:]])
 
-    def idle(self, among: Mask | None = None) -> Array:
-        """The throttles that give no force or torque: all zero, unless a thruster is stuck on."""
-        return self._allocate(np.zeros(6), among)[1] if self._any_stuck_on else np.zeros(len(self._available))
-
-    def greatest(self, wrench: Array, among: Mask | None = None, main: bool = False) -> Effort:
-        """The greatest multiple of a force and torque that these thrusters can give, with nothing else."""
+    def greatest(self, wrench: Array, main: bool = False) -> Effort:
+        """The greatest multiple of a force and torque that the thrusters can give, with nothing else."""
         parts = wrench.tolist()
         stretch = 0.5 * MAX_MAGNITUDE / (max(map(abs, parts)) or 1.0)
-        share, throttles = self._allocate(wrench * stretch, among, main)
+        share, throttles = self._allocate(wrench * stretch, main)
         multiple, spent = share * stretch, throttles @ self._available
         push = multiple * (math.hypot(*parts[:3]) + math.hypot(*parts[3:]) / self._longest_arm)
         if push > _NEGLIGIBLE * spent and self._stray(throttles, wrench, multiple) <= _IMPURE * spent:
             return Effort(multiple, throttles)
         return Effort(0.0, np.zeros_like(throttles))
 
+    def worthwhile(self, wrench: Array, main: bool = False) -> float:
+        """The `greatest` multiple, or a little less if the last of it is very costly. A nozzle that is a hair
+        out of square adds a hair to a push across it, for its whole flow and that of another to cancel it."""
+        most, throttles = self.greatest(wrench, main)
+        eased = self._allocate(wrench * most * _EASED, main)[1]
+        return most * _EASED if (eased - _WORTH_EASING * throttles) @ self._available < 0.0 else most
+
     def envelope(self, main: bool = False) -> dict[str, Effort]:
         """The greatest pure acceleration in each of the twelve motions."""
-        return {motion: self.greatest(self.wrench(motion), main=main) for motion in MOTIONS}
+        return {motion: self.greatest(self.wrench(motion), main) for motion in MOTIONS}
 
     def critical(self, groups: dict[str, list[int]]) -> dict[str, list[str]]:
         """For each named group of thruster indexes whose loss would cost the ship a motion, those motions."""
         lost: dict[str, list[str]] = {name: [] for name in groups}
+        left_out = self._excluded.copy()
         for motion, effort in self.envelope().items():
             if effort.acceleration == 0.0:
                 continue
@@ -106,14 +116,13 @@ class Capability:
             used = self._allocate(wrench * effort.acceleration * 1e-4)[1] > 0.0
             for name, group in groups.items():
                 if used[group].any():
-                    others = np.ones(len(used), dtype=bool)
-                    others[group] = False
-                    if self.greatest(wrench, others).acceleration == 0.0:
+                    self._excluded[group] = True
+                    if self.greatest(wrench).acceleration == 0.0:
                         lost[name].append(motion)
+                    self._excluded[:] = left_out
         return {name: motions for name, motions in lost.items() if motions}
 
-    def _allocate(self, wrench: Array, among: Mask | None = None, main: bool = False) -> tuple[float, Array]:
-        self._excluded[:] = False if among is None else ~among
+    def _allocate(self, wrench: Array, main: bool = False) -> tuple[float, Array]:
         force, torque = np.ascontiguousarray(wrench, np.float64).reshape(2, 3)
         throttles = np.empty(len(self._available))
         return self._solve(force, torque, main, NO_STEP, throttles), throttles

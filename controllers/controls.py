@@ -54,7 +54,7 @@ class Controls:
         """Measure the array as it is now. `arm` is how far out the point lies that must be placed exactly."""
         array, helm = self.array, self.helm
         self._capability = Capability(array)
-        reach = [self._capability.greatest(wrench).acceleration for wrench in MOTIONS.values()]
+        reach = [self._capability.worthwhile(wrench) for wrench in MOTIONS.values()]
         self.reach = np.reshape(reach, (6, 2)).T
         helm.slide.positive[:], helm.slide.negative[:] = self.reach[:, :3]
         helm.turn.positive[:], helm.turn.negative[:] = self.reach[:, 3:]
@@ -101,7 +101,7 @@ class Controls:
 
     def greatest_force(self, direction: Array, main: bool = False) -> float:
         """Newtons that the thrusters can give along a body-frame unit vector, with no other motion."""
-        return self._capability.greatest(np.append(direction, np.zeros(3)), main=main).acceleration
+        return self._capability.worthwhile(np.append(direction, np.zeros(3)), main)
 
     def least_acceleration(self) -> float:
         """What the ship is sure of (m/s^2) in any direction that it can slide in."""

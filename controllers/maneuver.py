@@ -1,15 +1,20 @@
 """The twelve standard maneuvers."""
 
+import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from sim3d.compiled import Array
+from sim3d.compiled import Array, Rows, bound, kernel, rule
+from sim3d.controllers.allocation import NO_STEP, ArrayState, allocate, greatest, throttle_of
 from sim3d.controllers.array import ThrusterArray
-from sim3d.controllers.capability import MOTIONS, Capability, Mask
+from sim3d.controllers.capability import MASS_CHANGE, MOTIONS, Capability, Mask
 from sim3d.controllers.protocol import Vessel
+from sim3d.controllers.pulses import time_pulse
 from sim3d.errors import InputError, UnknownNameError, number
-from sim3d.spatial import ZERO, cross, dot, norm, quat, scale, unrotate, vec
+from sim3d.physics.body import Body
+from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, norm, quat, scale, times, unrotate, vec
 
 MANEUVERS = tuple(MOTIONS)
 
@@ -53,12 +58,11 @@ class Maneuver:
         array, span = ship.thrusters, min(dt, self._time_left)
         if self._plan is None or not self._plan.suits(array):
             self._plan = _Plan(array, self.name, self.level, self.balanced)
-        throttles = self._plan.throttles(span)
-        if throttles is None:
+        if self._plan.fire is None:
             self.done, self.failure = True, f"the thrusters cannot give {self.name} with no other motion"
             return
         if span > 0.0:
-            array.hold(throttles, span)
+            self._plan.fire(span)
         self._time_left -= span
         self.done = self._time_left < 1e-6 * dt
 
@@ -79,53 +83,88 @@ def _standard_row(array: ThrusterArray, name: str) -> Mask | None:
 
 
 class _Plan:
-    """The throttles of one maneuver, for as long as the thrusters stay as they are."""
+    """How to fire one maneuver, for as long as the thrusters stay as they are."""
+
+    fire: Callable[[float], object] | None = None
+    """Starts the pulses for this many seconds. None if the motion is out of reach."""
 
     def __init__(self, array: ThrusterArray, name: str, level: float, balanced: bool) -> None:
         self._array, self._stack, self._version = array, array.stack, array.version
-        self._name, self._level, self._balanced = name, level, balanced
-        self._row = _standard_row(array, name)
-        self._capability = Capability(array, as_built=not balanced)
-        self._axis = vec(MOTIONS[name][3:].tolist())
-        self._center, self._inertia = array.stack["center"], array.stack["inertia"]
-        self._mass_aimed_for = b""
-        self._throttles: Array | None = None
-        self._sway = ZERO
+        self._masses = array.stack["mass"]
+        self._mass = self._masses.item()
+        row = _standard_row(array, name)
+        if row is not None and not balanced:
+            self.fire = functools.partial(array.hold, row * level)
+            return
+        for among in (None,) if row is None else (row, None):
+            capability = Capability(array, as_built=not balanced, among=among)
+            wrench = capability.wrench(name)
+            if most := capability.greatest(wrench).acceleration:
+                settings = MOTIONS[name], level, capability.worthwhile(wrench) / most, balanced
+                self.fire = bound(_fire, *capability.rows, np.zeros(len(array)), *settings, then=(0.0,))
+                return
 
     def suits(self, array: ThrusterArray) -> bool:
-        return array is self._array and array.stack is self._stack and array.version == self._version
+        same = array is self._array and array.stack is self._stack and array.version == self._version
+        return same and abs(self._masses.item() - self._mass) <= MASS_CHANGE * self._mass
 
-    def throttles(self, seconds: float) -> Array | None:
-        """For the coming `seconds`; None if the motion is out of reach."""
-        mass = self._center.tobytes() + self._inertia.tobytes()
-        if mass != self._mass_aimed_for:
-            self._mass_aimed_for = mass
-            self._aim()
-        if self._throttles is None or self._sway == ZERO:
-            return self._throttles
-        # About any but a principal axis, it takes torque to keep a spin from wandering.
-        spin = unrotate(quat(self._stack["orientation"][0]), vec(self._stack["angular_velocity"][0]))
-        rate = dot(spin, self._axis) + 0.5 * self._acceleration * seconds
-        wanted = self._wrench * self._acceleration + (ZERO + scale(self._sway, rate**2))
-        multiple, throttles = self._capability.greatest(wanted, self._among)
-        return self._scaled(throttles, min(1.0, 1.0 / multiple)) if multiple > 0.0 else self._throttles
 
-    def _aim(self) -> None:
-        if not self._balanced and self._row is not None:
-            self._throttles = np.where(self._row, self._level, 0.0)
-            return
-        self._among, self._wrench = self._row, self._capability.wrench(self._name)
-        most, throttles = self._capability.greatest(self._wrench, self._among)
-        if most == 0.0 and self._among is not None:
-            self._among, (most, throttles) = None, self._capability.greatest(self._wrench)
-        self._idle, self._acceleration = self._capability.idle(self._among), most * self._level
-        self._throttles = self._scaled(throttles, self._level) if most > 0.0 else None
+@rule
+def _push_hard(
+    hardware: Rows,
+    firing: Rows,
+    state: ArrayState,
+    columns: Rows,
+    center: Vec,
+    force: Vec,
+    torque: Vec,
+    ease: float,
+) -> float:
+    """Allocate `ease` of the greatest multiple of this force and torque, and return that multiple."""
+    most = ease * greatest(hardware, firing, state, columns, center, force, torque, False)
+    if ease < 1.0:
+        force, torque = scale(force, most), scale(torque, most)
+        allocate(hardware, firing, state, columns, center, force, torque, False, NO_STEP)
+    return most
 
-        torque = vec(self._wrench[3:].tolist())
-        sway = cross(self._axis, torque)
-        sways = self._balanced and self._level > 0.0 and norm(sway) > 1e-9 * norm(torque)
-        self._sway = sway if sways else ZERO
 
-    def _scaled(self, throttles: Array, level: float) -> Array:
-        """From doing nothing, which takes thrust if a thruster is stuck on, `level` of the way to these."""
-        return throttles if level == 1.0 else np.minimum(self._idle + level * (throttles - self._idle), 1.0)
+@kernel
+def _fire(
+    hardware: Rows,
+    firing: Rows,
+    states: Rows,
+    columns: Rows,
+    stacks: Rows,
+    idle: Array,
+    motion: Array,
+    level: float,
+    ease: float,
+    balanced: bool,
+    seconds: float,
+) -> None:
+    """Start the pulses of one step, for the ship's mass as it is now. `idle` is working space."""
+    state: ArrayState = states[0]
+    body: Body = stacks[0]
+    center, force, axis = vec(body.center), vec(motion), (motion[3], motion[4], motion[5])
+    # Doing nothing takes thrust if a thruster is stuck on, and `level` is measured from there.
+    if state.any_stuck_on:
+        allocate(hardware, firing, state, columns, center, ZERO, ZERO, False, NO_STEP)
+        for i in range(len(hardware)):
+            idle[i] = throttle_of(hardware[i], columns[i])
+    torque = times(body.inertia, axis)
+    acceleration = level * _push_hard(hardware, firing, state, columns, center, force, torque, ease)
+
+    # About any but a principal axis, it takes torque to keep a spin from wandering.
+    sway, share = cross(axis, torque), level
+    if balanced and acceleration > 0.0 and norm(sway) > 1e-9 * norm(torque):
+        spin = unrotate(quat(body.orientation), vec(body.angular_velocity))
+        rate = dot(spin, axis) + 0.5 * acceleration * seconds
+        wanted = add_scaled(scale(torque, acceleration), sway, rate * rate)
+        multiple = _push_hard(hardware, firing, state, columns, center, ZERO, wanted, ease)
+        if multiple > 0.0:
+            share = min(1.0, 1.0 / multiple)
+        else:
+            _push_hard(hardware, firing, state, columns, center, force, torque, ease)
+    for i in range(len(hardware)):
+        throttle = idle[i] + share * (throttle_of(hardware[i], columns[i]) - idle[i])
+        time_pulse(hardware[i], firing[i], min(throttle, 1.0), seconds)

@@ -5,7 +5,7 @@ from pytest import approx
 import sim3d
 from sim3d.controllers import Maneuver
 from sim3d.model.variation import vary
-from tests.thrusters.ships import firing, model, thruster
+from tests.thrusters.ships import askew, firing, model, thruster
 
 PODS = ("bow", "port_front", "starboard_front", "port_rear", "starboard_rear", "stern")
 X, Y, Z = np.eye(3)
@@ -193,3 +193,14 @@ def test_a_pod_refuses_a_way_that_it_was_not_built_for(world):
         pod.fire("up", 1)
     with pytest.raises(sim3d.Sim3dError, match="Unknown exhaust 'left'"):
         pod.fire("left", 1)
+
+
+@pytest.mark.parametrize("noise", [4e-6, 1e-4, 1e-3])
+@pytest.mark.parametrize("name", ["slide_forward", "yaw_port"])
+def test_nozzles_a_hair_out_of_square_are_not_fired_for_that_hair(world, name, noise):
+    true, rounded = world.add("capsule"), world.add(askew("capsule", noise), position=(0, 100, 0))
+    true.pilot, rounded.pilot = Maneuver(name), Maneuver(name)
+    world.run(5)
+    assert rounded.thrusters.impulse == approx(true.thrusters.impulse, rel=0.02)
+    motions = [np.r_[ship.velocity, ship.angular_velocity] for ship in (true, rounded)]
+    assert motions[1] == approx(motions[0], abs=0.01 * motions[0].max())
