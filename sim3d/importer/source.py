@@ -1,28 +1,25 @@
 """Reads any file that can be imported into one form."""
 
-import contextlib
 import dataclasses
-import io
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 from trimesh import Trimesh
 
 from sim3d.errors import ModelError, UnknownNameError
+from sim3d.importer.expanding import expanded
 from sim3d.model.builder import ROOT
 from sim3d.model.extension import read_extension
-from sim3d.model.files import existing_file, read_bytes
+from sim3d.model.files import MAX_XML_BYTES, existing_file, read_bytes
 from sim3d.model.frames import Frame
 from sim3d.model.mesh_files import check_triangles, read_meshes
-from sim3d.model.mesh_paths import PACKAGE_HINT, package_folders
 from sim3d.model.shapes import Surface
 from sim3d.model.spec import MESH_SUFFIXES, Part
-from sim3d.model.urdf import MAX_URDF_BYTES, Urdf
+from sim3d.model.urdf import Urdf
 
 _URDF_SUFFIXES = (".urdf", ".xacro", ".xml")
 
@@ -52,11 +49,10 @@ def read_source(path: Path, xacro_arguments: Mapping[str, str]) -> Source:
         return _mesh_source(path, kind)
     if kind not in _URDF_SUFFIXES:
         raise ModelError(f"{path}: {UnknownNameError('format', kind, MESH_SUFFIXES + _URDF_SUFFIXES[:2])}")
-    data = read_bytes(path, MAX_URDF_BYTES)
+    data = read_bytes(path, MAX_XML_BYTES)
     if kind != ".xacro" and b"<xacro:" not in data:
         return _urdf_source(Urdf(path, data))
-    expanded = _expanded(path.absolute(), xacro_arguments)
-    return _urdf_source(Urdf(path.with_name(f"{path.name} (as expanded)"), expanded))
+    return _urdf_source(Urdf(path.with_name(f"{path.name} (as expanded)"), expanded(path, xacro_arguments)))
 
 
 def _mesh_source(path: Path, kind: str) -> Source:
@@ -90,22 +86,3 @@ def _urdf_source(urdf: Urdf) -> Source:
     if urdf.pieces_are_ready():
         parts = urdf.with_pieces(parts)
     return Source(urdf.name, parts, surfaces, True, fittings, urdf.notes)
-
-
-def _expanded(path: Path, arguments: Mapping[str, str]) -> bytes:
-    import xacro  # type: ignore[import-untyped, unused-ignore]
-    from xacro import substitution_args
-
-    def find(package: str) -> str:
-        for folder in package_folders(package, path.parent):
-            if folder.is_dir():
-                return str(folder)
-        raise ModelError(f"the package {package!r} is missing. {PACKAGE_HINT}")
-
-    # xacro asks ROS where packages are, and offers no other way to be told.
-    with mock.patch.object(substitution_args, "_eval_find", find), contextlib.redirect_stdout(io.StringIO()):
-        try:
-            text: bytes = xacro.process_file(str(path), mappings=dict(arguments)).toxml(encoding="utf-8")
-        except Exception as error:  # The file's own expressions can raise anything.
-            raise ModelError(f"{path}: xacro failed: {str(error)[:500]}") from None
-    return text

@@ -1,6 +1,7 @@
 """Reads users' text and TOML files, and checks their contents with errors that name the place."""
 
 import functools
+import io
 import json
 import math
 import os
@@ -19,6 +20,7 @@ T = TypeVar("T")
 PathLike = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 2_000_000
+MAX_XML_BYTES = 10_000_000
 MAX_NESTING = 32
 _MAX_SHOWN = 80
 # tomllib's time grows with the square of a dotted key's length, so a long one is refused before it parses.
@@ -54,11 +56,10 @@ def read_text(path: PathLike, max_bytes: int = MAX_TEXT_BYTES) -> str:
     """A Unicode text file, without its byte-order mark and with plain line ends."""
     data = read_bytes(path, max_bytes)
     try:
-        text = data.decode(json.detect_encoding(data))
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8") from None
-    return re.sub(r"\r+\n?", lambda ends: "\n" if ends[0][-1] == "\n" else "\n" * len(ends[0]), text)
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

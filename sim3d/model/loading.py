@@ -6,9 +6,9 @@ from pathlib import Path
 
 from sim3d.errors import InputError, ModelError, UnknownNameError
 from sim3d.model.extension import read_extension
-from sim3d.model.files import PathLike, is_file, read_bytes, shown
+from sim3d.model.files import MAX_XML_BYTES, PathLike, is_file, read_bytes, shown
 from sim3d.model.spec import MESH_SUFFIXES, ShipModel
-from sim3d.model.urdf import MAX_URDF_BYTES, Urdf
+from sim3d.model.urdf import Urdf
 
 ModelLike = PathLike | ShipModel
 """A stock name, the path of a URDF file, or a model."""
@@ -38,7 +38,7 @@ def load_model(model: ModelLike) -> ShipModel:
         return model
     path = model_path(model)
     try:
-        data = read_bytes(path, MAX_URDF_BYTES)
+        data = read_bytes(path, MAX_XML_BYTES)
     except InputError as error:
         raise ModelError(str(error)) from None
     known = _remembered.pop(path.absolute(), None)

@@ -1,24 +1,27 @@
 """Reads mesh files, through trimesh, into checked triangles with plain colors."""
 
 import codecs
+import functools
 import io
 import json
 import logging
 import re
 import warnings
 from collections.abc import Callable
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from unittest import mock
 
 import numpy as np
 import trimesh
+from PIL import Image
 from trimesh import Trimesh
 from trimesh.visual import ColorVisuals, TextureVisuals
 
 from sim3d.compiled import Array
 from sim3d.errors import ModelError, UnknownNameError
-from sim3d.model.files import existing_file, is_file, read_bytes
+from sim3d.model.files import existing_file, read_bytes
+from sim3d.model.mesh_paths import named_by_mesh
 from sim3d.model.spec import MAX_LENGTH, MESH_SUFFIXES
 
 MAX_MESH_BYTES = 500_000_000
@@ -26,6 +29,7 @@ MAX_TRIANGLES = 3_000_000
 MAX_BODIES = 20_000
 _GRAY = (0.72, 0.73, 0.75, 1.0)
 _COS_CREASE = np.cos(np.radians(25))
+_TEXTURE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "DDS", "PPM", "TGA")
 _COMPRESSIONS = {"draco": "Draco", "meshopt": "meshopt"}
 
 logging.getLogger("trimesh").addHandler(logging.NullHandler())
@@ -104,18 +108,12 @@ class _Neighbors(trimesh.resolvers.FilePathResolver):
 
     def __init__(self, mesh: Path) -> None:
         super().__init__(str(mesh))
-        self.folder = mesh.parent
+        self.mesh = mesh
         self.missing: list[str] = []
 
     def get(self, name: str) -> bytes:
-        written = PureWindowsPath(unquote(name.strip()))
-        for candidate in (
-            self.folder / name.strip(),
-            self.folder / written.as_posix(),
-            self.folder / written.name,
-        ):
-            if is_file(candidate):
-                return read_bytes(candidate, MAX_MESH_BYTES)
+        if file := named_by_mesh(name.strip(), self.mesh):
+            return read_bytes(file, MAX_MESH_BYTES)
         self.missing.append(name)
         raise FileNotFoundError(name)
 
@@ -128,9 +126,11 @@ def _bodies(path: Path, kind: str, data: bytes, transform: Array) -> list[Trimes
         )
     neighbors = _Neighbors(path)
     try:
-        scene = trimesh.load_scene(io.BytesIO(data), file_type=kind[1:], resolver=neighbors, process=False)
+        # trimesh opens a texture of any format, and Pillow would hand PostScript to Ghostscript to run.
+        with mock.patch.object(Image, "open", functools.partial(Image.open, formats=_TEXTURE_FORMATS)):
+            scene = trimesh.load_scene(io.BytesIO(data), kind[1:], resolver=neighbors, process=False)
     except FileNotFoundError:
-        raise ModelError(f"{path} needs the file {neighbors.missing[-1]}, which is missing") from None
+        raise ModelError(f"{path} needs {neighbors.missing[-1]}, which is missing from its folder") from None
     found = [(scene.geometry[name], at) for at, name in map(scene.graph.get, scene.graph.nodes_geometry)]
     found = [(mesh, at) for mesh, at in found if isinstance(mesh, Trimesh)]
     check_triangles(path, sum(len(mesh.faces) for mesh, _ in found))

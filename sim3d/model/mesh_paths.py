@@ -1,10 +1,10 @@
-"""Finds the mesh files and packages that a URDF names, without ROS and without the network."""
+"""Finds the files and packages that a model names, without ROS and without the network."""
 
 import contextlib
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -13,6 +13,7 @@ from sim3d.model.files import is_file, read_text
 
 PACKAGE_HINT = "Put the package beside this one, or its folder on ROS_PACKAGE_PATH"
 _SEARCH_PATHS = ("ROS_PACKAGE_PATH", "AMENT_PREFIX_PATH", "GAZEBO_MODEL_PATH", "GZ_SIM_RESOURCE_PATH")
+_TEXTURE_FOLDERS = ("textures", "texture", "materials")
 _LEVELS_UP = 4
 _MAX_FOLDERS = 64
 
@@ -44,15 +45,35 @@ def package_folders(package: str, folder: Path) -> Iterator[Path]:
             yield from (root / package, root / "share" / package, root.parent / package)
 
 
+def is_hidden(file: Path, folder: Path) -> bool:
+    """Whether the true way from `folder` to `file` has a name that starts with a dot, as secrets' do."""
+    start, end = folder.resolve(), file.resolve()
+    return any(step.name.startswith(".") for step in (end, *end.parents) if not start.is_relative_to(step))
+
+
+def named_by_mesh(name: str, mesh: Path) -> Path | None:
+    """The material, texture or buffer that a mesh file names, if it is where a model's files may be.
+
+    That is under the mesh's folder or in a folder of textures, since what is read ends up in saved ships.
+    """
+    written, homes = PureWindowsPath(unquote(name)), (mesh.parent.resolve(), mesh.resolve().parent)
+    for spelling in (name, written.as_posix(), written.name):
+        if is_file(file := mesh.parent / spelling):
+            file = file.resolve()
+            is_texture = file.parent.name.lower() in _TEXTURE_FOLDERS
+            if any((is_texture or file.is_relative_to(home)) and not is_hidden(file, home) for home in homes):
+                return file
+    return None
+
+
 def _file_called(path: Path) -> Path | None:
     """The file, or one that Windows or macOS would take for it: in other case, or with accents apart."""
     if is_file(path):
         return path
+    wanted = normalize("NFC", path.name).casefold()
     with contextlib.suppress(OSError):
         for other in sorted(path.parent.iterdir()):
-            if len({normalize("NFC", file.name).casefold() for file in (other, path)}) == 1 and is_file(
-                other
-            ):
+            if normalize("NFC", other.name).casefold() == wanted and is_file(other):
                 return other
     return None
 

@@ -16,7 +16,6 @@ from sim3d.model.shapes import Box, Capsule, Color, Cylinder, Mesh, Shape, Spher
 from sim3d.model.spec import MAX_PIECES, ConvexPiece, Part, Visual
 from sim3d.model.xml_file import Element, XmlFile
 
-MAX_URDF_BYTES = 10_000_000
 MAX_LINKS = 10_000
 MAX_SHAPES = 10_000
 _SHAPES: dict[str, type[Shape]] = {
