@@ -26,6 +26,7 @@ from sim3d.meshes.sketch import (
 from sim3d.model.builder import ROOT, ShipBuilder
 from sim3d.model.frames import Frame
 from sim3d.model.mass import MassProperties, combined
+from sim3d.model.shapes import Box
 from sim3d.model.spec import Part, ShipModel, Visual
 
 _EXHAUSTS = (("forward", "aft"), ("port", "starboard"), ("up", "down"))
@@ -43,9 +44,8 @@ class Shipyard(Sketch):
     def appendage(self, name: str, sketch: Sketch, mass: float) -> None:
         """A link that can break off. Its mass, which is part of the ship's, fills the box round it."""
         points = np.vstack([piece.vertices for piece in sketch.pieces])
-        squares = np.ptp(points, axis=0) ** 2
         center = (points.min(axis=0) + points.max(axis=0)) / 2
-        weight = MassProperties(mass, center, np.diag(squares.sum() - squares) * mass / 12)
+        weight = Box(size=np.ptp(points, axis=0).tolist()).mass_properties(mass).moved(np.eye(3), center)
         self._appendages.append(Part(name, ROOT, weight, tuple(sketch.pieces), (Visual(sketch.drawing()),)))
 
     def nozzle(

@@ -12,6 +12,8 @@ from sim3d.model.solid import Solid, area_vectors, spread_over
 MAX_VERTICES = 128
 _CELLS_PER_PIECE = 3
 _TRIAL_TRIANGLES = 400
+_TRIAL_POINTS = 200
+_TRIAL_GRID = 8
 _POINTS_KEPT = 15_000
 _TRIAL_SHARES = np.array([0.15, 0.32, 0.5, 0.68, 0.85])
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
@@ -35,11 +37,21 @@ class _Cell(_Piece):
 
     def __init__(self, solid: Solid, triangles: Array) -> None:
         self.solid, self.triangles = solid, triangles
-        super().__init__(solid, self._filled(_thinned(triangles.reshape(-1, 3), solid.pitch / 2)))
+        points = triangles.reshape(-1, 3)
+        points = np.vstack([points[:_POINTS_KEPT], _thinned(points[_POINTS_KEPT:], solid.pitch / 2)])
+        super().__init__(solid, self._filled(points))
 
     def halves(self) -> list["_Cell"]:
         sample = self.triangles[:_TRIAL_TRIANGLES]
-        axis, level = min(self._trial_cuts(sample), key=lambda cut: self._cost(sample, *cut))
+        points = np.unique(sample.reshape(-1, 3), axis=0)
+        # A hull's time goes with its points. Of many, the outermost in each neighborhood can rank the cuts.
+        if len(points) > _TRIAL_POINTS:
+            outermost = np.argsort(
+                -np.linalg.norm(points - (self.low + self.high) / 2, axis=1), kind="stable"
+            )
+            spacing = np.maximum((self.high - self.low) / _TRIAL_GRID, self.solid.pitch / 100)
+            points = _thinned(points[outermost], spacing)
+        axis, level = min(self._trial_cuts(sample), key=lambda cut: self._cost(sample, points, *cut))
         return [_Cell(self.solid, half) for half in _cut(self.triangles, axis, level) if len(half)]
 
     def _filled(self, points: Array) -> Array:
@@ -58,9 +70,9 @@ class _Cell(_Piece):
             levels += [face + side for face in list(faces)[:2] for side in (-hair, hair)]
             yield from ((axis, float(level)) for level in levels if low < level < high)
 
-    def _cost(self, sample: Array, axis: int, level: float) -> float:
+    def _cost(self, sample: Array, points: Array, axis: int, level: float) -> float:
         """The volume that a cut would leave. Cuts that leave the same, as of a ring, should be even."""
-        points, crossings = sample.reshape(-1, 3), _crossings(sample, axis, level)
+        crossings = _crossings(sample, axis, level)
         cost = 0.0
         for side in (points[:, axis] <= level, points[:, axis] > level):
             if not side.any():
@@ -115,11 +127,10 @@ def _joined(solid: Solid, pieces: list[_Piece], max_pieces: int) -> list[_Piece]
     return pieces
 
 
-def _thinned(points: Array, spacing: float) -> Array:
-    """The first points, which matter most, and one of the rest from each cube of side `spacing`."""
-    rest = points[_POINTS_KEPT:]
-    cubes = ((rest - points[0]) / spacing + 1024).astype(np.int32) @ np.array([1, 2**11, 2**22])
-    return np.vstack([points[:_POINTS_KEPT], rest[np.unique(cubes, return_index=True)[1]]])
+def _thinned(points: Array, spacing: Array | float) -> Array:
+    """The first point in each box of a grid whose sides are `spacing`."""
+    boxes = ((points - points[:1]) / spacing + 1024).astype(np.int32) @ np.array([1, 2**11, 2**22])
+    return np.asarray(points[np.unique(boxes, return_index=True)[1]])
 
 
 def _crossings(triangles: Array, axis: int, level: float) -> Array:

@@ -20,7 +20,7 @@ from sim3d.model.hulls import Hull
 from sim3d.model.solid import Solid, area_vectors, shared_out, spread_over, triangles_of
 from sim3d.model.spec import ConvexPiece
 
-_METHOD_VERSION = 1
+_METHOD_VERSION = 2
 _LEAST_THICKNESS = 1e-3
 _PROBES = 20_000
 
@@ -97,9 +97,19 @@ def _errors(solid: Solid, hulls: list[Hull]) -> tuple[float, float]:
     lifted = outside + normals / np.linalg.norm(normals, axis=1, keepdims=True) * 1e-4 * solid.size
     outside = outside[_heights(hulls, lifted) > 0]
     proud = solid.distances(outside) * ~solid.buries(outside)
-    uncovered = _heights(hulls, solid.surface_points[:: len(solid.surface_points) // _PROBES]).clip(0)
+    uncovered = _heights(hulls, solid.surface_points[:: len(solid.surface_points) // _PROBES])
     return float(proud.mean() + uncovered.mean()), float(max(proud.max(), uncovered.max()))
 
 
 def _heights(hulls: list[Hull], points: Array) -> Array:
-    return np.asarray(np.min([hull.heights(points) for hull in hulls], axis=0))
+    """How far each point is outside all the hulls, or 0. A hull's bounds rule out most points cheaply."""
+    gaps = [
+        np.maximum(h.vertices.min(axis=0) - points, points - h.vertices.max(axis=0)).max(axis=1)
+        for h in hulls
+    ]
+    heights = np.full(len(points), np.inf)
+    for within_bounds in (True, False):
+        for hull, gap in zip(hulls, gaps, strict=True):
+            near = ((gap <= 0) == within_bounds) & (gap.clip(0) < heights)
+            heights[near] = np.minimum(heights[near], np.maximum(hull.heights(points[near]), gap[near]))
+    return heights.clip(0)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.spatial import KDTree
 from trimesh import Trimesh
-from trimesh.triangles import closest_point
+from trimesh.triangles import closest_point, mass_properties
 
 from sim3d.compiled import Array
 from sim3d.model.mass import MassProperties
@@ -85,7 +85,7 @@ class Solid:
     @functools.cached_property
     def is_exact(self) -> bool:
         """Whether the triangles bound a volume just once, so that sums over them give its mass exactly."""
-        volume = self._cone_volumes().sum()
+        volume = self._signed_volume
         if not self.is_closed or abs(volume) < 1e-9 * self.size**3:
             return False
         probes = np.unique(shared_out(self.areas, _PROBES))
@@ -102,24 +102,20 @@ class Solid:
     @property
     def volume(self) -> float:
         """m^3. A sheet counts as half a voxel thick."""
-        return float(abs(self._cone_volumes().sum()) if self.is_exact else self._filled.sum() * self.pitch**3)
+        return float(abs(self._signed_volume) if self.is_exact else self._filled.sum() * self.pitch**3)
 
     def mass_properties(self, mass: float) -> MassProperties:
         """Of `mass` kg spread evenly through the solid."""
         middle = self.low + self.extents / 2
         if self.is_exact:
-            corners = self.triangles - middle
-            shares = self._cone_volumes() / self._cone_volumes().sum()
-            sums = corners.sum(axis=1)
-            center = shares @ sums / 4
-            spread = sum(part.T * shares @ part for part in (sums, *corners.transpose(1, 0, 2))) / 20
-        else:
-            filled = self._filled
-            shares = filled[filled > 0] / filled.sum()
-            points = self._corner + (np.argwhere(filled) + 0.5) * self.pitch - middle
-            center = shares @ points
-            spread = points.T * shares @ points + np.eye(3) * self.pitch**2 / 12
-        spread = spread - np.outer(center, center)
+            # trimesh's tolerances suit a size of about 1. Inside out, volume and inertia are both negative.
+            found = mass_properties((self.triangles - middle) / self.size)
+            inertia = np.asarray(found.inertia) * (mass * self.size**2 / found.volume)
+            return MassProperties(mass, middle + found.center_mass * self.size, inertia)
+        shares = self._filled[self._filled > 0] / self._filled.sum()
+        points = self._corner + (np.argwhere(self._filled) + 0.5) * self.pitch - middle
+        center = shares @ points
+        spread = points.T * shares @ points + np.eye(3) * self.pitch**2 / 12 - np.outer(center, center)
         return MassProperties(mass, middle + center, mass * (np.trace(spread) * np.eye(3) - spread))
 
     def clearance(self, points: Array) -> Array:
@@ -142,10 +138,10 @@ class Solid:
         voxels = self._voxels(points)
         return np.asarray((self._hidden[voxels] == 6) & ~self._skin[voxels])
 
-    def _cone_volumes(self) -> Array:
-        """The signed volume between each triangle and the middle of the bounds."""
+    @functools.cached_property
+    def _signed_volume(self) -> float:
         apex = self.triangles[:, 0] - (self.low + self.extents / 2)
-        return np.asarray(np.einsum("nx,nx->n", apex, area_vectors(self.triangles)) / 3)
+        return float(np.sum(apex * area_vectors(self.triangles)) / 3)
 
     def _voxels(self, points: Array) -> tuple[NDArray[np.intp], ...]:
         return tuple(((points - self._corner) / self.pitch).astype(np.intp).clip(0, self._shape - 1).T)

@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import trimesh
+from matplotlib.figure import Figure
 
 from sim3d.cli.inspection.printing import unit_of
 from sim3d.cli.inspection.raster import picture
 from sim3d.cli.inspection.report import Report
 from sim3d.compiled import Array
-from sim3d.errors import InputError, UnknownNameError
+from sim3d.errors import UnknownNameError
 from sim3d.model.spec import ShipModel
 
 _FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
@@ -33,11 +35,6 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
     """Write the picture to `path`, in the format that its suffix names."""
     if path.suffix.lower() not in _FORMATS:
         raise UnknownNameError("picture format", path.suffix, _FORMATS)
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise InputError("--plot needs matplotlib: pip install matplotlib") from None
-
     figure = Figure(figsize=(15, 8.5), layout="constrained")
     figure.suptitle(f"{model.name}: {report['mass']:,.10g} kg", fontsize=16, parse_math=False)
     panels = figure.subplots(2, 3, width_ratios=(1, 1, 0.8))
@@ -65,8 +62,6 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
 
 def _hull(model: ShipModel) -> tuple[Array, Array]:
     """The triangles and their colors: those of the visuals or, if there are none, of the collision shape."""
-    import trimesh
-
     meshes = [mesh for part in model.parts for visual in part.visuals for mesh in visual.load()]
     if not meshes:
         ball = trimesh.creation.icosphere(2).vertices
