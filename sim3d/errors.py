@@ -1,8 +1,10 @@
 """The errors that sim3d raises, and the checks on users' values that many modules share."""
 
+import contextlib
 import difflib
+import errno
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Real
 from typing import TypeVar
 
@@ -56,6 +58,17 @@ class Named(dict[str, T]):
 
     def __missing__(self, name: str) -> T:
         raise UnknownNameError(self.kind, name, self)
+
+
+@contextlib.contextmanager
+def full_disk_explained(advice: str) -> Iterator[None]:
+    """Turn a write that finds no room into our error. `advice` says what is safe and what to do."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise InputError(f"The disk is full ({error.strerror}). {advice}") from None
 
 
 def number(what: str, value: object, low: float = -MAX_MAGNITUDE, high: float = MAX_MAGNITUDE) -> float:

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from sim3d.compiled import Array
 from sim3d.errors import InputError, ModelError, Named, number, positive
-from sim3d.importer.outfitting import ACCELERATION, PORT_DIAMETER, add_port, add_thrusters, with_thrusters
+from sim3d.importer.outfitting import ACCELERATION, STATION_PORTS, add_port, add_thrusters, with_thrusters
 from sim3d.importer.source import Source, read_source
 from sim3d.importer.thruster_table import LENGTH_UNITS, read_thruster_table
 from sim3d.importer.transforming import transformed
@@ -61,7 +61,7 @@ def import_ship(
     thrusters: PathLike | bool = True,
     acceleration: float = ACCELERATION,
     port: bool = True,
-    port_diameter: float = PORT_DIAMETER,
+    port_diameter: float | None = None,
     pieces: int = PIECES,
     xacro_arguments: Mapping[str, str] | None = None,
     overwrite: bool = False,
@@ -72,6 +72,7 @@ def import_ship(
     `length` (m) is that of the longest side, and `unit` the file's unit: give at most one. `up` and `forward`
     are axes of the file, such as "+y". `thrusters` is a CSV table, True to place them for `acceleration`
     (m/s^2), or False for none. A file's own thrusters and ports are kept, and then none are placed.
+    `port_diameter` (m) is by default one that suits the hull and the stock station.
     `progress` hears the share of the work that is done.
     """
     if out is not None:
@@ -108,9 +109,10 @@ def import_ship(
     ship = vary(ShipModel(source.name, tuple(source.parts), **source.fittings), mass=mass)
     if port and not ship.ports:
         ship = add_port(ship, port_diameter)
-        notes.append(f"The port nose is a {port_diameter:g} m probe at {_listed(ship.ports[0].position)} m.")
-        if solid.size < port_diameter == PORT_DIAMETER:
-            notes[-1] += " It dwarfs this hull: --port-diameter 0.16 fits the station's small port instead."
+        diameter, position = ship.ports[0].diameter or 0.0, _listed(ship.ports[0].position)
+        notes.append(f"The port nose is a {diameter:g} m probe at {position} m.")
+        if diameter in STATION_PORTS:
+            notes[-1] += f" It docks at station.{STATION_PORTS[diameter]}. --port-diameter changes its size."
     if table:
         ship = with_thrusters(ship, table, Sketch())
         notes.append(

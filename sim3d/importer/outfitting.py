@@ -5,6 +5,7 @@ import itertools
 
 import numpy as np
 from scipy.optimize import linprog
+from scipy.sparse import block_diag
 
 from sim3d.compiled import Array
 from sim3d.errors import ModelError, positive
@@ -15,7 +16,10 @@ from sim3d.model.loading import ModelLike, load_model
 from sim3d.model.spec import Part, PortSpec, ShipModel, ThrusterSpec, Visual
 
 ACCELERATION = 0.1
-PORT_DIAMETER = 0.8
+STATION_PORTS = {0.16: "small", 0.8: "forward"}
+"""The stock station's drogue for each diameter (m) of probe."""
+_SMALL_HULL = 1.0
+"""m. The larger probe would dwarf a hull that is shorter than this."""
 _CORNERS = np.array(list(itertools.product((1, -1), repeat=3)))
 _MOTIONS = np.vstack([np.eye(6), -np.eye(6)])
 _LEAST_ASPECT = 0.1
@@ -40,7 +44,7 @@ def add_thrusters(model: ModelLike, acceleration: float = ACCELERATION) -> ShipM
         if share == 1 or _outlives_any_failure(_columns(corners, middle, half)):
             break
     columns = _columns(corners, ship.mass_properties.center, half)
-    weakest = min(_greatest(columns, motion) for motion in _MOTIONS if motion[:3].any())
+    weakest = _greatest([columns], _MOTIONS[_MOTIONS[:, :3].any(axis=1)]).min()
     thrust = positive("acceleration", acceleration) * ship.mass_properties.mass / weakest
     # Rounded up to three figures, to read well.
     step = 10 ** (np.floor(np.log10(thrust)) - 2)
@@ -67,11 +71,16 @@ def with_thrusters(ship: ShipModel, thrusters: tuple[ThrusterSpec, ...], sketch:
     return dataclasses.replace(ship, parts=parts, thrusters=ship.thrusters + thrusters)
 
 
-def add_port(model: ModelLike, diameter: float = PORT_DIAMETER) -> ShipModel:
-    """`model` with a probe called `nose` that faces +x, level with the foremost point of the hull."""
+def add_port(model: ModelLike, diameter: float | None = None) -> ShipModel:
+    """`model` with a probe called `nose` that faces +x, level with the foremost point of the hull.
+
+    By default it fits the stock station: its `diameter` is 0.16 m for a hull under 1 m long, or else 0.8 m.
+    """
     ship = load_model(model)
     points, center = _hull_points(ship), ship.mass_properties.center
     front, size = points[:, 0].max(), np.ptp(points, axis=0).max()
+    if diameter is None:
+        diameter = min(STATION_PORTS) if round(size, 3) < _SMALL_HULL else max(STATION_PORTS)
     # In line with the center of mass if the hull is there to hold it, since a push then turns nothing.
     line = np.linspace([front, *center[1:]], [points[:, 0].min(), *center[1:]], 400)
     held = [
@@ -137,14 +146,18 @@ def _columns(corners: Array, center: Array, half: Array) -> Array:
     return np.hstack([directions, torques]).T
 
 
-def _greatest(columns: Array, motion: Array) -> float:
-    count = columns.shape[1]
-    bounds = [(0, 1)] * count + [(0, None)]
-    rows = np.column_stack([columns, -motion])
-    return float(-linprog([0] * count + [-1], A_eq=rows, b_eq=np.zeros(6), bounds=bounds).fun)
+def _greatest(layouts: list[Array], motions: Array) -> Array:
+    """The most of each pure motion that each layout gives. One large program is quicker than many small."""
+    blocks = [np.column_stack([columns, -motion]) for columns in layouts for motion in motions]
+    is_amount = np.concatenate([np.arange(block.shape[1]) == block.shape[1] - 1 for block in blocks])
+    bounds = np.column_stack([np.zeros(len(is_amount)), np.where(is_amount, np.inf, 1.0)])
+    solution = linprog(
+        -1.0 * is_amount, A_eq=block_diag(blocks), b_eq=np.zeros(6 * len(blocks)), bounds=bounds
+    )
+    return np.asarray(solution.x[is_amount])
 
 
 def _outlives_any_failure(columns: Array) -> bool:
     """Whether, with any one thruster dead, the rest give each pure motion at half of one's strength."""
-    survivors = (np.delete(columns, dead, axis=1) for dead in range(columns.shape[1]))
-    return all(_greatest(rest, motion) >= 0.5 for rest in survivors for motion in _MOTIONS)
+    survivors = [np.delete(columns, dead, axis=1) for dead in range(columns.shape[1])]
+    return bool(_greatest(survivors, _MOTIONS).min() >= 0.5)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from lxml import etree
 
-from sim3d.errors import InputError, ModelError
+from sim3d.errors import InputError, ModelError, full_disk_explained
 from sim3d.model.extension import FORMAT_VERSION, FROM_THE_LINK
 from sim3d.model.files import PathLike
 from sim3d.model.frames import Frame
@@ -24,14 +24,15 @@ def save_model(model: ModelLike, path: PathLike, overwrite: bool = False) -> Pat
     """Write `model` to `path`, and its meshes to a folder beside it. The two can be moved together."""
     path = check_free(path, overwrite)
     files = urdf_files(load_model(model), path.name, mesh_folder(path).name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # Nothing is replaced until everything is on the disk, and the URDF goes last.
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".sim3d-") as staging:
-        for index, data in enumerate(files.values()):
-            Path(staging, str(index)).write_bytes(data)
-        for index, name in enumerate(files):
-            (path.parent / name).parent.mkdir(exist_ok=True)
-            Path(staging, str(index)).replace(path.parent / name)
+    with full_disk_explained(f"{path} was not written, and nothing was replaced"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Nothing is replaced until everything is on the disk, and the URDF goes last.
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".sim3d-") as staging:
+            for index, data in enumerate(files.values()):
+                Path(staging, str(index)).write_bytes(data)
+            for index, name in enumerate(files):
+                (path.parent / name).parent.mkdir(exist_ok=True)
+                Path(staging, str(index)).replace(path.parent / name)
     return path
 
 

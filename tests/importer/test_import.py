@@ -1,4 +1,5 @@
 import json
+import resource
 import subprocess
 import sys
 
@@ -136,6 +137,21 @@ def test_a_bad_option_writes_nothing(slab, tmp_path, options, message):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_full_disk_leaves_the_earlier_ship_as_it_was(slab, tmp_path):
+    def contents():
+        return {file: file.is_file() and file.read_bytes() for file in tmp_path.rglob("*")}
+
+    import_ship(slab, tmp_path / "a.urdf", length=4)
+    before, limits = contents(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+    try:
+        with pytest.raises(InputError, match=r"disk is full.*a\.urdf was not written"):
+            import_ship(slab, tmp_path / "a.urdf", length=5, overwrite=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert contents() == before
+
+
 HULLS = {
     "ball": lambda ship: ship.sphere(1, mass=50),
     "plate": lambda ship: ship.box((2, 3, 0), mass=50),
@@ -170,12 +186,24 @@ def test_any_hull_gets_lasting_control_and_a_clear_port(hull):
     assert all(Hull(p.vertices).heights(plumes).min() > 0 for p in pieces if not p.radius)
 
 
-@pytest.mark.parametrize(("length", "mass"), [(0.02, 0.002), (40, 1e5)])
-def test_an_imported_ship_docks_with_a_dead_thruster(world, slab, length, mass):
-    station = world.add("station")
-    ship = world.add(import_ship(slab, length=length, mass=mass).model, position=(-80, 12, 5))
+@pytest.mark.parametrize(
+    ("length", "mass", "diameter", "port"),
+    [
+        (0.02, 0.002, 0.16, "small"),
+        (0.3, 4, 0.16, "small"),
+        (1, 30, 0.8, "forward"),
+        (200, 2e6, 0.8, "forward"),
+    ],
+)
+def test_an_imported_ship_docks_where_it_is_told_with_a_dead_thruster(
+    world, slab, length, mass, diameter, port
+):
+    imported, target = import_ship(slab, length=length, mass=mass), world.add("station").ports[port]
+    assert imported.model.ports[0].diameter == diameter
+    assert f"docks at station.{port}." in " ".join(imported.notes)
+    ship = world.add(imported.model, position=target.position + target.axis * (60 + length) + (3, 12, 5))
     ship.thrusters["rear_port_top_x"].health = 0
-    ship.pilot = Dock(ship.ports["nose"], station.ports["forward"])
+    ship.pilot = Dock(ship.ports["nose"], target)
     world.run(1200, until=lambda: ship.pilot.done)
     assert [event.kind for event in world.events] == ["contact", "capture", "docked"]
 

@@ -21,7 +21,9 @@ def import_(
     thrusters: Annotated[Path | None, Option(help="Your own thrusters, as a CSV table.")] = None,
     acceleration: Annotated[float, Option(help="What the placed thrusters give, m/s^2.")] = 0.1,
     no_thrusters: Annotated[bool, Option("--no-thrusters", help="Place no thrusters.")] = False,
-    port_diameter: Annotated[float, Option(help="Of the probe, m. The default fits the station.")] = 0.8,
+    port_diameter: Annotated[
+        float | None, Option(help="Of the probe, m. Default: 0.8, or 0.16 for a hull under 1 m.")
+    ] = None,
     no_port: Annotated[bool, Option("--no-port", help="Place no docking port.")] = False,
     pieces: Annotated[int, Option(help="At most this many convex collision pieces.")] = 32,
     arg: Annotated[list[str] | None, Option(help="A xacro argument, as NAME=VALUE. Repeatable.")] = None,
@@ -37,6 +39,8 @@ def import_(
     for name, equals, _ in arguments:
         if not equals:
             raise InputError(f"--arg takes NAME=VALUE, not {name!r}")
+    if thrusters and no_thrusters:
+        raise InputError("Give --thrusters or --no-thrusters, not both")
     if not messages.is_terminal:
         messages.print(f"Importing {file}...")
     with Progress(console=messages, transient=True, disable=not messages.is_terminal) as bar:
