@@ -3,10 +3,12 @@
 import json
 from pathlib import Path
 
+import jinja2
 import numpy as np
 
 from sim3d.campaign.criteria import QUANTITIES
 from sim3d.campaign.folder import REPORT, TABLE, replacing
+from sim3d.campaign.plots import pictures
 from sim3d.campaign.results import Results
 from sim3d.campaign.statistics import MAX_DECIDING, as_text, boundaries, deciding_keys, percent
 
@@ -14,12 +16,15 @@ MAX_FAILURES_LISTED = 5000
 """For each reason. The table has all of them."""
 
 
-def write_report(results: Results) -> None:
-    """Write the page into the results' folder."""
-    import jinja2
+def publish(folder: Path) -> Results:
+    """Write the table and the report of the runs that a folder holds."""
+    results = Results(folder)
+    results.write_table()
+    _write_report(results)
+    return results
 
-    from sim3d.campaign.plots import pictures
 
+def _write_report(results: Results) -> None:
     pages = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     pages.filters |= {
         "text": as_text,
@@ -36,6 +41,7 @@ def write_report(results: Results) -> None:
         pictures=pictures(results),
         boundaries={key: boundaries(table[key], table["passed"]) for key in deciding},
         shown_keys=deciding or list(keys)[:MAX_DECIDING],
+        units=QUANTITIES,
         spans=_spans(results),
         most_listed=MAX_FAILURES_LISTED,
         table_file=TABLE,

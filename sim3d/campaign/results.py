@@ -27,7 +27,7 @@ from sim3d.campaign.folder import (
     read_journal,
     replacing,
 )
-from sim3d.campaign.statistics import Column, as_text, wilson_interval
+from sim3d.campaign.statistics import Column, wilson_interval
 from sim3d.errors import MAX_MAGNITUDE, InputError
 from sim3d.model.files import PathLike
 
@@ -125,6 +125,10 @@ class Results:
         blows: Column = table["hit_stop"] | ((table["collisions"] > 0) & (table["peak_force"] > 0))
         return blows
 
+    def true_peak(self, name: str) -> tuple[float, int] | None:
+        """`peak`, among the runs that hit no hard stop or hull."""
+        return self.peak(name, ~self.blows())
+
     def notes(self) -> list[str]:
         """What a reader must know, so as not to be misled by the figures."""
         campaign, notes = self.campaign, []
@@ -135,10 +139,9 @@ class Results:
         if (blows := self.blows()).any():
             notes.append(
                 f"In {blows.sum()} of the runs a mechanism hit its hard stop or a hull was struck. "
-                "The peak of such a blow is an impulse over one contact step, and not a true load."
+                "The peak of such a blow is an impulse over one contact step, and not a true load, so the "
+                "greatest force and torque leave those runs out."
             )
-            if peak := self.peak("peak_force", ~blows):
-                notes[-1] += f" The greatest force in the others is {as_text(peak[0])} N, in run {peak[1]}."
         return notes
 
     def command(self, run: int | str) -> str:
@@ -148,9 +151,7 @@ class Results:
 
     def summary(self) -> dict[str, Any]:
         """What `sim3d campaign --json` prints."""
-        peaks = {
-            name: self.peak(name, ~self.blows()) for name in ("peak_force", "peak_torque", "peak_penetration")
-        }
+        peaks = {name: self.true_peak(name) for name in ("peak_force", "peak_torque", "peak_penetration")}
         return {
             "ok": self.ok,
             "complete": self.complete,
@@ -190,8 +191,9 @@ def _fill(columns: dict[str, Column], row: Row) -> None:
         is_number = type(value) in (int, float) and abs(value) <= MAX_MAGNITUDE
         if not is_number and columns[key].dtype != object:
             columns[key] = columns[key].astype(object)
-        as_text = value if isinstance(value, str) or is_number else json.dumps(value, ensure_ascii=False)
-        columns[key][place] = float(value) if is_number else as_text
+        if not is_number and not isinstance(value, str):
+            value = json.dumps(value, ensure_ascii=False)
+        columns[key][place] = float(value) if is_number else value
 
 
 def _cells(column: Column) -> Iterator[str]:

@@ -2,8 +2,7 @@
 
 import contextlib
 import dataclasses
-import errno
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +10,9 @@ from sim3d.campaign.batch import Batch
 from sim3d.campaign.cluster import fly_on_ray
 from sim3d.campaign.definition import CampaignLike, load_campaign
 from sim3d.campaign.folder import LOST, claimed, read_journal
-from sim3d.campaign.report import write_report
 from sim3d.campaign.results import Results
-from sim3d.campaign.workers import fly_here, usable_cores
-from sim3d.errors import InputError, number
+from sim3d.campaign.workers import Worker, fly_here, usable_cores
+from sim3d.errors import InputError, full_disk_explained, number
 from sim3d.model.files import PathLike
 
 MAX_WORKERS = 1024
@@ -49,18 +47,27 @@ def run_campaign(
         raise InputError("workers is for this machine, and a Ray cluster uses all its cores. Give only one")
     count = usable_cores() if workers is None else int(number("workers", workers, 1, MAX_WORKERS))
     batch, folder = Batch(load_campaign(campaign, runs=runs, seed=seed, changes=changes)), Path(out)
-    batch.check()
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. The results need a folder")
     # Fewer runs than are already there would shorten the table.
     last = max((row["run"] for row in read_journal(folder)), default=0)
     batch.campaign = dataclasses.replace(batch.campaign, runs=max(batch.campaign.runs, last))
     total, tell = batch.campaign.runs, progress or (lambda _: None)
-    with _full_disk_explained(folder), claimed(folder, batch.definition) as record:
+    advice = (
+        f"The runs that have finished are safe in {folder}. Make room, and run the campaign again to go on"
+    )
+    with full_disk_explained(advice), contextlib.ExitStack() as stack:
+        count = min(count, total) if ray is None else 0
+        crew = [stack.enter_context(contextlib.closing(Worker(batch))) for _ in range(count)]
+        # The check and this import take about as long as the workers need to start.
+        batch.check()
+        from sim3d.campaign.report import publish
+
+        record = stack.enter_context(claimed(folder, batch.definition))
         done = {row["run"]: row["passed"] for row in read_journal(folder) if row["reason"] != LOST}
         waiting = [run for run in range(1, total + 1) if run not in done]
         passed = sum(done.values())
-        rows = fly_here(batch, waiting, count) if ray is None else fly_on_ray(batch, waiting, ray)
+        rows = fly_here(crew, waiting) if ray is None else fly_on_ray(batch, waiting, ray)
         try:
             tell(Progress(len(done), passed, total))
             with contextlib.closing(rows):
@@ -68,27 +75,7 @@ def run_campaign(
                     record(row)
                     passed += row["passed"]
                     tell(Progress(finished, passed, total))
+            return publish(folder)
         except KeyboardInterrupt:
-            _publish(folder)
+            publish(folder)
             raise
-        return _publish(folder)
-
-
-def _publish(folder: Path) -> Results:
-    results = Results(folder)
-    results.write_table()
-    write_report(results)
-    return results
-
-
-@contextlib.contextmanager
-def _full_disk_explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        raise InputError(
-            f"The disk is full ({error.strerror}). The runs that have finished are safe in {folder}. "
-            "Make room, and run the campaign again to go on"
-        ) from None

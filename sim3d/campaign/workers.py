@@ -5,7 +5,6 @@ import itertools
 import os
 import pickle
 import queue
-import subprocess
 import sys
 import tempfile
 import threading
@@ -16,8 +15,8 @@ from typing import Any
 from sim3d.campaign.batch import ATTEMPTS, Batch
 from sim3d.campaign.folder import Row
 from sim3d.errors import Sim3dError
+from sim3d.processes import start_module
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _GONE = (EOFError, BrokenPipeError, pickle.UnpicklingError)
 
 
@@ -27,58 +26,48 @@ def usable_cores() -> int:
 
 
 class Worker:
-    """One process, started when it is needed and again when it has died.
+    """One process, which starts at once so as to be ready sooner, and again when it has died.
 
     multiprocessing's pools would run the user's script again in each worker, and cannot say which run died.
     """
 
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
-        self._process: subprocess.Popen[bytes] | None = None
-        self._dismissed = False
+        self._dismissed = self._has_batch = False
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._process = start_module(__name__, self._errors)
 
     def fly(self, run: int) -> Row:
         """A death may be no fault of the run, so it is recorded only if it happens every time."""
         for _ in range(ATTEMPTS):
-            ready = self._process is not None
+            if self._process.returncode is not None and not self._dismissed:
+                self._process, self._has_batch = start_module(__name__, self._errors), False
             try:
-                ready = ready or self._start()
+                self._has_batch = self._has_batch or self._ask(self._batch)
                 row: Row = self._ask(run)
                 return row
             except _GONE:
-                status = self._reap()
-        if not ready:
+                self._reap()
+        if not self._has_batch:
             self._errors.seek(0)
             last_words = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise Sim3dError(f"A worker process cannot start (status {status}). {last_words}")
+            raise Sim3dError(
+                f"A worker process cannot start (status {self._process.returncode}). {last_words}"
+            )
         return self._batch.lost(run)
 
     def dismiss(self) -> None:
         """End the process at once, from any thread."""
         self._dismissed = True
-        if (process := self._process) is not None:
-            process.kill()
+        self._process.kill()
 
     def close(self) -> None:
         self._reap()
         self._errors.close()
 
-    def _start(self) -> bool:
-        # In a session of its own, Ctrl-C reaches only the parent.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            start_new_session=True,
-        )
-        return bool(self._ask(self._batch))
-
     def _ask(self, message: object) -> Any:
         process = self._process
-        if self._dismissed or not (process and process.stdin and process.stdout):
+        if self._dismissed or not (process.stdin and process.stdout):
             raise EOFError
         process.stdin.write(pickle.dumps(message))
         process.stdin.flush()
@@ -87,19 +76,15 @@ class Worker:
             raise answer
         return answer
 
-    def _reap(self) -> int | None:
-        process, self._process = self._process, None
-        if process is None:
-            return None
-        with contextlib.suppress(BrokenPipeError), process:
-            process.kill()
-        return process.wait()
+    def _reap(self) -> None:
+        with contextlib.suppress(BrokenPipeError), self._process:
+            self._process.kill()
+        self._process.wait()
 
 
-def fly_here(batch: Batch, runs: Iterable[int], count: int) -> Generator[Row]:
-    """The rows of these runs, as `count` processes finish them."""
-    workers, waiting = [Worker(batch) for _ in range(count)], iter(runs)
-    threads = ThreadPoolExecutor(count)
+def fly_here(workers: list[Worker], runs: Iterable[int]) -> Generator[Row]:
+    """The rows of these runs, as the workers finish them. At the end the workers are dismissed."""
+    waiting, threads = iter(runs), ThreadPoolExecutor(len(workers))
     flying: dict[Future[Row], Worker] = {}
 
     def hand_out(worker: Worker) -> None:
@@ -117,8 +102,6 @@ def fly_here(batch: Batch, runs: Iterable[int], count: int) -> Generator[Row]:
         for worker in workers:
             worker.dismiss()
         threads.shutdown()
-        for worker in workers:
-            worker.close()
 
 
 def _serve() -> None:

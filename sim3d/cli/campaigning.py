@@ -40,9 +40,9 @@ def run_and_report(campaign: Campaign, out: Path, *, workers: int | None, ray: s
             found = run_campaign(campaign, out, workers=workers, ray=ray, progress=tell)
     except KeyboardInterrupt:
         if told:
-            (_print_json if json else _print_summary)(Results(out))
+            _print_outcome(Results(out), json)
         return INTERRUPTED
-    (_print_json if json else _print_summary)(found)
+    _print_outcome(found, json)
     return 0 if found.ok else FAILED
 
 
@@ -101,16 +101,15 @@ def _progress_shown(told: list[Progress]) -> Iterator[Callable[[Progress], None]
         yield tell
 
 
-def _print_json(found: Results) -> None:
-    print_json(found.summary())
-
-
-def _print_summary(found: Results) -> None:
+def _print_outcome(found: Results, json: bool) -> None:
+    if json:
+        print_json(found.summary())
+        return
     low, high = map(percent, found.interval)
     rate = Text(f"{found.passed} of {found.runs} runs passed", "bold green" if found.ok else "bold red")
     results.print(rate + f": {percent(found.pass_rate)} (95% confidence: {low} to {high})")
     for name in ("peak_force", "peak_torque"):
-        if peak := found.peak(name, ~found.blows()):
+        if peak := found.true_peak(name):
             results.print(f"Greatest {name[5:]}: {as_text(peak[0])} {QUANTITIES[name]}, in run {peak[1]}")
     for note in found.notes():
         results.print(note, style="yellow")

@@ -89,8 +89,9 @@ def test_a_blow_on_the_hard_stop_and_a_grid_cut_short_are_pointed_out(tmp_path):
     short, blow = results.notes()
     assert results.table["hit_stop"].tolist() == [False, True]
     assert "2 of the grid's 3" in short
-    assert blow.endswith(f"{results.row(1)['peak_force']:,.0f} N, in run 1.")
-    assert blow in (tmp_path / "report.html").read_text()
+    page = (tmp_path / "report.html").read_text()
+    assert blow in page
+    assert f"Greatest force<b>{results.row(1)['peak_force']:,.0f} N</b>in run 1<" in page
 
 
 def test_the_csv_file_keeps_every_digit(reference):

@@ -1,5 +1,6 @@
 """Whole campaigns in real processes, with all that can happen to them."""
 
+import contextlib
 import errno
 import json
 import os
@@ -19,7 +20,7 @@ from sim3d.campaign import batch
 from sim3d.campaign.definition import load_campaign
 from sim3d.campaign.results import load_results
 from sim3d.campaign.running import run_campaign
-from sim3d.campaign.workers import fly_here
+from sim3d.campaign.workers import Worker, fly_here
 from sim3d.errors import InputError, Sim3dError
 from sim3d.scenario.run import Run
 
@@ -154,13 +155,17 @@ def test_a_run_that_always_kills_its_worker_is_recorded(lab, tmp_path, monkeypat
     from fatal import Fatal
 
     fatal = Fatal(load_campaign(lab / "pod.toml"))
-    lost, after = fly_here(fatal, [1, 2], 1)
+    with contextlib.closing(Worker(fatal)) as worker:
+        lost, after = fly_here([worker], [1, 2])
     assert (lost["run"], lost["passed"], lost["reason"]) == (1, False, "the worker died")
     assert after["peak_force"] == reference.row(2)["peak_force"]
 
     shutil.rmtree(tmp_path)
-    with pytest.raises(Sim3dError, match=r"cannot start.*No module named 'fatal'"):
-        next(fly_here(fatal, [2], 1))
+    with (
+        contextlib.closing(Worker(fatal)) as worker,
+        pytest.raises(Sim3dError, match=r"start.*named 'fatal'"),
+    ):
+        worker.fly(2)
 
 
 def test_a_crash_is_a_result_and_a_fault_of_the_machine_is_not(monkeypatch):
