@@ -39,11 +39,11 @@ class Client:
         self.held: dict[str, Job] = {}
         """By ship, its latest command that goes on until replaced."""
         self.backlog = 0
-        self._outbox: collections.deque[str] = collections.deque()
+        self._outbox: collections.deque[bytes] = collections.deque()
         self._posted, self._sending = asyncio.Event(), asyncio.Lock()
         self._allowance, self._counted_at = float(CALLS_PER_SECOND), time.monotonic()
 
-    def post(self, text: str) -> None:
+    def post(self, text: bytes) -> None:
         """Queue a notification. A client that has fallen hopelessly far behind is cut off."""
         if self.backlog > MAX_BACKLOG:
             self.connection.transport.abort()
@@ -51,7 +51,7 @@ class Client:
         self._queue(text)
         self._posted.set()
 
-    async def answer(self, text: str) -> None:
+    async def answer(self, text: bytes) -> None:
         """Send a reply, after the notifications that came before it."""
         self._queue(text)
         await self.flush()
@@ -61,7 +61,7 @@ class Client:
         async with self._sending:
             for _ in range(len(self._outbox)):
                 text = self._outbox.popleft()
-                await self.connection.send(text)
+                await self.connection.send(text, text=True)
                 self.backlog -= len(text)
 
     async def deliver(self) -> None:
@@ -83,6 +83,6 @@ class Client:
     def earn(self, calls: float) -> None:
         self._allowance = min(CALLS_PER_SECOND, self._allowance + calls)
 
-    def _queue(self, text: str) -> None:
+    def _queue(self, text: bytes) -> None:
         self._outbox.append(text)
         self.backlog += len(text)

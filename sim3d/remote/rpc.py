@@ -1,8 +1,9 @@
 """JSON-RPC 2.0: reading calls, and writing replies and notifications."""
 
-import json
-import math
+import codecs
 from typing import Any, NamedTuple
+
+import msgspec
 
 from sim3d.errors import Sim3dError
 from sim3d.model.files import shown
@@ -10,6 +11,7 @@ from sim3d.model.files import shown
 MAX_MESSAGE_BYTES = 256_000
 MAX_BATCH = 256
 _MAX_ERROR_TEXT = 2000
+_KEYS = frozenset({"jsonrpc", "method", "params", "id"})
 
 PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND = -32700, -32600, -32601
 INVALID_PARAMS, INTERNAL_ERROR = -32602, -32603
@@ -29,12 +31,7 @@ class Call(NamedTuple):
     params: dict[str, Any] | list[Any]
 
 
-def _refuse_constant(word: str) -> None:
-    raise ValueError(f"{word} is not a JSON number")
-
-
-_decode = json.JSONDecoder(parse_constant=_refuse_constant).decode
-encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+encode = msgspec.json.Encoder(enc_hook=lambda value: value.tolist()).encode
 
 
 def read_message(data: bytes) -> Any:
@@ -42,10 +39,10 @@ def read_message(data: bytes) -> Any:
     if len(data) > MAX_MESSAGE_BYTES:
         raise RpcError(TOO_LARGE, f"The message has {len(data)} bytes, over the limit of {MAX_MESSAGE_BYTES}")
     try:
-        message = _decode(data.decode("utf-8-sig"))
+        message = msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8))
     except RecursionError:
         raise RpcError(PARSE_ERROR, "The message is nested too deeply") from None
-    except ValueError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise RpcError(PARSE_ERROR, f"The message is not JSON: {error}") from None
     if message == []:
         raise RpcError(INVALID_REQUEST, "The batch is empty")
@@ -64,7 +61,7 @@ def read_call(request: Any) -> Call:
         raise RpcError(INVALID_REQUEST, 'A request needs a "method", as a string')
     if request.get("id") is not None and id_of(request) is None:
         raise RpcError(INVALID_REQUEST, 'An "id" is a string or a number')
-    if stray := request.keys() - {"jsonrpc", "method", "params", "id"}:
+    if stray := request.keys() - _KEYS:
         raise RpcError(INVALID_REQUEST, f'Unknown key {shown(min(stray))}. Parameters go inside "params"')
     params = request.get("params") or {}
     if not isinstance(params, dict | list):
@@ -75,7 +72,7 @@ def read_call(request: Any) -> Call:
 def id_of(request: Any) -> str | float | None:
     """A request's id, if it has one that a reply can carry."""
     found = request.get("id") if isinstance(request, dict) else None
-    return found if type(found) in (str, int) or (type(found) is float and math.isfinite(found)) else None
+    return found if type(found) in (str, int, float) else None
 
 
 def reply(request: Any, result: Any) -> dict[str, Any]:
@@ -87,5 +84,5 @@ def refusal(request: Any, error: RpcError) -> dict[str, Any]:
     return {"jsonrpc": "2.0", "id": id_of(request), "error": problem}
 
 
-def notification(method: str, params: Any) -> str:
+def notification(method: str, params: Any) -> bytes:
     return encode({"jsonrpc": "2.0", "method": method, "params": params})

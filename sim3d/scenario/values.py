@@ -1,5 +1,6 @@
 """The kinds of value that scenarios and commands hold. A number is never taken from text or from `true`."""
 
+import re
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from sim3d.model.files import shown
 
 MAX_SECONDS = 1e9
 MAX_NAME = 200
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def _sized(size: int) -> BeforeValidator:
@@ -23,7 +25,7 @@ def _sized(size: int) -> BeforeValidator:
 
 
 def _printable(name: str) -> str:
-    if any(character < " " or "\x7f" <= character <= "\x9f" for character in name):
+    if _CONTROL.search(name):
         raise ValueError(f"a name cannot hold control characters, as {shown(name)} does")
     return name
 

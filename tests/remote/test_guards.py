@@ -38,7 +38,7 @@ BAD_MESSAGES = {
     "unknown method": (request("fier", FIRE), -32601),
     "by position": (request("fire", ["capsule", 0, 1]), -32602),
     "unknown key": (request("fire", FIRE | {"secs": 1}), -32602),
-    "infinite": (json.dumps(request("fire", FIRE)).replace('"seconds": 1', '"seconds": 1e999'), -32602),
+    "infinite": (json.dumps(request("fire", FIRE)).replace('"seconds": 1', '"seconds": 1e999'), -32700),
     "one bad entry": (request("on_times", {"ship": "capsule", "on_times": [1] * 23 + [-1]}), -32602),
     "too short": (request("on_times", {"ship": "capsule", "on_times": [1] * 23}), -32602),
     "into the station": (request("place", {"ship": "capsule", "position": [0, 0, 0]}), -32602),
