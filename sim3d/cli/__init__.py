@@ -1,10 +1,12 @@
 """The `sim3d` command. Its modules import heavy things inside their functions, so that it starts quickly."""
 
+import _thread
 import importlib
 import io
 import os
 import pkgutil
 import sys
+import threading
 
 import typer
 
@@ -22,8 +24,17 @@ def _app() -> typer.Typer:
     return app
 
 
+def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that falls in one of the compiler's callbacks from C."""
+    if lost.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def main() -> None:
     """Run the command line. The status is 0 for success, 1 for a failed flight or test, 2 for bad input."""
+    sys.unraisablehook = _repeat_lost_interrupt
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -52,6 +52,21 @@ def test_ctrl_c_ends_a_run_with_what_it_had(tmp_path):
     assert (tmp_path / "out/replay.html").exists()
 
 
+def test_a_ctrl_c_that_falls_in_a_callback_from_c_is_not_lost():
+    program = """
+import ctypes, signal, time, sim3d.cli, sim3d.cli.flight.flying as flying
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def compile_slowly(*_):
+    ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+    for _ in range(3000):
+        time.sleep(0.01)
+flying.announce_compiling = compile_slowly
+sim3d.cli.main()
+"""
+    result = subprocess.run([sys.executable, "-c", program, "run", "dock"], capture_output=True, text=True)
+    assert result.returncode == 130 and "Traceback" not in result.stderr
+
+
 def test_list_names_the_stock():
     stock = json.loads(sim3d("list", "--json").stdout)
     assert "15 t" in stock["models"]["capsule"] and "capture-envelope" in stock["campaigns"]
