@@ -65,7 +65,7 @@ class Run:
         self._stops_when_done = _stops_when_done(scenario)
         self._mishaps = {"collision", "limits", "latch_broke"} - set(scenario.allow)
         self.schedule.listeners.append(self._note_job)
-        self.schedule.advance()
+        self.schedule.advance(world.time)
         for job, label in zip(self.jobs, scenario.labels, strict=True):
             if job.failure:
                 raise InputError(f"{scenario.source}, {label}: {job.failure}")
@@ -112,10 +112,8 @@ class Run:
             for event in world.events[self._events_seen :]:
                 self._judge(event)
             self._events_seen = len(world.events)
-        self.schedule.advance()
-        if self.verdict is None and (
-            world.time >= self._end_time or (self._stops_when_done and not self._open)
-        ):
+        self.schedule.advance(now := world.time)
+        if (now >= self._end_time or (self._stops_when_done and not self._open)) and self.verdict is None:
             self.verdict = self._fault or self._last_word()
 
     def _note_job(self, job: Job) -> None:

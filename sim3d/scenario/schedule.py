@@ -72,16 +72,15 @@ class Schedule:
             self._end(job, "done")
         return job
 
-    def advance(self) -> None:
-        """Bring the jobs up to the world's time."""
-        ships = self._world.ships
-        for name, job in tuple(self.piloted.items()):
-            ship, pilot = ships.get(name), job.pilot
+    def advance(self, now: float) -> None:
+        """Bring the jobs up to `now`, which is the world's time."""
+        for name, job in tuple(self.piloted.items()) if self.piloted else ():
+            ship, pilot = self._world.ships.get(name), job.pilot
             if ship is None or pilot is None or ship.pilot is not pilot:
                 self._end(job, "replaced")
             elif pilot.done:
                 self._end(job, "failed" if pilot.failure else "done", pilot.failure)
-        while self._alarms and self._alarms[0][0] <= self._world.time + self._slack:
+        while self._alarms and self._alarms[0][0] <= now + self._slack:
             job = heapq.heappop(self._alarms)[-1]
             if job.status == "running":
                 self._end(job, "done")
