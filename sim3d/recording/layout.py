@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -33,22 +34,29 @@ class WriteError(Sim3dError):
 
 
 @contextlib.contextmanager
-def writing(path: Path) -> Iterator[None]:
+def writing(path: Path, note: str = "") -> Iterator[None]:
     """Turn the system's errors into one that names `path`."""
     try:
         yield
     except OSError as error:
-        raise WriteError(f"Cannot write {path}: {error.strerror or error}") from error
+        raise WriteError(f"Cannot write {path}: {error.strerror or error}{note}") from error
 
 
-def earlier_files(folder: Path, overwrite: bool) -> list[Path]:
-    """What a new recording in `folder` would replace. It is an error if there is any, without `overwrite`."""
+def set_earlier_aside(folder: Path, overwrite: bool) -> Path | None:
+    """Move any recording in `folder` to a new subfolder, which is returned. That needs `overwrite`."""
     patterns = TELEMETRY, EVENTS, REPLAY, HEADER, FRAMES, OUTLINE.format("[0-9]*"), MESHES.format("[0-9]*")
     _check_way_to(folder / HEADER)
     found = [path for pattern in patterns for path in folder.glob(pattern)]
     for path in found:
         check_free(path, overwrite)
-    return found
+    if not found:
+        return None
+    with writing(folder):
+        aside = Path(tempfile.mkdtemp(prefix="earlier-", dir=folder))
+        (aside / STORE).mkdir()
+        for path in found:
+            path.rename(aside / path.relative_to(folder))
+    return aside
 
 
 def check_free(path: Path, overwrite: bool) -> None:

@@ -1,6 +1,7 @@
 """Writes a world's flight to a folder, step by step."""
 
 import contextlib
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -19,7 +20,8 @@ class Recorder:
     """Records `world` as it is now, and after every step until `close`.
 
     Each step goes straight to the files, so memory stays flat and a killed run keeps what it had.
-    A folder that holds an earlier recording is refused, unless `overwrite` is set.
+    A folder that holds an earlier recording is refused, unless `overwrite` is set. That one then waits in
+    a subfolder until this one is closed, so that a full disk cannot cost both.
     """
 
     def __init__(self, world: "World", folder: PathLike, title: str = "", overwrite: bool = False) -> None:
@@ -28,10 +30,9 @@ class Recorder:
         self._encode = msgspec.json.Encoder(enc_hook=self._plain).encode
         self._events_seen = sum(event.time < world.time for event in world.events)
         self._separator = b"\n"
-        earlier = layout.earlier_files(self.folder, overwrite)
-        with layout.writing(self.folder), contextlib.ExitStack() as files:
-            for path in earlier:
-                path.unlink()
+        self._aside = layout.set_earlier_aside(self.folder, overwrite)
+        self._note = f". The earlier recording is in {self._aside}" if self._aside else ""
+        with layout.writing(self.folder, self._note), contextlib.ExitStack() as files:
             (self.folder / layout.STORE).mkdir(parents=True, exist_ok=True)
             self._frames, self._table, self._events = (
                 files.enter_context(contextlib.closing(_Log(self.folder / name, ending)))
@@ -55,19 +56,19 @@ class Recorder:
         """Stop recording."""
         if self._after_step in self._world.observers:
             self._world.observers.remove(self._after_step)
-            with layout.writing(self.folder), self._files:
+            with layout.writing(self.folder, self._note), self._files:
                 self._write_events()
+                if self._aside:
+                    shutil.rmtree(self._aside)
 
     def _after_step(self) -> None:
         try:
             self._write_step()
-        except OSError as error:
+        except OSError:
             self._world.observers.remove(self._after_step)
-            self._files.close()
-            raise layout.WriteError(
-                f"Cannot write to {self.folder}: {error.strerror}. "
-                f"The flight is kept up to {self._world.time - self._world.dt:g} s"
-            ) from error
+            kept = f". The flight is kept up to {self._world.time - self._world.dt:g} s"
+            with layout.writing(self.folder, kept + self._note), self._files:
+                raise
 
     def _write_step(self) -> None:
         snapshot = snapshot_of(self._world)

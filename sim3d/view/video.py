@@ -83,7 +83,8 @@ def _encode(pictures: Iterable[Image.Image], path: Path, options: str) -> None:
                 encoder.stdin.write(picture.tobytes())
         complaint = encoder.communicate()[1].decode(errors="replace").strip()
     if encoder.returncode or complaint:
-        raise OSError(f"the encoder failed. Is the disk full? {complaint[-300:]}")
+        reason = complaint.partition("\n")[0].rpartition("] ")[2] or f"status {encoder.returncode}"
+        raise OSError(f"the encoder failed. Is the disk full? ({reason})")
 
 
 def _captioned(picture: Image.Image, frame: film.Frame, ship: Figure | None) -> Image.Image:

@@ -22,7 +22,7 @@ from sim3d.recording import Recorder
 world = sim3d.World()
 world.add("freeflyer", velocity=(1, 0, 0))
 world.step()
-Recorder(world, sys.argv[1])
+Recorder(world, sys.argv[1], overwrite=True)
 """
 
 
@@ -93,6 +93,7 @@ def test_an_earlier_recording_is_replaced_only_when_asked_and_nothing_else_is(tm
     record(tmp_path, overwrite=True)
     assert len(Recording(tmp_path)) == 11
     assert (tmp_path / "notes.txt").read_text() == "mine" and not (tmp_path / "replay.html").exists()
+    assert not list(tmp_path.glob("earlier-*"))
     with pytest.raises(sim3d.Sim3dError, match=r"notes\.txt is a file"):
         record(tmp_path / "notes.txt")
 
@@ -119,6 +120,7 @@ def test_memory_stays_flat(tmp_path):
     ids=["killed", "no room"],
 )
 def test_a_run_that_dies_keeps_what_it_had(tmp_path, ending, message):
+    record(tmp_path)
     result = subprocess.run(
         [sys.executable, "-c", ENDLESS + ending, tmp_path], capture_output=True, text=True
     )
@@ -127,6 +129,7 @@ def test_a_run_that_dies_keeps_what_it_had(tmp_path, ending, message):
     assert len(recording) > 500 and recording.events == []
     assert recording[-1].figures[0].position[0] == pytest.approx(recording.end)
     assert (tmp_path / "telemetry.csv").read_text().endswith(",,\n")
+    assert len(Recording(*tmp_path.glob("earlier-*"))) == 11
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")
