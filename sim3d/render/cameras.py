@@ -8,7 +8,7 @@ import numpy as np
 from sim3d.compiled import Array
 from sim3d.errors import UnknownNameError
 from sim3d.render.snapshot import Figure, Snapshot
-from sim3d.spatial import Vec, to_matrix
+from sim3d.spatial import Vec, from_rpy, to_matrix
 
 VIEWS = ("tracking", "chase", "free", "port")
 
@@ -117,6 +117,4 @@ def _behind(ship: Figure, axes: Array, eye: Vec, aim: Vec) -> Camera:
 def _level_axes(forward: Array) -> Array:
     """Columns: x along `forward`, y level, and z as near to up as can be."""
     heading, climb = math.atan2(forward[1], forward[0]), math.atan2(forward[2], math.hypot(*forward[:2]))
-    x = np.array([math.cos(climb) * math.cos(heading), math.cos(climb) * math.sin(heading), math.sin(climb)])
-    y = np.array([-math.sin(heading), math.cos(heading), 0.0])
-    return np.column_stack([x, y, np.cross(x, y)])
+    return to_matrix(from_rpy(0.0, -climb, heading))

@@ -49,13 +49,14 @@ def _vertex_colors(mesh: Any) -> Pixels:
 
 
 def _surface(mesh: Any) -> Surface:
+    """Compiled code checks no index, so those from a damaged file are brought within bounds."""
     if image := texture_of(mesh):
         colors, texture = np.ones((len(mesh.vertices), 3)), np.array(image.convert("RGB"))
-        uvs = np.nan_to_num(np.array(mesh.visual.uv, order="C"), posinf=0, neginf=0)
+        uvs = np.nan_to_num(np.resize(mesh.visual.uv, (len(colors), 2))).clip(-1e6, 1e6)
     else:
         colors, texture = np.array(mesh.visual.vertex_colors[:, :3]), NO_TEXTURE
         uvs = np.zeros((len(colors), 2))
     vertices, normals, faces = (
         np.array(a, order="C") for a in (mesh.vertices, mesh.vertex_normals, mesh.faces)
     )
-    return Surface(vertices, normals, faces, colors * _SUNLIGHT, uvs, texture)
+    return Surface(vertices, normals, faces.clip(0, len(colors) - 1), colors * _SUNLIGHT, uvs, texture)

@@ -1,4 +1,4 @@
-"""Fills triangles into a picture with a depth buffer. pybullet's own renderer takes 30 times as long."""
+"""Fills triangles into a picture with a depth buffer, over ten times as fast as pybullet's renderer."""
 
 import math
 from typing import NamedTuple
@@ -47,12 +47,14 @@ def fill(
             continue
         left, right = _reach(a, b, c, 0, width, near)
         volume = dot(a, cross(b, c))
-        if left >= right or not abs(volume) > 0.0:
+        if left >= right:
             continue
         # Dotted with a pixel's (column, row, 1), each is a corner's weight there, over the depth.
         share = 1.0 / volume
         weights = scale(cross(b, c), share), scale(cross(c, a), share), scale(cross(a, b), share)
         closeness = _plane(weights, 1.0, 1.0, 1.0)
+        if not dot(closeness, closeness) < 1e100:  # edge on, or not finite
+            continue
         light = scale(_plane(weights, lit[i], lit[j], lit[k]), -math.copysign(1.0, volume))
         red = _plane(weights, colors[i, 0], colors[j, 0], colors[k, 0])
         green = _plane(weights, colors[i, 1], colors[j, 1], colors[k, 1])

@@ -58,6 +58,17 @@ def test_a_room_seen_from_inside_has_no_cracks_and_the_depths_that_rays_find(eye
     assert canvas.nearness == pytest.approx((np.abs(rays) / (2 - np.sign(rays) * eye)).max(axis=2))
 
 
+@given(st.lists(st.floats(), min_size=15, max_size=15))
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_triangle_of_any_numbers_leaves_sound_depths(numbers):
+    corners, uvs = np.hsplit(np.reshape(numbers, (3, 5)), [3])
+    shard = trimesh.Trimesh(corners, [(0, 1, 2)], vertex_normals=np.eye(3), process=False)
+    shard.visual = trimesh.visual.TextureVisuals(uvs, image=Image.new("RGB", (2, 2)))
+    canvas = Canvas(FROM_BEHIND, 16, 16)
+    canvas.hull(still(shard))
+    assert (canvas.nearness >= 0).all() and (canvas.nearness <= 1 / FROM_BEHIND.near).all()
+
+
 def test_a_texture_is_the_right_way_up_and_round(renderer):
     corners = np.array([(0, 2, -2), (0, -2, -2), (0, -2, 2), (0, 2, 2)])
     sign = trimesh.Trimesh(corners, [(0, 1, 2), (0, 2, 3)], process=False)
