@@ -32,6 +32,7 @@ def expanded(path: Path, arguments: Mapping[str, str]) -> bytes:
             answer, errors = process.communicate(request.encode())
         finally:
             process.kill()
+            process.wait()
     if process.returncode == 0:
         return answer
     if process.returncode == _REFUSED:

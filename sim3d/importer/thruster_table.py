@@ -101,7 +101,7 @@ def _split(path: PathLike) -> tuple[str, Row, list[Row]]:
     )
     try:
         rows = [
-            (reader.line_num - start, [cell.strip() for cell in row])
+            (reader.line_num - start, [" ".join(cell.split()) for cell in row])
             for row in reader
             if "".join(row).strip()
         ]
@@ -183,6 +183,8 @@ def _number(place: str, text: str, mark: str | None) -> float:
 def _thruster(place: str, entry: dict[str, str], factors: dict[str, float], mark: str | None) -> ThrusterSpec:
     fields: dict[str, object] = {}
     for key, text in entry.items():
+        if any(unicodedata.category(letter) == "Cc" for letter in text):
+            raise ModelError(f"{place}, {key}: {shown(text)} holds a control character")
         if key in _WORDS:
             fields[key] = text.lower() if key in ("role", "fault") else text
         else:

@@ -29,6 +29,8 @@ def test_a_clean_table(read):
     "text",
     [
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("Düse 1", "Düse\xa01"),
+        CLEAN.replace("Düse 1", '"Düse\n1"'),
         GERMAN,
         "sep=;\n" + GERMAN,
         GERMAN.replace("1200", "1.200"),
@@ -43,7 +45,7 @@ def test_a_clean_table(read):
         "Thruster,X (mm),Y [cm],Pos Z (m),Exhaust X,Exhaust Y,Exhaust Z,Thrust (kN),Min on-time (ms)\n"
         "Düse 1,-1250,50,0,-2,0,0,1.2,20\nb,2000,0,0,0,1,0,2.25E-2\n",
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_it_reads_the_same_however_it_is_saved(read, text):
     assert read(text) == read(CLEAN)
@@ -63,6 +65,7 @@ def test_what_is_left_out_is_told(read):
     [
         (CLEAN.replace("min_on_time", "min_ontime"), "line 1: .*Did you mean 'min_on_time'"),
         (CLEAN.replace("max_thrust", "max_thrust (hp)"), "line 1: .*Choices: N, mN, kN"),
+        (CLEAN.replace("b,", "b\0,"), "line 3, name: .*control character"),
         (CLEAN.replace("dz", "y"), "more than one column for y"),
         (CLEAN.replace("22.5,", "22,5,0,1"), "line 3: .*more cells"),
         (CLEAN.replace("0.5", "#REF!"), "line 2, y: '#REF!' is not a number"),
@@ -73,7 +76,7 @@ def test_what_is_left_out_is_told(read):
         ("0,0,0,1,0,0,400\n", "no heading"),
         ("x,y,z,dx,dy,dz,thrust\n" + "0,0,0,1,0,0,400\n" * 4097, "1 to 4096"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_fault_is_named_with_its_place(read, text, message):
     with pytest.raises(InputError, match=message):

@@ -1,19 +1,19 @@
 """A picture of a ship's hull, its thrusters and its greatest accelerations."""
 
-import itertools
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import trimesh
 from matplotlib.figure import Figure
 
 from sim3d.cli.inspection.printing import unit_of
-from sim3d.cli.inspection.raster import picture
 from sim3d.cli.inspection.report import Report
 from sim3d.compiled import Array
 from sim3d.errors import UnknownNameError
 from sim3d.model.spec import ShipModel
+from sim3d.render.look import model_look
+from sim3d.render.paint import surfaces_of
+from sim3d.render.raster import Surface, fill
 
 _FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 _VIEWS = {
@@ -29,6 +29,9 @@ _KINDS = {
     "dead": "black",
 }
 _BAR = "#4c6ef5"
+_PIXELS = 1400
+_LIGHT = (-0.15, 0.25, 0.4)
+_AMBIENT = 0.45
 
 
 def draw(model: ShipModel, report: Report, path: Path) -> None:
@@ -38,13 +41,10 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
     figure = Figure(figsize=(15, 8.5), layout="constrained")
     figure.suptitle(f"{model.name}: {report['mass']:,.10g} kg", fontsize=16, parse_math=False)
     panels = figure.subplots(2, 3, width_ratios=(1, 1, 0.8))
-    triangles, colors = _hull(model)
+    surfaces = surfaces_of(model_look(model))
     for axes, (title, (right, up, x_label, y_label)) in zip(panels[:, :2].flat, _VIEWS.items(), strict=True):
         view = np.array([right, up, np.cross(right, up)], dtype=float).T
-        if len(triangles):
-            image, extent = picture(triangles @ view, colors)
-            axes.imshow(image, extent=extent, origin="lower")
-            axes.use_sticky_edges = False
+        _draw_hull(axes, surfaces, view)
         _draw_thrusters(axes, report, view)
         axes.set(title=title, xlabel=x_label, ylabel=y_label)
         axes.set_aspect("equal", adjustable="datalim")
@@ -60,23 +60,22 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def _hull(model: ShipModel) -> tuple[Array, Array]:
-    """The triangles and their colors: those of the visuals or, if there are none, of the collision shape."""
-    meshes = [mesh for part in model.parts for visual in part.visuals for mesh in visual.load()]
-    if not meshes:
-        ball = trimesh.creation.icosphere(2).vertices
-        pieces = itertools.chain.from_iterable(part.pieces for part in model.parts)
-        clouds = (
-            piece.vertices + ball * piece.radius if piece.radius else piece.vertices for piece in pieces
-        )
-        meshes = [trimesh.convex.convex_hull(cloud) for cloud in clouds]
-    triangles, colors = [np.empty((0, 3, 3))], [np.empty((0, 3))]
-    for mesh in meshes:
-        visual: Any = mesh.visual
-        by_vertex = (visual.to_color() if visual.kind == "texture" else visual).vertex_colors
-        triangles.append(mesh.triangles)
-        colors.append(np.broadcast_to(by_vertex, (len(mesh.vertices), 4))[mesh.faces, :3].mean(axis=1) / 255)
-    return np.vstack(triangles), np.vstack(colors)
+def _draw_hull(axes: Any, surfaces: list[Surface], view: Array) -> None:
+    """Seen straight on, along the view's -z. matplotlib has no depth buffer of its own."""
+    points = np.vstack([surface.vertices for surface in surfaces]) @ view
+    low, high = points.min(axis=0), points.max(axis=0)
+    pixel = (high - low).max() / _PIXELS or 1.0
+    width, height, _ = ((high - low) / pixel).astype(int) + 1
+    pixels, nearness = np.zeros((height, width, 3), np.uint8), np.zeros((height, width))
+    for surface in surfaces:
+        column, row, depth = ((surface.vertices @ view - (low[0], *high[1:])) * (1, -1, -1) / pixel).T
+        # The filling is in perspective, which is lost from far enough away.
+        depth = 1 + depth / (1000 * _PIXELS)
+        seen = np.column_stack([column * depth, row * depth, depth])
+        fill(pixels, nearness, surface, seen, surface.normals @ view @ _LIGHT, _AMBIENT, 0.5)
+    extent = low[0], low[0] + width * pixel, high[1] - height * pixel, high[1]
+    axes.imshow(np.dstack([pixels, np.uint8(255) * (nearness > 0)]), extent=extent)
+    axes.use_sticky_edges = False
 
 
 def _draw_thrusters(axes: Any, report: Report, view: Array) -> None:
