@@ -12,20 +12,20 @@ from pathlib import Path
 
 import sim3d
 from sim3d.controllers import Dock
+from sim3d.importer.outfitting import STATION_PORTS
 from sim3d.model.spec import MESH_SUFFIXES
 
 
 def dock(model):
     """Why the ship did not dock, or None, and the time taken."""
     with sim3d.World() as world:
-        station = world.add("station")
-        ship = world.add(model, name="import", position=(-80, 12, 5))
-        ship.pilot = Dock(ship.ports["nose"], station.ports["forward"])
+        target = world.add("station").ports[STATION_PORTS[model.ports[0].diameter]]
+        ship = world.add(model, name="import", position=target.position + 60 * target.axis + (3, 12, 5))
+        ship.pilot = Dock(ship.ports["nose"], target)
         world.run(3000, until=lambda: ship.pilot.done)
         faults = [e.as_dict() for e in world.events if e.kind == "collision" or getattr(e, "exceeded", None)]
-        return ship.pilot.failure or faults or (
-            None if ship.ports["nose"].docked_to else "out of time"
-        ), world.time
+        late = None if ship.ports["nose"].docked_to else "out of time"
+        return ship.pilot.failure or faults or late, world.time
 
 
 def main():
