@@ -29,17 +29,25 @@ class Harbor:
         self.space = Space(dt, contact_step, self)
         self.joints: list[Engagement] = []
         self.events: list[Event] = []
-        self.contacts: dict[tuple[object, object], Contact] = {}
+        self.touches: dict[tuple[object, object], Touch] = {}
+        """The hardest of the last step, for each two hulls or ports."""
         self._busy = False
         self._dt = dt
         self._breakable: list[Engagement] = []
         self._last_collisions: dict[frozenset[Ship], float] = {}
         self._struck: dict[Solid, Array] = {}
 
+    @property
+    def contacts(self) -> list[Contact]:
+        return [
+            Contact((_ship_of(first).name, _ship_of(second).name), touch.point, touch.force, touch.depth)
+            for (first, second), touch in self.touches.items()
+        ]
+
     def advance(self) -> None:
         """Move everything on by one control step, under the thrust that it has been given."""
         if self._busy:
-            self.contacts, self._struck = {}, {}
+            self.touches, self._struck = {}, {}
         self.space.advance()
         if self._busy or self.joints:
             self._finish_step()
@@ -50,27 +58,23 @@ class Harbor:
             return None
         if first.engagement is not None:
             return first.engagement.coupling.spring if first.engagement is second.engagement else None
-        port, target = _active_first(first, second)
-        return port.coupling(target).spring if _can_engage(port, target) else None
+        ports = _ready_to_engage(first, second)
+        return ports[0].coupling(ports[1]).spring if ports else None
 
     def touched(self, touch: Touch, time: float, dt: float) -> None:
         self._busy = True
         first, second = owners = touch.owners
+        known = self.touches.get(owners)
+        if known is None or touch.strength > known.strength:
+            self.touches[owners] = touch
         ships = _ship_of(first), _ship_of(second)
-        known = self.contacts.get(owners)
-        if known is None or dot(touch.force, touch.force) > dot(known.force, known.force):
-            self.contacts[owners] = Contact(
-                (ships[0].name, ships[1].name), touch.point, touch.force, touch.depth
-            )
-        if ships[0].docked_ships or ships[1].docked_ships:
-            blow = np.array([touch.force, add(touch.moment, cross(touch.point, touch.force))]) * (
-                dt / self._dt
-            )
+        if ships[0].joined or ships[1].joined:
+            blow = np.array([touch.force, add(touch.moment, cross(touch.point, touch.force))])
             for ship, sign in zip(ships, (1, -1), strict=True):
-                self._struck[ship.solid] = self._struck.get(ship.solid, 0.0) + sign * blow
+                self._struck[ship.solid] = self._struck.get(ship.solid, 0.0) + sign * blow * (dt / self._dt)
         if isinstance(first, Port) and isinstance(second, Port):
-            if _can_engage(first, second):
-                self.engage(first, second, time)
+            if first.engagement is None and (ports := _ready_to_engage(first, second)):
+                self._engage(*ports, time)
             if first.engagement is not None and first.engagement is second.engagement:
                 first.engagement.touched(touch, time, dt)
                 return
@@ -92,7 +96,7 @@ class Harbor:
         self._last_collisions = {
             k: t for k, t in self._last_collisions.items() if t > self.space.time - _QUIET_TIME
         }
-        self._busy = bool(self.joints or self._breakable or self.contacts)
+        self._busy = bool(self.joints or self._breakable or self.touches)
 
     def load_on(self, port: Port) -> tuple[Array, Array]:
         side = [ship.solid for ship in _linked(port.ship, cut=port)]
@@ -133,9 +137,12 @@ class Harbor:
         self.space.add(solid)
         self._gather(group)
 
-    def engage(self, first: Port, second: Port, time: float) -> None:
-        """Begin the docking of two ports that have just touched."""
+    def resume(self, first: Port, second: Port, within_since: float) -> None:
+        """Take up, with no event, a docking whose ports have touched and are not yet captured."""
         port, target = _active_first(first, second)
+        self.joints.append(Engagement(port, target, self.space.time, self._announce, within_since))
+
+    def _engage(self, port: Port, target: Port, time: float) -> None:
         engagement = Engagement(port, target, time, self._announce)
         self.joints.append(engagement)
         conditions = engagement.loads.conditions
@@ -151,7 +158,7 @@ class Harbor:
                     vec(body.velocity),
                     cross(vec(body.angular_velocity), sub(touch.point, vec(body.position))),
                 )
-                for body in (touch.first[0].body[0], touch.second[0].body[0])
+                for body in (solid.body[0] for solid, _ in touch.places)
             )
             parts = tuple(owner.name if isinstance(owner, Port) else "hull" for owner in touch.owners)
             speed = float(dot(sub(second, first), touch.normal))
@@ -208,20 +215,23 @@ def _ship_of(owner: Ship | Port) -> Ship:
     return ship
 
 
-def _active_first(first: Port, second: Port) -> list[Port]:
+def _active_first(first: Port, second: Port) -> tuple[Port, Port]:
     """The probe, or the lighter ship's ring, and then its target."""
-    return sorted(
-        (first, second), key=lambda port: (port.spec.kind == "drogue", port.ship.stack["mass"].item())
-    )
+    if first.spec.kind == "ring":
+        in_order = first.ship.stack["mass"].item() <= second.ship.stack["mass"].item()
+    else:
+        in_order = first.spec.kind == "probe"
+    return (first, second) if in_order else (second, first)
 
 
-def _can_engage(first: Port, second: Port) -> bool:
-    """Whether two ports are free, match, and meet face to face."""
+def _ready_to_engage(first: Port, second: Port) -> tuple[Port, Port] | None:
+    """The active port and its target, if the two are free, match, and meet face to face."""
     if first.engagement is not None or second.engagement is not None or mismatch(first.spec, second.spec):
-        return False
+        return None
     port, target = _active_first(first, second)
     now = Conditions(*measure(*port.on_solid, *target.on_solid))
-    return now.pitch_yaw_deg < 90 and now.lateral_offset <= target.mechanism.diameter
+    facing = now.pitch_yaw_deg < 90 and now.lateral_offset <= target.mechanism.diameter
+    return (port, target) if facing else None
 
 
 def _linked(ship: Ship, cut: Port | None = None) -> list[Ship]:

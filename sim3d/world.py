@@ -81,7 +81,7 @@ class World:
     @property
     def contacts(self) -> list[Contact]:
         """Where ships touched during the last step."""
-        return list(self.harbor.contacts.values())
+        return self.harbor.contacts
 
     def add(
         self,

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
-from sim3d.compiled import unchecked
-from sim3d.docking.conditions import Conditions, measure
+from sim3d.compiled import Rows, kernel, unchecked
+from sim3d.docking.conditions import Conditions, contact_conditions, measure
 from sim3d.docking.latch import Latch, work_latch
 from sim3d.docking.loads import Loads, add_touch
 from sim3d.docking.port import Port
@@ -25,6 +25,23 @@ _CLEARANCE = 0.004
 Announce = Callable[["Engagement", str, float], None]
 
 
+@kernel
+def _fit(
+    bodies: Rows, frames: Rows, targets: Rows, target_frames: Rows, tolerance: tuple[float, ...]
+) -> tuple[bool, float, float, float]:
+    """Whether the ports are within a `CaptureTolerance`, which is followed by the mechanism's symmetry; and
+    their distance, lateral offset and closing speed."""
+    now = contact_conditions(bodies[0], frames[0], targets[0], target_frames[0])
+    distance, offset, pitch_yaw, roll, symmetry = tolerance
+    within = (
+        abs(now.distance) <= distance
+        and now.lateral_offset <= offset
+        and now.pitch_yaw_deg <= pitch_yaw
+        and abs(now.roll_deg - symmetry * round(now.roll_deg / symmetry)) <= roll
+    )
+    return within, now.distance, now.lateral_offset, now.closing_speed
+
+
 class Engagement:
     """`phase` is one of:
 
@@ -33,19 +50,24 @@ class Engagement:
     - "parting": the latch pushes the ports apart; "broken": it has failed, and does nothing
     - "parted": the surfaces collide again, but cannot be captured until they have left the tolerance
     - "over"
+
+    `within_since` is the time from which the ports have been within tolerance, or infinity.
     """
 
-    def __init__(self, port: Port, target: Port, time: float, announce: Announce) -> None:
+    def __init__(
+        self, port: Port, target: Port, time: float, announce: Announce, within_since: float | None = None
+    ) -> None:
         self.port, self.target, self._announce = port, target, announce
         self.coupling = port.coupling(target)
         self.touching_pace = max(_MIN_PACE, min(1.0, _RESOLVED_FREQUENCY / self.coupling.frequency))
-        self.pace = self.touching_pace
+        self.pace = math.inf if within_since == math.inf else self.touching_pace
         rows = *port.on_solid, *target.on_solid
-        self._measure = unchecked(measure, *rows)
-        self.loads = Loads(Conditions(*self._measure(*rows)), time)
+        self._tolerance = *self.coupling.tolerance, self.coupling.symmetry_deg
+        self._fit = unchecked(_fit, *rows, self._tolerance)
+        self.loads = Loads(Conditions(*measure(*rows)), time)
         self._add_touch = unchecked(add_touch, self.loads.rows, 0, *target.on_solid, ZERO, ZERO, ZERO, 0.0)
         self._sample = -1
-        self.within_since = math.inf
+        self.within_since = math.inf if within_since is None else within_since
         self._latch = Latch.rows(1)
         port.engagement = target.engagement = self
         port.loads = target.loads = self.loads
@@ -81,7 +103,7 @@ class Engagement:
             self._sample = self.loads.begin_sample(time, dt)
         self.loads.hit_stop |= touch.depth > self.coupling.spring.travel
         force, moment = touch.force, touch.moment
-        if touch.first != self.target.place:
+        if touch.owners[0] is not self.target:
             force, moment = scale(force, -1.0), scale(moment, -1.0)
         self._add_touch(
             self.loads.rows, self._sample, *self.target.on_solid, force, moment, touch.point, touch.depth
@@ -92,34 +114,27 @@ class Engagement:
         if self.phase in ("captured", "seated", "parting"):
             self._hold(time, dt)
             return
-        now = Conditions(*self._measure(*self.port.on_solid, *self.target.on_solid))
-        within = self._within_tolerance(now)
-        astray = now.lateral_offset > self.target.mechanism.diameter
+        within, distance, offset, speed = self._fit(
+            *self.port.on_solid, *self.target.on_solid, self._tolerance
+        )
+        astray = offset > self.target.mechanism.diameter
         if self.phase == "contact":
             self._sample = self.loads.begin_sample(time, dt)
             self.within_since = min(self.within_since, time) if within else math.inf
             self.pace = self.touching_pace if within else math.inf
-            if time - self.within_since >= self.coupling.latch_time and now.closing_speed < _STOPPED:
-                self._capture(now, time)
-            elif astray or abs(now.distance) > self.coupling.mouth + self.coupling.tolerance.distance:
+            if time - self.within_since >= self.coupling.latch_time and speed < _STOPPED:
+                self._capture(time)
+            elif astray or abs(distance) > self.coupling.mouth + self.coupling.tolerance.distance:
                 self.enter("over")
                 self._announce(self, "bounce", time)
         elif self.phase == "broken":
-            if astray or now.distance > self.coupling.stroke + _CLEARANCE:
+            if astray or distance > self.coupling.stroke + _CLEARANCE:
                 self.enter("parted")
         elif self.phase == "parted" and not within:
             self.enter("over")
 
-    def _within_tolerance(self, now: Conditions) -> bool:
-        tolerance = self.coupling.tolerance
-        return (
-            abs(now.distance) <= tolerance.distance
-            and now.lateral_offset <= tolerance.lateral_offset
-            and now.pitch_yaw_deg <= tolerance.pitch_yaw_deg
-            and abs(math.remainder(now.roll_deg, self.coupling.symmetry_deg)) <= tolerance.roll_deg
-        )
-
-    def _capture(self, now: Conditions, time: float) -> None:
+    def _capture(self, time: float) -> None:
+        now = Conditions(*measure(*self.port.on_solid, *self.target.on_solid))
         indexed = now.roll_deg - math.remainder(now.roll_deg, self.coupling.symmetry_deg)
         self._latch["index_turn"] = from_rotation_vector((-math.radians(indexed), 0.0, 0.0))
         self._grip(parting_speed=0.0)

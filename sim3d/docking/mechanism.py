@@ -3,6 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,7 @@ _RING_SEGMENTS = 18
 _PETAL_HEIGHT = 0.22
 
 
-@dataclass(frozen=True)
-class CaptureTolerance:
+class CaptureTolerance(NamedTuple):
     """How near to mated two ports must stay while the latches close: m and degrees."""
 
     distance: float
@@ -91,8 +91,8 @@ def _probe(d: float, cone_angle: float) -> Mechanism:
         [(0.0, 0.27), (0.05, 0.27), (0.4 * tip, 0.04)], np.linspace(0, math.tau, 12, endpoint=False)
     )
     pieces = [
-        ConvexPiece(np.array([[tip - _BALL, 0, 0]]) * d, _BALL * d),
         ConvexPiece(np.array([[0.3 * tip, 0, 0], [tip - 2 * _BALL, 0, 0]]) * d, 0.35 * _BALL * d),
+        ConvexPiece(np.array([[tip - _BALL, 0, 0]]) * d, _BALL * d),
     ]
     return replace(_with_socket(d, pieces, tip, 0.0, _BALL), housing=(ConvexPiece(base * d),))
 

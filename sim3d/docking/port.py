@@ -51,6 +51,8 @@ class Port:
 
     place: Place
     """The solid that carries the port, which is the whole stack once latched, and its surface there."""
+    on_solid: tuple[Rows, Rows]
+    """That solid's body, and the port's frame in it."""
 
     def __init__(self, ship: Any, spec: PortSpec, keeper: Keeper) -> None:
         self.ship, self.spec, self.name = ship, spec, spec.name
@@ -137,8 +139,4 @@ class Port:
         self.place = place
         point, orientation = vec(self.frame["point"][0]), quat(self.frame["orientation"][0])
         self.solid_frame[0] = add(offset, rotate(turn, point)), compose(turn, orientation)
-
-    @property
-    def on_solid(self) -> tuple[Rows, Rows]:
-        """The body of the solid that carries the port, and the port's frame in it."""
-        return self.place[0].body, self.solid_frame
+        self.on_solid = place[0].body, self.solid_frame

@@ -14,11 +14,9 @@ from sim3d.hull import model_shape
 from sim3d.model.loading import load_model
 from sim3d.model.spec import PortSpec, ShipModel
 from sim3d.physics.body import new_body
-from sim3d.physics.contact import ContactSolver
-from sim3d.physics.island import Island, Pair
 from sim3d.physics.shape import Shape
 from sim3d.ship import Ship
-from sim3d.world import CONTACT_STEP, World
+from sim3d.world import World
 
 _USUAL_TARGETS = ("station", "dreadnought")
 
@@ -43,7 +41,6 @@ class Arena:
             self.target_body, self.target_shape = self.target.body, self.target.shape
             self.port, self.target_port = self.ship.ports[port.name], self.target.ports[target_port.name]
         self.harbor = self.world.harbor
-        self._solver: ContactSolver | None = None
 
     def take_up(self, episode: Episode, steps: int) -> None:
         """Forget what went on here before, and set the clock and the ports as they are in `episode`."""
@@ -52,12 +49,9 @@ class Arena:
             harbor.cast_off(list(self.ship.ports.values()))
         harbor.space.steps = steps
         if episode.engaged:
-            harbor.engage(self.port, self.target_port, self.world.time)
-            engagement = harbor.joints[0]
-            engagement.within_since = since = float(episode.within_since)
-            engagement.pace = engagement.touching_pace if since < math.inf else math.inf
+            harbor.resume(self.port, self.target_port, float(episode.within_since))
         harbor.events.clear()
-        harbor.contacts.clear()
+        harbor.touches.clear()
 
     def finish_step(self, left: float) -> None:
         """Have the engine fly the last `left` seconds of a control step, under the bodies' present thrust.
@@ -65,24 +59,12 @@ class Arena:
         Unless the task goes on to capture, it stops as soon as anything touches.
         """
         assert self.target is not None
-        if self._solver is None:
-            self._solver = ContactSolver(CONTACT_STEP, self.harbor)
-            self._pair = Pair(self.ship.solid, self.target.solid)
-        joined = [joint.places for joint in self.harbor.joints]
-        island = Island.of(list(self._pair.solids), [self._pair], joined, left, 0.0)
-        start = self.world.time + self.world.dt - left
-        self._solver.advance(island, start, left, until_touch=not self._to_capture)
-
-    def close(self) -> None:
-        self.world.close()
-        if self._solver:
-            self._solver.close()
-            self._solver = None
+        self.harbor.space.finish_step(self.ship.solid, self.target.solid, left, not self._to_capture)
 
     def judge(self, episode: Episode) -> bool:
         """Note in `episode` what touched in the last step. Returns whether that has ended it."""
         harbor, outcome = self.harbor, FLYING
-        if not (harbor.contacts or harbor.joints or harbor.events):
+        if not (harbor.touches or harbor.joints or harbor.events):
             return False
         ports = {self.port, self.target_port}
         for event in harbor.events:
@@ -98,7 +80,7 @@ class Arena:
             if outcome != FLYING:
                 break
         else:
-            if any(set(owners) != ports for owners in harbor.contacts):
+            if any(set(owners) != ports for owners in harbor.touches):
                 outcome = COLLISION
         harbor.events.clear()
         if self.port.engagement:

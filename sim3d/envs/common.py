@@ -72,7 +72,7 @@ class Common:
         return options
 
     def _release(self) -> None:
-        self._arena.close()
+        self._arena.world.close()
         self._cameras.close()
 
 

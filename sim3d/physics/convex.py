@@ -10,7 +10,7 @@ from sim3d.physics.shape import PieceRow
 from sim3d.spatial import Quat, Vec, add, add_scaled, cross, dot, rotate, scale, sub, unrotate, vec
 
 _MAX_ROUNDS = 32
-_PRECISION = 1e-3
+_PRECISION = 1e-2
 
 
 @inline_rule

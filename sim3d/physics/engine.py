@@ -56,7 +56,7 @@ class Engine:
         self._removals = 0
         pybullet.setPhysicsEngineParameter(
             enableFileCaching=0,
-            contactBreakingThreshold=0.001,
+            contactBreakingThreshold=1e-5,
             restitutionVelocityThreshold=0,
             contactERP=0,
             solverResidualThreshold=1e-22,
@@ -112,9 +112,14 @@ class Engine:
         pybullet.resetBasePositionAndOrientation(body, position, orientation, self.client)
 
     def make_springy(self, link: Link, stiffness: float, damping: float) -> None:
-        """Give each contact point this stiffness and damping, when the other link is set the same."""
-        # Two stiffnesses act in series, and two dampings add.
-        self._change(*link, contactStiffness=2 * stiffness, contactDamping=damping / 2, restitution=0)
+        """Set a link's part in each contact point: two links' stiffnesses act in series, and dampings add."""
+        pybullet.changeDynamics(
+            *link,
+            contactStiffness=stiffness,
+            contactDamping=damping,
+            restitution=0,
+            physicsClientId=self.client,
+        )
 
     def make_rigid(self, link: Link, restitution: float) -> None:
         """Undo `make_springy`, which pybullet cannot do outright."""

@@ -2,21 +2,10 @@
 
 from collections.abc import Collection
 
-from sim3d.errors import DivergenceError
 from sim3d.physics.engine import Engine, get_pose, set_velocity, step
 from sim3d.physics.solid import Solid
-from sim3d.physics.twin import Twin, fits, spin_steps, twin_row
+from sim3d.physics.twin import FreeTwin, Twin, fits, twin_row
 from sim3d.spatial import IDENTITY, ZERO, Vec
-
-MAX_STEPS_FOR_SPIN = 100_000
-
-
-def steps_needed(solid: Solid, dt: float) -> int:
-    """Into how many steps `dt` must be cut for a solid's spin."""
-    steps = spin_steps(solid.body, dt)
-    if not 0 < steps <= MAX_STEPS_FOR_SPIN:
-        raise DivergenceError(f"{solid.name} spins too fast to follow in steps of {dt:g} s")
-    return steps
 
 
 class Flight:
@@ -28,7 +17,7 @@ class Flight:
         self._start_engine()
 
     def add(self, solid: Solid) -> None:
-        twin = self._twins[solid] = Twin(self._engine.add_bare_body(), solid.body, twin_row(solid.body))
+        twin = self._twins[solid] = FreeTwin(self._engine.add_bare_body(), solid.body, twin_row(solid.body))
         self._tell_mass(twin)
 
     def remove(self, solid: Solid) -> None:
@@ -80,7 +69,7 @@ class Flight:
     def _spin(self, moving: dict[Solid, Twin]) -> None:
         left = self._dt
         while left > 0:
-            length = left / max(steps_needed(solid, left) for solid in moving)
+            length = left / max(solid.steps_needed(left) for solid in moving)
             self._engine.set_step_length(length)
             while not self._step(moving.values(), length):
                 length /= 2

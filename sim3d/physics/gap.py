@@ -28,7 +28,7 @@ OVERLAP = -2 * MARGIN
 SKIN = 1e-4
 """Meters. The engine keeps vertices in single precision, so bodies this near may already touch."""
 _LOOKAHEAD = 200.0
-"""A gap is measured out to this many steps' travel, or fewer if it was small: a longer look costs more."""
+"""A gap is measured out to this many steps' travel, or to twice what it was: a longer look costs more."""
 
 
 class Watch(Record):
@@ -53,12 +53,38 @@ def relative_pose(body: Body, other: Body) -> tuple[Vec, Quat]:
 
 
 @inline_rule
-def _out_of_reach(piece: PieceRow, point: Vec, reach: float) -> bool:
-    """Whether the box round a piece is farther than `reach` from a point in its shape's frame."""
+def _out_of_reach(low: Vec, high: Vec, point: Vec, reach: float) -> bool:
+    """Whether the box with these corners is farther than `reach` from a point."""
     square = 0.0
     for k in range(3):
-        square += max(piece.low[k] - point[k], point[k] - piece.high[k], 0.0) ** 2
+        square += max(low[k] - point[k], point[k] - high[k], 0.0) ** 2
     return square > reach * reach
+
+
+@inline_rule
+def _beyond(piece: PieceRow, point: Vec, reach: float) -> bool:
+    """Whether a piece is surely farther than `reach` from a point in its shape's frame."""
+    return _out_of_reach(vec(piece.low), vec(piece.high), point, reach)
+
+
+@inline_rule
+def _within_reach(
+    whole: PieceRow, offset: Vec, turn: Quat, other_table: Rows, reach: float
+) -> tuple[int, int, Vec, Vec]:
+    """The range of rows, and the box, that hold all of another shape's pieces within `reach` of a placed one."""
+    center = add(offset, rotate(turn, vec(whole.center)))
+    first = last = 0
+    low, high = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
+    for j in range(1, len(other_table)):
+        other: PieceRow = other_table[j]
+        if not (
+            _beyond(other, center, whole.bound + reach)
+            or _beyond(whole, unrotate(turn, sub(vec(other.center), offset)), other.bound + reach)
+        ):
+            first, last = first or j, j + 1
+            low = min(low[0], other.low[0]), min(low[1], other.low[1]), min(low[2], other.low[2])
+            high = max(high[0], other.high[0]), max(high[1], other.high[1]), max(high[2], other.high[2])
+    return first, last, low, high
 
 
 @rule
@@ -80,21 +106,20 @@ def shape_gap(
     apart = norm(sub(center, vec(other_table[0].center))) - whole.bound - other_table[0].bound
     if apart > min(enough, whole.bound):
         return float(min(apart, enough))
+    first, last, low, high = _within_reach(whole, offset, turn, other_table, enough)
     best = enough
     # Mechanisms come last and are mostly the nearest, which rules the rest out sooner.
-    for j in range(len(other_table) - 1, 0, -1):
-        other: PieceRow = other_table[j]
-        if _out_of_reach(other, center, whole.bound + max(best, 0.0)):
+    for i in range(len(table) - 1, 0, -1):
+        piece: PieceRow = table[i]
+        placed = add(offset, rotate(turn, vec(piece.center)))
+        if _out_of_reach(low, high, placed, piece.bound + max(best, 0.0)):
             continue
-        seen = unrotate(turn, sub(vec(other.center), offset))
-        if _out_of_reach(whole, seen, other.bound + max(best, 0.0)):
-            continue
-        for i in range(len(table) - 1, 0, -1):
-            piece: PieceRow = table[i]
-            if _out_of_reach(piece, seen, other.bound + max(best, 0.0)):
+        for j in range(last - 1, first - 1, -1):
+            other: PieceRow = other_table[j]
+            if _beyond(other, placed, piece.bound + max(best, 0.0)):
                 continue
-            placed = add(offset, rotate(turn, vec(piece.center)))
-            if _out_of_reach(other, placed, piece.bound + max(best, 0.0)):
+            seen = unrotate(turn, sub(vec(other.center), offset))
+            if _beyond(piece, seen, other.bound + max(best, 0.0)):
                 continue
             gap = norm(sub(seen, vec(piece.center))) - piece.bound - other.bound
             if gap < min(best, piece.bound + other.bound):
@@ -148,7 +173,8 @@ def time_clear(
     moved = norm(sub(center, vec(watch.center))) + 2.0 * norm((since[0], since[1], since[2])) * whole.bound
     if watch.gap - moved > travel:
         return horizon
-    enough = SKIN * 2.0 + travel * (_LOOKAHEAD if watch.gap == 0.0 or watch.gap > 4.0 * travel else 8.0)
+    widest = math.inf if watch.gap == 0.0 else 2.0 * max(watch.gap, travel)
+    enough = SKIN * 2.0 + min(widest, travel * _LOOKAHEAD)
     watch.gap = shape_gap(table, vertices, offset, turn, other_table, other_vertices, enough) - SKIN
     put(watch.center, center)
     put(watch.turn, turn)

@@ -10,6 +10,10 @@ from sim3d.physics.gap import Watch, pair_time_clear
 from sim3d.physics.solid import Solid
 from sim3d.physics.touch import Place
 
+_MIN_SINK = 0.001
+_SINK_PER_SIZE = 1e-4
+"""Hulls may overlap by 1 mm, or by this share of the smaller one's radius, before the engine parts them."""
+
 
 class Pair:
     """Two solids, or one of the `surfaces` of each. `time_clear(horizon, extra_speed)` is `physics.gap`'s."""
@@ -25,7 +29,7 @@ class Pair:
         watch = Watch.rows(1)
         self.time_clear = bound(pair_time_clear, watch, *small, *large, then=(0.1, 0.0))
         self.speed = watch["speed"].item
-        self.size = float(small[1]["bound"][0])
+        self.sink = max(_MIN_SINK, _SINK_PER_SIZE * float(small[1]["bound"][0]))
 
     @functools.cached_property
     def by_surface(self) -> list["Pair"]:

@@ -106,7 +106,7 @@ class Proximity:
 
     def islands(self, risky: list[Pair], joined: list[tuple[Place, Place]]) -> list[Island]:
         """Group the pairs at risk, and the `joined` ones, with all that they might be knocked into."""
-        seeds = dict.fromkeys([*risky, *(self._pair(a[0], b[0]) for a, b in joined)])
+        seeds = dict.fromkeys([*risky, *(self.pair(a[0], b[0]) for a, b in joined)])
         kick = _KICK * max(pair.speed() for pair in seeds)
         near = self._near(kick * self._dt) if self._few_pairs is None else self._few_pairs
         links: dict[Solid, list[Pair]] = {}
@@ -126,7 +126,8 @@ class Proximity:
                 islands.append(Island.of(solids, list(pairs), joined, self._dt, kick))
         return islands
 
-    def _pair(self, first: Solid, second: Solid) -> Pair:
+    def pair(self, first: Solid, second: Solid) -> Pair:
+        """The watch on two solids' gap."""
         pair = self._pairs.get((first, second)) or self._pairs.get((second, first))
         if pair is None:
             pair = self._pairs[first, second] = Pair(first, second)
@@ -135,7 +136,7 @@ class Proximity:
     def _list_few_pairs(self) -> None:
         self._pairs = {}
         few = len(self.solids) <= _FEW
-        self._few_pairs = [self._pair(*solids) for solids in combinations(self.solids, 2)] if few else None
+        self._few_pairs = [self.pair(*solids) for solids in combinations(self.solids, 2)] if few else None
 
     def _enclose_all(self) -> Rows:
         balls = self._balls
@@ -155,4 +156,4 @@ class Proximity:
             self._found = np.empty((2 * count, 2), dtype=np.int64)
         if len(self._pairs) > 4 * count + 1000:
             self._pairs = {}
-        return [self._pair(self.solids[i], self.solids[j]) for i, j in self._found[:count].tolist()]
+        return [self.pair(self.solids[i], self.solids[j]) for i, j in self._found[:count].tolist()]

@@ -1,17 +1,30 @@
 """The things that physics moves: single ships, and latched ones as one."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from sim3d.compiled import Rows
+from sim3d.compiled import Rows, bound, kernel
+from sim3d.errors import DivergenceError
+from sim3d.physics.body import steps_for_spin
 from sim3d.physics.shape import Shape
 
+MAX_STEPS_FOR_SPIN = 100_000
 
-@dataclass(eq=False)
+
+@kernel
+def _spin_steps(bodies: Rows, dt: float) -> int:
+    return steps_for_spin(bodies[0], dt)
+
+
 class Solid:
     """A one-row body and its shape. `owners` says whose each surface is, and physics only passes it on."""
 
-    name: str
-    body: Rows
-    shape: Shape
-    owners: tuple[Any, ...]
+    def __init__(self, name: str, body: Rows, shape: Shape, owners: tuple[Any, ...]) -> None:
+        self.name, self.body, self.shape, self.owners = name, body, shape, owners
+        self._spin_steps = bound(_spin_steps, body, then=(0.1,))
+
+    def steps_needed(self, dt: float) -> int:
+        """Into how many steps `dt` must be cut for its spin."""
+        steps = self._spin_steps(dt)
+        if not 0 < steps <= MAX_STEPS_FOR_SPIN:
+            raise DivergenceError(f"{self.name} spins too fast to follow in steps of {dt:g} s")
+        return steps

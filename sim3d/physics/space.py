@@ -2,6 +2,7 @@
 
 from sim3d.physics.contact import ContactSolver
 from sim3d.physics.flight import Flight
+from sim3d.physics.island import Island
 from sim3d.physics.proximity import Proximity
 from sim3d.physics.solid import Solid
 from sim3d.physics.stack import Stack
@@ -62,11 +63,24 @@ class Space:
             joined = [joint.places for joint in self._referee.joints]
             islands = self._proximity.islands(risky, joined)
             self._flight.advance_all_but({solid for island in islands for solid in island.solids})
-            self._solver = self._solver or ContactSolver(self._contact_step, self._referee)
             for island in islands:
-                self._solver.advance(island, self.time, self._dt)
+                self._started_solver().advance(island, self.time, self._dt)
         else:
             self._flight.advance()
         self.steps += 1
         for stack in self._stacks:
             stack.carry()
+
+    def finish_step(self, first: Solid, second: Solid, left: float, until_touch: bool) -> None:
+        """Move just two solids through the last `left` seconds of the step, for one who has moved them so far.
+
+        The clock stays. With `until_touch` they stop as they are when they first touch.
+        """
+        joined = [joint.places for joint in self._referee.joints]
+        island = Island.of([first, second], [self._proximity.pair(first, second)], joined, left, 0.0)
+        self._started_solver().advance(island, self.time + self._dt - left, left, until_touch)
+
+    def _started_solver(self) -> ContactSolver:
+        # A client costs 16 MB, and many worlds never touch.
+        self._solver = self._solver or ContactSolver(self._contact_step, self._referee)
+        return self._solver

@@ -4,19 +4,18 @@ Loading a shape is slow, so loaded bodies are kept, parked far away, and shared 
 """
 
 from dataclasses import dataclass
-from operator import itemgetter
 
 import numpy as np
 
-from sim3d.compiled import Array, Rows
-from sim3d.physics.engine import Engine, Link, Point
+from sim3d.compiled import Rows
+from sim3d.physics.engine import Engine, Link, get_pose, get_velocity, set_velocity, step
 from sim3d.physics.shape import Shape
 from sim3d.physics.solid import Solid
+from sim3d.physics.tally import Tally
 from sim3d.physics.touch import Place, Touch
-from sim3d.physics.twin import Twin, fits, twin_row
+from sim3d.physics.twin import TouchableTwin, fits, twin_row
 from sim3d.spatial import IDENTITY, quat
 
-_DISTANCE = itemgetter(8)
 _MAX_PARKED = 8
 _PARKING_PITCH = 1e13
 _SMALL_CHANGE, _BIG_CHANGE = 0.005, 0.05
@@ -35,14 +34,14 @@ class Stage:
 
     def __init__(self) -> None:
         self.engine = Engine()
-        self.twins: list[Twin] = []
+        self.twins: list[TouchableTwin] = []
         self.springs: dict[Place, tuple[float, float]] = {}
         self._parked: list[_Loaded] = []
         self._cast: dict[Solid, _Loaded] = {}
         self._surfaces: dict[Solid, tuple[int, ...]] = {}
         self._links: dict[Place, Link] = {}
         self._places: dict[Link, Place] = {}
-        self._velocities: dict[int, Array] = {}
+        self._tallies: dict[tuple[int, ...], Tally] = {}
         self._muted: list[tuple[Place, Place]] = []
         # The engine caps impulses at 1e10, so it is given masses in units of the lightest body's.
         self._mass_unit = 1.0
@@ -60,11 +59,8 @@ class Stage:
                 for solid, some in solids.items()
                 for link, surface in enumerate(some, -1)
             }
-            self._velocities = {at.handle: solid.body["velocity"][0] for solid, at in self._cast.items()}
             self._places = {link: place for place, link in self._links.items()}
-            self.twins = [
-                Twin(at.handle, solid.body, at.row, touchable=True) for solid, at in self._cast.items()
-            ]
+            self.twins = [TouchableTwin(at.handle, solid.body, at.row) for solid, at in self._cast.items()]
             self._mass_unit = min(float(twin.row["mass"][0]) for twin in self.twins)
             for twin in self.twins:
                 mass, moments = twin.row["mass"][0], twin.row["moments"][0]
@@ -77,7 +73,7 @@ class Stage:
         for loaded in self._cast.values():
             self.engine.place(loaded.handle, (_PARKING_PITCH * (1 + loaded.handle), 0.0, 0.0), IDENTITY)
             self._parked.append(loaded)
-        self._cast, self._surfaces = {}, {}
+        self._cast, self._surfaces, self._tallies = {}, {}, {}
         while len(self._parked) > _MAX_PARKED:
             self.engine.remove(self._parked.pop(0).handle)
         if self.engine.worn:
@@ -99,54 +95,52 @@ class Stage:
 
     def set_springs(self, springs: dict[Place, tuple[float, float]]) -> bool:
         """Give just these surfaces a stiffness and damping a point. Return whether that is a big change."""
-        hardened = [place for place in self.springs if place not in springs]
-        for solid, surface in hardened:
-            self.engine.make_rigid(self._links[solid, surface], solid.shape.surfaces[surface].restitution)
-            del self.springs[solid, surface]
-        changed, unit = hardened, self._mass_unit
-        for place, (stiffness, damping) in springs.items():
-            old_stiffness, old_damping = self.springs.get(place, (0.0, 0.0))
-            change = max(abs(old_stiffness / stiffness - 1), abs(old_damping / damping - 1) if damping else 0)
+        present, changed, unit = self.springs, [], self._mass_unit
+        if present.keys() != springs.keys():
+            changed = [place for place in present if place not in springs]
+            for solid, surface in changed:
+                self.engine.make_rigid(self._links[solid, surface], solid.shape.surfaces[surface].restitution)
+                del present[solid, surface]
+        for place, spring in springs.items():
+            if (old := present.get(place, (0.0, 0.0))) is spring:
+                continue
+            stiffness, damping = spring
+            change = max(abs(old[0] / stiffness - 1), abs(old[1] / damping - 1) if damping else 0)
             if change > _SMALL_CHANGE:
                 self.engine.make_springy(self._links[place], stiffness / unit, damping / unit)
-                self.springs[place] = stiffness, damping
-            if change > _BIG_CHANGE:
-                changed.append(place)
+                present[place] = spring
+                if change > _BIG_CHANGE:
+                    changed.append(place)
         for place in changed:
             self.engine.forget_contacts(self._links[place])
         return bool(changed)
 
-    def touches(self) -> list[Touch]:
-        """The contacts of the engine's last step, summed for each pair of surfaces."""
-        found: dict[tuple[int, ...], list[Point]] = {}
-        for point in self.engine.contact_points():
+    def step(self, length: float) -> list[Touch]:
+        """Run the engine once. The solids stay as they were until `follow`, and so are their touches."""
+        engine, client = self.engine, self.engine.client
+        for twin in self.twins:
+            velocity, rate = twin.aim(length)
+            set_velocity(twin.handle, velocity, rate, client)
+        engine.set_step_length(length)
+        step(client)
+        touching = []
+        for point in engine.contact_points():
             if point[8] <= 0:
-                found.setdefault(point[1:5], []).append(point)
-        return [self._sum(points) for points in found.values()]
+                tally = self._tallies.get(point[1:5]) or self._new_tally(*point[1:5])
+                if tally.add(point):
+                    touching.append(tally)
+        return list(map(Tally.touch, touching))
 
-    def _sum(self, points: list[Point]) -> Touch:
-        _, a, b, link_a, link_b, origin, _, normal, deepest = min(points, key=_DISTANCE)[:9]
-        fx = fy = fz = mx = my = mz = springs = dampers = head_on = 0.0
-        vx, vy, vz = (self._velocities[a] - self._velocities[b]).tolist()
-        # Written out, since this runs for each point of each short step.
-        for _, _, _, _, _, at, _, n, distance, push, rub, r, slide, s in points:
-            x, y, z = (
-                n[0] * push + r[0] * rub + s[0] * slide,
-                n[1] * push + r[1] * rub + s[1] * slide,
-                n[2] * push + r[2] * rub + s[2] * slide,
-            )
-            dx, dy, dz = at[0] - origin[0], at[1] - origin[1], at[2] - origin[2]
-            fx, fy, fz = fx + x, fy + y, fz + z
-            mx, my, mz = mx + dy * z - dz * y, my + dz * x - dx * z, mz + dx * y - dy * x
-            share = distance / deepest if deepest else 1.0
-            parallel = (n[0] * normal[0] + n[1] * normal[1] + n[2] * normal[2]) ** 2
-            springs += share
-            head_on += (n[0] * vx + n[1] * vy + n[2] * vz) ** 2
-            dampers += parallel + (1 - parallel) * share
-        dampers = max(dampers, head_on / (vx * vx + vy * vy + vz * vz or 1.0))
-        unit, places = self._mass_unit, (self._places[a, link_a], self._places[b, link_b])
-        force, moment = (fx * unit, fy * unit, fz * unit), (mx * unit, my * unit, mz * unit)
-        return Touch(*places, origin, normal, force, moment, -deepest, springs, dampers)
+    def follow(self) -> None:
+        """Bring the solids to where the engine's last step took their twins."""
+        client = self.engine.client
+        for twin in self.twins:
+            twin.follow(get_pose(twin.handle, client), get_velocity(twin.handle, client))
+
+    def _new_tally(self, body: int, other: int, link: int, other_link: int) -> Tally:
+        tally = Tally(self._places[body, link], self._places[other, other_link], self._mass_unit)
+        self._tallies[body, other, link, other_link] = tally
+        return tally
 
     def _take(self, solid: Solid, shape: Shape) -> _Loaded:
         row = twin_row(solid.body)

@@ -14,8 +14,8 @@ Place: TypeAlias = tuple[Solid, int]
 class Touch:
     """All contact between two surfaces in one short step. Vectors are in the world frame."""
 
-    first: Place
-    second: Place
+    places: tuple[Place, Place]
+    owners: tuple[Any, Any]
     point: Vec
     normal: Vec
     """Points from the second surface to the first."""
@@ -23,15 +23,13 @@ class Touch:
     """N, on the first surface."""
     moment: Vec
     """N m, on the first surface, about `point`."""
+    strength: float
+    """The size of `force`."""
     depth: float
     springs: float
     """How many of the deepest point's springs all the points add up to, were they all as stiff."""
     dampers: float
     """The same for damping. A shallow point counts fully only along the deepest's normal or the motion."""
-
-    @property
-    def owners(self) -> tuple[Any, Any]:
-        return self.first[0].owners[self.first[1]], self.second[0].owners[self.second[1]]
 
 
 class Spring(NamedTuple):

@@ -5,10 +5,12 @@ the step, read back where it went, and add whatever contact did to that velocity
 """
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from sim3d.compiled import Floats3, Floats3x3, Floats4, Record, Rows, bound, inline_rule, kernel
+from sim3d.compiled import Floats3, Floats3x3, Floats4, Record, Rows, bound, inline_rule, kernel, rule
 from sim3d.physics.body import Body, free_motion, set_angular_momentum, steps_for_spin
 from sim3d.spatial import (
     IDENTITY,
@@ -58,17 +60,9 @@ def _principal_momentum(twin: TwinRow, rate: Vec) -> Vec:
     return twin.moments[0] * rate[0], twin.moments[1] * rate[1], twin.moments[2] * rate[2]
 
 
-@kernel
-def _aim(bodies: Rows, twins: Rows, dt: float) -> tuple[Vec, Vec] | None:
-    body: Body = bodies[0]
-    twin: TwinRow = twins[0]
+@rule
+def _aim(body: Body, twin: TwinRow, dt: float) -> tuple[Vec, Vec]:
     q = quat(body.orientation)
-    if (
-        vec(body.position) != vec(twin.position)
-        or q != quat(twin.orientation)
-        or steps_for_spin(body, dt) > 1
-    ):
-        return None
     turn, velocity_gain, momentum_gain = free_motion(body, dt)
     velocity, rate = add_scaled(vec(body.velocity), velocity_gain, 0.5), scale(turn, 1.0 / dt)
     put(twin.mean_velocity, velocity)
@@ -86,6 +80,19 @@ def _aim(bodies: Rows, twins: Rows, dt: float) -> tuple[Vec, Vec] | None:
         if dot(change, change) <= 1e-22 * dot(wanted, wanted):
             break
     return velocity, rotate(q, rotate(quat(twin.axes), start))
+
+
+@kernel
+def _aim_if_ready(bodies: Rows, twins: Rows, dt: float) -> tuple[Vec, Vec] | None:
+    body: Body = bodies[0]
+    twin: TwinRow = twins[0]
+    in_place = vec(body.position) == vec(twin.position) and quat(body.orientation) == quat(twin.orientation)
+    return _aim(body, twin, dt) if in_place and steps_for_spin(body, dt) == 1 else None
+
+
+@kernel
+def _aim_now(bodies: Rows, twins: Rows, dt: float) -> tuple[Vec, Vec]:
+    return _aim(bodies[0], twins[0], dt)
 
 
 @inline_rule
@@ -137,12 +144,6 @@ def fits(bodies: Rows, twins: Rows) -> bool:
     return max(error, abs(twin.mass / body.mass - 1.0)) < _MASS_TOLERANCE and shift <= 1e-4 * gyration
 
 
-@kernel
-def spin_steps(bodies: Rows, dt: float) -> int:
-    """`steps_for_spin` of a one-row body."""
-    return steps_for_spin(bodies[0], dt)
-
-
 def twin_row(body: Rows) -> Rows:
     """A row for the engine's copy of a one-row body's present mass properties. It is not placed yet."""
     row = TwinRow.rows(1)
@@ -154,21 +155,35 @@ def twin_row(body: Rows) -> Rows:
 
 
 class Twin:
-    """The engine's body number `handle`, which stands for `body`.
-
-    `aim(dt)` gives the linear and angular velocity to hand to the engine, or None if the twin is out of
-    place or spins too fast for `dt`. `follow` takes the engine's pose after the step and, if the twin is
-    `touchable`, its velocities. `pose()` says where to place the twin.
-    """
+    """The engine's body number `handle`, which stands for `body`. `pose()` says where to place it."""
 
     __slots__ = ("aim", "body", "follow", "handle", "pose", "row")
+    aim: Callable[[float], Any]
+    follow: Callable[..., None]
 
-    def __init__(self, handle: int, body: Rows, row: Rows, touchable: bool = False) -> None:
+    def __init__(self, handle: int, body: Rows, row: Rows) -> None:
         self.handle, self.body, self.row = handle, body, row
-        pose = (ZERO, IDENTITY)
-        self.aim = bound(_aim, body, row, then=(0.1,))
         self.pose = bound(_pose, body, row)
-        if touchable:
-            self.follow = bound(_follow_contact, body, row, then=(pose, (ZERO, ZERO)))
-        else:
-            self.follow = bound(_follow, body, row, then=(pose,))
+
+
+class FreeTwin(Twin):
+    """`aim(dt)` gives the linear and angular velocity to hand to the engine, or None if the twin is out of
+    place or spins too fast for `dt`. `follow` takes the engine's pose after the step."""
+
+    __slots__ = ()
+
+    def __init__(self, handle: int, body: Rows, row: Rows) -> None:
+        super().__init__(handle, body, row)
+        self.aim = bound(_aim_if_ready, body, row, then=(0.1,))
+        self.follow = bound(_follow, body, row, then=((ZERO, IDENTITY),))
+
+
+class TouchableTwin(Twin):
+    """`aim(dt)` always gives the two velocities. `follow` takes the engine's pose and its velocities."""
+
+    __slots__ = ()
+
+    def __init__(self, handle: int, body: Rows, row: Rows) -> None:
+        super().__init__(handle, body, row)
+        self.aim = bound(_aim_now, body, row, then=(0.1,))
+        self.follow = bound(_follow_contact, body, row, then=((ZERO, IDENTITY), (ZERO, ZERO)))
