@@ -9,7 +9,7 @@ from sim3d.spatial import Vec
 @inline_rule
 def start_pulse(unit: Hardware, pulse: Firing, on_time: float, throttle: float) -> float:
     """Take one entry of a message. Returns its on-time, or 0 if the thruster is busy or that is too short."""
-    if pulse.time_left != 0.0:
+    if pulse.time_left > 0.0:
         return 0.0
     # In this form the choice compiles to a mask. As a branch it is mispredicted at every few thrusters.
     taken = on_time if on_time >= unit.min_on_time else 0.0
@@ -24,12 +24,12 @@ def time_pulse(unit: Hardware, pulse: Firing, throttle: float, dt: float) -> Non
 
     On-time that is too short to fire is carried over until it is long enough.
     """
-    if unit.min_on_time == 0.0:
-        start_pulse(unit, pulse, dt if throttle > 0.0 else 0.0, throttle)
-    else:
+    if unit.min_on_time > 0.0:
         longest = max(dt, unit.min_on_time)
         owed = min(pulse.carry + throttle * dt, 2.0 * longest)
         pulse.carry = owed - start_pulse(unit, pulse, min(owed, longest), 1.0)
+    else:
+        start_pulse(unit, pulse, dt if throttle > 0.0 else 0.0, throttle)
 
 
 @rule

@@ -16,9 +16,10 @@ from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_type_hints
 import numba
 import numpy as np
 import platformdirs
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
 from numba.core.typing import templates as typing_templates
-from numba.extending import models, register_model
+from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
 T = TypeVar("T")
@@ -71,12 +72,10 @@ def _field_type(hint: Any) -> Any:
     return hint.row_type() if issubclass(hint, Record) else hint
 
 
-def rule(function: F, inline: bool = False) -> F:
+def rule(function: F, **options: object) -> F:
     """Let compiled code call `function`. Called from Python, it runs as plain Python."""
     # numba's `register_jitable` does the same, but compiles a rule anew for each kind of caller.
-    compiled = numba.njit(forceinline=inline, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(
-        function
-    )
+    compiled = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options, **_OPTIONS)(function)
     _rules.append(compiled)  # Its type holds it only weakly.
     typing_templates.infer_global(function, _RuleType(compiled))
     return function
@@ -84,7 +83,13 @@ def rule(function: F, inline: bool = False) -> F:
 
 def inline_rule(function: F) -> F:
     """A `rule` that is always merged into its caller: for short ones and those in the hottest loops."""
-    return rule(function, inline=True)
+    return rule(function, forceinline=True)
+
+
+def fused_rule(function: F) -> F:
+    """An `inline_rule` that may round a * b + c only once, and divide by multiplying. That is quicker and
+    as exact, but a * b - a * b need not be 0."""
+    return rule(function, forceinline=True, fastmath={"contract", "arcp"})
 
 
 def kernel(function: F, nogil: bool = False) -> F:
@@ -119,6 +124,25 @@ def unchecked(function: F, *example: object) -> F:
     if key not in _entry_points:
         _entry_points[key] = cast(Any, function).compile(tuple(map(numba.typeof, example)))
     return cast(F, _entry_points[key])
+
+
+@intrinsic
+def _fetch_line(_: object, address: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        flags = [cgutils.int32_t(flag) for flag in (0, 2, 1)]  # To read, into the second level, as data.
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *(flag.type for flag in flags)])
+        fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(fetch, [builder.inttoptr(arguments[0], cgutils.voidptr_t), *flags])
+
+    return numba.void(numba.intp), emit
+
+
+@inline_rule
+def prefetch(rows: Rows, index: int, size: int) -> None:
+    """Have the processor start to load `size` bytes at `rows[index]`. An index past the end does no harm."""
+    start = rows.ctypes.data + index * rows.strides[0]
+    for offset in range(0, size, 64):
+        _fetch_line(start + offset)
 
 
 def on_first_compile(notify: Callable[[], None]) -> None:

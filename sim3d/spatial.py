@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from sim3d.compiled import Array, inline_rule, rule
+from sim3d.compiled import Array, fused_rule
 
 Vec: TypeAlias = tuple[float, float, float]
 Quat: TypeAlias = tuple[float, float, float, float]
@@ -17,62 +17,62 @@ Z_AXIS: Vec = (0.0, 0.0, 1.0)
 IDENTITY: Quat = (0.0, 0.0, 0.0, 1.0)
 
 
-@inline_rule
+@fused_rule
 def vec(a: Array) -> Vec:
     """Read three numbers from an array."""
     return a[0], a[1], a[2]
 
 
-@inline_rule
+@fused_rule
 def quat(a: Array) -> Quat:
     """Read a quaternion from an array."""
     return a[0], a[1], a[2], a[3]
 
 
-@inline_rule
+@fused_rule
 def put(target: Array, values: tuple[float, ...]) -> None:
     """Write a vector or quaternion into an array."""
     for i in range(len(values)):
         target[i] = values[i]
 
 
-@inline_rule
+@fused_rule
 def add(a: Vec, b: Vec) -> Vec:
     return a[0] + b[0], a[1] + b[1], a[2] + b[2]
 
 
-@inline_rule
+@fused_rule
 def sub(a: Vec, b: Vec) -> Vec:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@inline_rule
+@fused_rule
 def scale(a: Vec, s: float) -> Vec:
     return a[0] * s, a[1] * s, a[2] * s
 
 
-@inline_rule
+@fused_rule
 def add_scaled(a: Vec, b: Vec, s: float) -> Vec:
     """a + b s."""
     return a[0] + b[0] * s, a[1] + b[1] * s, a[2] + b[2] * s
 
 
-@inline_rule
+@fused_rule
 def dot(a: Vec, b: Vec) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@inline_rule
+@fused_rule
 def cross(a: Vec, b: Vec) -> Vec:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@inline_rule
+@fused_rule
 def norm(a: Vec) -> float:
     return math.sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2])
 
 
-@inline_rule
+@fused_rule
 def times(m: Array, a: Vec) -> Vec:
     """The product of a 3x3 matrix and a vector."""
     return (
@@ -82,13 +82,13 @@ def times(m: Array, a: Vec) -> Vec:
     )
 
 
-@inline_rule
+@fused_rule
 def conjugate(q: Quat) -> Quat:
     """The opposite rotation."""
     return -q[0], -q[1], -q[2], q[3]
 
 
-@inline_rule
+@fused_rule
 def compose(p: Quat, q: Quat) -> Quat:
     """The orientation of a frame that is turned by `q` within a frame of orientation `p`."""
     return (
@@ -99,13 +99,15 @@ def compose(p: Quat, q: Quat) -> Quat:
     )
 
 
-@inline_rule
+@fused_rule
 def normalized(q: Quat) -> Quat:
-    s = 1.0 / math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
+    square = (q[0] * q[0] + q[1] * q[1]) + (q[2] * q[2] + q[3] * q[3])
+    # The first form is exact to rounding for one that has only drifted, and saves a root and a division.
+    s = 1.5 - 0.5 * square if abs(square - 1.0) < 1e-8 else 1.0 / math.sqrt(square)
     return q[0] * s, q[1] * s, q[2] * s, q[3] * s
 
 
-@inline_rule
+@fused_rule
 def rotate(q: Quat, a: Vec) -> Vec:
     """Express in the outer frame a vector given in the frame of orientation `q`."""
     axis = (q[0], q[1], q[2])
@@ -113,13 +115,13 @@ def rotate(q: Quat, a: Vec) -> Vec:
     return add(add_scaled(a, twice, q[3]), cross(axis, twice))
 
 
-@inline_rule
+@fused_rule
 def unrotate(q: Quat, a: Vec) -> Vec:
     """Express in the frame of orientation `q` a vector given in the outer frame."""
     return rotate(conjugate(q), a)
 
 
-@rule
+@fused_rule
 def from_rotation_vector(a: Vec) -> Quat:
     """The rotation about `a` by its length in radians."""
     square = 0.25 * dot(a, a)
@@ -133,14 +135,15 @@ def from_rotation_vector(a: Vec) -> Quat:
     return a[0] * s, a[1] * s, a[2] * s, c
 
 
-@rule
+@fused_rule
 def rotation_vector(q: Quat) -> Vec:
     """The axis of the shortest form of `q`, scaled by its angle in radians."""
     axis = (q[0], q[1], q[2])
     sine = norm(axis)
     if sine == 0.0:
         return ZERO
-    return scale(axis, math.copysign(2.0 * math.atan2(sine, abs(q[3])) / sine, q[3]))
+    half = math.atan(sine / abs(q[3])) if q[3] != 0.0 else math.pi / 2  # Twice as quick as atan2.
+    return scale(axis, math.copysign(2.0 * half / sine, q[3]))
 
 
 def to_matrix(q: Quat) -> Array:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sim3d.compiled import Array, Rows, inline_rule, rule
+from sim3d.compiled import Array, Rows, fused_rule, rule
 from sim3d.docking.conditions import port_axes, port_offset
 from sim3d.envs.chance import Stream, normal
 from sim3d.envs.rows import (
@@ -40,7 +40,7 @@ _FAR = 10.0
 _SAFE_SPEED, _SAFE_SECONDS = 0.2, 10.0
 
 
-@inline_rule
+@fused_rule
 def _measure(setup: Setup, episode: Episode, body: Body, target: Body) -> None:
     """Note in `episode` how far the ship is from its goal."""
     position, turn, velocity, rate = port_offset(body, setup.center, target, setup.berth)
@@ -53,7 +53,7 @@ def _measure(setup: Setup, episode: Episode, body: Body, target: Body) -> None:
     put(episode.rate, rate)
 
 
-@inline_rule
+@fused_rule
 def _gentle_velocity(setup: Setup, position: Vec, distance: float) -> Vec:
     if setup.task == WAYPOINT:
         pace = -1.0 / (_SLIDE_TIME + distance / _TOP_SPEED)
@@ -65,7 +65,7 @@ def _gentle_velocity(setup: Setup, position: Vec, distance: float) -> Vec:
     return -closing, position[1] * pace, position[2] * pace
 
 
-@inline_rule
+@fused_rule
 def _unless_bounded(episode: Episode, distance: float, angle: float, spin: float) -> int:
     if distance > episode.bounds.position:
         return OUT_OF_RANGE
@@ -74,7 +74,7 @@ def _unless_bounded(episode: Episode, distance: float, angle: float, spin: float
     return SPINNING if spin > episode.bounds.rate else FLYING
 
 
-@inline_rule
+@fused_rule
 def _score(setup: Setup, episode: Episode, plant: Plant) -> tuple[float, float]:
     """Judge the action just flown, and return its reward and safety cost. At a start, only measure."""
     position, velocity = vec(episode.position), vec(episode.velocity)
@@ -129,7 +129,7 @@ def _score(setup: Setup, episode: Episode, plant: Plant) -> tuple[float, float]:
     return float(np.float32(reward)), cost
 
 
-@inline_rule
+@fused_rule
 def _show(observation: Array, place: int, error: Vec, size: float) -> None:
     for k in range(3):
         observation[place + k] = error[k] / (abs(error[k]) + size)
@@ -140,7 +140,7 @@ def _blurred(stream: Stream, error: Vec, deviation: float) -> Vec:
     return add_scaled(error, (normal(stream), normal(stream), normal(stream)), deviation)
 
 
-@inline_rule
+@fused_rule
 def _observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, observation: Array) -> None:
     """Fill in an observation, in the order of `observation_names`."""
     position, velocity = vec(episode.position), vec(episode.velocity)
@@ -173,7 +173,7 @@ def _observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, obser
             observation[first + i] = -share if fault == STUCK_ON else share
 
 
-@rule
+@fused_rule
 def assess(
     setup: Setup, episode: Episode, hardware: Rows, plant: Plant, body: Body, target: Body, observation: Array
 ) -> tuple[float, float]:

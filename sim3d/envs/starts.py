@@ -36,7 +36,7 @@ def renew(setup: Setup, episode: Episode, firing: Rows, plant: ArrayState, body:
     episode.outcome = FLYING
     episode.steps = episode.repeats = episode.held = 0
     episode.engaged = episode.breached = episode.briefed = False
-    episode.impulse = episode.watch.gap = 0.0
+    episode.impulse = episode.watch.gap = episode.watch.slack = 0.0
     luck, ranges = episode.luck, setup.ranges
     luck.state, episode.sensors.state = random_bits(episode.starts), random_bits(episode.starts)
     episode.fault_step = round(within(luck, ranges.fault_time) / setup.dt)

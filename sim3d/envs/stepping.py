@@ -1,7 +1,7 @@
 """The doors from the environments into the compiled rules. Each array has one entry for each environment,
 except that `hardware` has only one while all can share it."""
 
-from sim3d.compiled import Array, Rows, inline_rule, kernel, rule, threaded_kernel
+from sim3d.compiled import Array, Rows, inline_rule, kernel, prefetch, rule, threaded_kernel
 from sim3d.controllers.allocation import ArrayState
 from sim3d.controllers.pulses import start_pulse, time_pulse
 from sim3d.envs.chance import random_bits
@@ -20,12 +20,14 @@ from sim3d.envs.rows import (
 from sim3d.envs.scoring import assess
 from sim3d.envs.starts import place, renew, strike
 from sim3d.physics.body import Body, fly_free
-from sim3d.physics.gap import SKIN, relative_pose, shape_gap, time_clear
+from sim3d.physics.gap import SKIN, relative_pose, shape_gap, still_clear, time_clear
 from sim3d.propulsion.burn import burn
 
 _SINGLE_ROUNDING = 1.0 - 1e-6
 """Actions have single precision, in which a minimum on-time can come out just under itself."""
 _PLACING_TRIES = 100
+_PLANT_HEAD = 128
+"""Bytes, which hold all of a plant that every step reads."""
 _LEAST_SLICE = 0.0005
 """Seconds. Ships that are sure to stay apart for less than this are handed to the engine."""
 
@@ -117,9 +119,15 @@ def advance(
     for n in range(first, last):
         if due[n]:
             continue
+        # A large batch does not fit the cache. These two places leave time for the next rows to arrive.
+        prefetch(plants, n + 2, _PLANT_HEAD)
+        prefetch(episodes, n + 1, episodes.strides[0])
+        prefetch(bodies, n + 1, bodies.strides[0])
+        prefetch(targets, n + 1, targets.strides[0])
         episode: Episode = episodes[n]
         units, plant, body, target = hardware[n * setup.own_hardware], plants[n], bodies[n], targets[n]
         if _fly(setup, episode, (units, firing[n], plant, body), target, shapes, actions[n]):
+            prefetch(firing, n + 1, firing.strides[0])
             reward, cost = assess(setup, episode, units, plant, body, target, observations[n])
             results[REWARD, n], results[COST, n], results[IMPULSE, n] = reward, cost, episode.impulse
             outcomes[n] = episode.outcome
@@ -148,8 +156,11 @@ def _fly(
         burn(hardware, firing, plant, body, setup.dt)
         left = setup.dt
         while left > 0.0:
-            clear = 0.0 if episode.engaged else left
-            if setup.task <= CAPTURE and not episode.engaged:
+            if episode.engaged:
+                clear = 0.0
+            elif setup.task > CAPTURE or (not episode.target_moves and still_clear(episode.watch, body, left)):
+                clear = left
+            else:
                 clear = time_clear(
                     episode.watch, body, table, vertices, target, target_table, target_vertices, left, 0.0
                 )

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sim3d.compiled import Array, Floats3, Floats3x3, Floats4, Record, Rows, inline_rule, kernel, rule
+from sim3d.compiled import Array, Floats3, Floats3x3, Floats4, Record, Rows, fused_rule, inline_rule, kernel, rule
 from sim3d.model.mass import MassProperties
 from sim3d.spatial import (
     Quat,
@@ -143,7 +143,7 @@ def apply_impulse(body: Body, impulse: Vec, angular_impulse: Vec, point: Vec) ->
     set_angular_momentum(body, add(vec(body.angular_momentum), about_center))
 
 
-@inline_rule
+@fused_rule
 def steps_for_spin(body: Body, dt: float) -> int:
     """Into how many steps `dt` must be cut so that the body turns little in each."""
     rate, gain = vec(body.angular_velocity), scale(times(body.inverse_inertia, vec(body.torque)), dt)

@@ -13,6 +13,7 @@ from sim3d.spatial import (
     compose,
     conjugate,
     cross,
+    dot,
     norm,
     put,
     quat,
@@ -41,6 +42,8 @@ class Watch(Record):
     center: Floats3
     turn: Floats4
     speed: float  # the most at which the gap could close, when last asked
+    slack: float  # what is surely left of the gap at the end of the time last asked about
+    reach: float  # of the first body, from its center of mass
 
 
 @inline_rule
@@ -134,7 +137,8 @@ def shape_gap(
 def surface_acceleration(body: Body, reach: float) -> float:
     """The most (m/s^2) that thrust and spin accelerate a point within `reach` of the center of mass."""
     spin_up = norm(times(body.inverse_inertia, vec(body.torque)))
-    return norm(vec(body.force)) / body.mass + (spin_up + 2.0 * norm(vec(body.angular_velocity)) ** 2) * reach
+    rate = vec(body.angular_velocity)
+    return norm(vec(body.force)) / body.mass + (spin_up + 2.0 * dot(rate, rate)) * reach
 
 
 @inline_rule
@@ -164,23 +168,36 @@ def time_clear(
     `extra_speed` allows for a kick from a third body. It is quickest with the smaller body first.
     """
     whole: PieceRow = table[0]
-    reach = whole.bound + norm(sub(vec(whole.center), vec(body.center)))
-    watch.speed = closing_bound(body, reach, other, horizon)
+    watch.reach = whole.bound + norm(sub(vec(whole.center), vec(body.center)))
+    watch.speed = closing_bound(body, watch.reach, other, horizon)
     travel = (watch.speed + extra_speed) * horizon
     offset, turn = relative_pose(body, other)
     center = add(offset, rotate(turn, vec(whole.center)))
     since = compose(conjugate(quat(watch.turn)), turn)
     moved = norm(sub(center, vec(watch.center))) + 2.0 * norm((since[0], since[1], since[2])) * whole.bound
-    if watch.gap - moved > travel:
+    watch.slack = watch.gap - moved - travel
+    if watch.slack > 0.0:
         return horizon
     widest = math.inf if watch.gap == 0.0 else 2.0 * max(watch.gap, travel)
     enough = SKIN * 2.0 + min(widest, travel * _LOOKAHEAD)
     watch.gap = shape_gap(table, vertices, offset, turn, other_table, other_vertices, enough) - SKIN
     put(watch.center, center)
     put(watch.turn, turn)
-    if watch.gap > travel:
+    watch.slack = watch.gap - travel
+    if watch.slack > 0.0:
         return horizon
     return horizon * watch.gap / travel if watch.gap > 0.0 else 0.0
+
+
+@inline_rule
+def still_clear(watch: Watch, body: Body, horizon: float) -> bool:
+    """A quick check to try before `time_clear`, for the next `horizon` seconds after those last asked about.
+
+    It holds only if the other body is at rest, and nothing but thrust has moved this one.
+    """
+    watch.speed += surface_acceleration(body, watch.reach) * horizon
+    watch.slack -= watch.speed * horizon
+    return watch.slack > 0.0
 
 
 @kernel

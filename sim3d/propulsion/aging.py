@@ -29,7 +29,7 @@ def wear(hardware: Rows, firing: Rows, plant: Plant) -> None:
     for i in range(len(hardware)):
         while firing[i].fired >= WEAR_IS_DUE:
             firing[i].fired -= WEAR_PERIOD
-            if plant.wear_chance > 0.0 and _next_random(hardware[i]) < plant.wear_chance:
+            if _next_random(hardware[i]) < plant.wear_chance:
                 hardware[i].health = max(0.0, hardware[i].health - WEAR_LOSS)
                 worn = True
     if worn:

@@ -6,7 +6,7 @@ from sim3d.compiled import Rows, inline_rule, rule
 from sim3d.physics.body import Body, add_mass, set_thrust
 from sim3d.propulsion.aging import WEAR_IS_DUE, neglect, wear
 from sim3d.propulsion.rows import NO_TANK, STUCK_ON, Firing, Hardware, Plant, refresh
-from sim3d.spatial import ZERO, add_scaled, put, scale, vec
+from sim3d.spatial import ZERO, add, put, scale, vec
 
 _STEP_SLACK = 1.0 + 1e-6
 """A pulse that outlasts a step by only a rounding error ends with that step."""
@@ -19,7 +19,7 @@ def burn(hardware: Rows, firing: Rows, plant: Plant, body: Body, dt: float) -> N
     """Advance the pulses by `dt`, give `body` the step's thrust, and take power, propellant and wear."""
     if plant.any_stuck_on:
         _hold_open(hardware, firing, dt)
-    demand, longest_fired = _advance_pulses(hardware, firing, dt)
+    demand, longest_fired = _advance_pulses(hardware, firing, dt, plant.wear_chance > 0.0)
     if plant.any_ramp:
         demand = _follow_ramps(hardware, firing, dt)
     power_share = 1.0 if demand <= plant.power_limit else plant.power_limit / demand
@@ -40,7 +40,7 @@ def burn(hardware: Rows, firing: Rows, plant: Plant, body: Body, dt: float) -> N
 
 
 @inline_rule
-def _advance_pulses(hardware: Rows, firing: Rows, dt: float) -> tuple[float, float]:
+def _advance_pulses(hardware: Rows, firing: Rows, dt: float, wears: bool) -> tuple[float, float]:
     """Set each duty. Returns the power that they ask for, and the longest time fired toward wear."""
     demand = longest_fired = 0.0
     per_step, step_end = 1.0 / dt, dt * _STEP_SLACK
@@ -50,10 +50,11 @@ def _advance_pulses(hardware: Rows, firing: Rows, dt: float) -> tuple[float, flo
         on_time = left if left < step_end else dt
         duty = on_time * per_step * pulse.throttle
         draw = duty * hardware[i].draw
-        fired = pulse.fired + (on_time if draw > 0.0 else 0.0)
-        pulse.time_left, pulse.duty, pulse.fired = left - on_time, duty, fired
+        pulse.time_left, pulse.duty = left - on_time, duty
         demand += draw
-        longest_fired = fired if fired > longest_fired else longest_fired
+        if wears:
+            pulse.fired = fired = pulse.fired + (on_time if draw > 0.0 else 0.0)
+            longest_fired = fired if fired > longest_fired else longest_fired
     return demand, longest_fired
 
 
@@ -65,8 +66,9 @@ def _push(hardware: Rows, firing: Rows, body: Body, power_share: float) -> float
         unit: Hardware = hardware[i]
         thrust = firing[i].duty * (unit.primary * power_share + unit.auxiliary)
         wrench = unit.wrench
-        force = add_scaled(force, (wrench[0], wrench[1], wrench[2]), thrust)
-        moment = add_scaled(moment, (wrench[3], wrench[4], wrench[5]), thrust)
+        # Not `add_scaled`, whose single rounding would keep opposed thrusters from canceling exactly.
+        force = add(force, (wrench[0] * thrust, wrench[1] * thrust, wrench[2] * thrust))
+        moment = add(moment, (wrench[3] * thrust, wrench[4] * thrust, wrench[5] * thrust))
         total += thrust
         firing[i].thrust = thrust
     set_thrust(body, force, moment)
