@@ -138,10 +138,10 @@ def _fetch_line(_: object, address: Any) -> Any:
 
 
 @inline_rule
-def prefetch(rows: Rows, index: int, size: int) -> None:
-    """Have the processor start to load `size` bytes at `rows[index]`. An index past the end does no harm."""
+def prefetch(rows: Rows, index: int, size: int = 0) -> None:
+    """Have the processor start to load `rows[index]`, or its first `size` bytes. Any index is harmless."""
     start = rows.ctypes.data + index * rows.strides[0]
-    for offset in range(0, size, 64):
+    for offset in range(0, size or rows.strides[0], 64):
         _fetch_line(start + offset)
 
 

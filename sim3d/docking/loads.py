@@ -36,6 +36,12 @@ def add_touch(
     rows[row].penetration = depth
 
 
+def _doubled(samples: Rows) -> Rows:
+    rows = LoadRow.rows(2 * len(samples))
+    rows[: len(samples)] = samples
+    return rows
+
+
 class Loads:
     """What one docking did to the target port: the drogue, or the heavier ship's ring.
 
@@ -51,7 +57,7 @@ class Loads:
         """Whether it ran out of travel or struck a hull. Peaks are then impulses over a step, not true."""
         self.time_to_capture: float | None = None
         self.time_to_latch: float | None = None
-        self._hold(LoadRow.rows(0), 64)
+        self._hold(LoadRow.rows(64))
         self._count = 0
         self._forgotten_peaks = np.zeros(3)
         self._forgotten_impulse: Array = np.zeros(3)
@@ -61,7 +67,7 @@ class Loads:
         if self._count == MAX_SAMPLES:
             self._forget_half()
         elif self._count == len(self.rows):
-            self._hold(self.rows, 2 * self._count)
+            self._hold(_doubled(self.rows))
         self._times[self._count], self._durations[self._count] = time, duration
         self._count += 1
         return self._count - 1
@@ -116,9 +122,8 @@ class Loads:
     def _forget_half(self) -> None:
         half = self._count = self._count // 2
         self._forgotten_peaks, self._forgotten_impulse = self._peaks(), self.impulse
-        self._hold(self.rows[half:], MAX_SAMPLES)
+        self._hold(_doubled(self.rows[half:]))
 
-    def _hold(self, samples: Rows, capacity: int) -> None:
-        self.rows: Rows = LoadRow.rows(capacity)
-        self.rows[: len(samples)] = samples
+    def _hold(self, rows: Rows) -> None:
+        self.rows = rows
         self._times, self._durations = self.rows["time"], self.rows["duration"]

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
+from sim3d.compiled import Rows
 from sim3d.docking.conditions import Conditions
 from sim3d.docking.coupling import mismatch
 from sim3d.docking.mechanism import mechanism_for
-from sim3d.envs.rows import BOUNCE, COLLISION, FLYING, REASONS, SUCCEEDED, Episode
+from sim3d.envs.rows import BOUNCE, COLLISION, FLYING, REASONS, SUCCEEDED
 from sim3d.envs.settings import Settings
 from sim3d.errors import InputError, Named
 from sim3d.hull import model_shape
@@ -42,14 +43,14 @@ class Arena:
             self.port, self.target_port = self.ship.ports[port.name], self.target.ports[target_port.name]
         self.harbor = self.world.harbor
 
-    def take_up(self, episode: Episode, steps: int) -> None:
-        """Forget what went on here before, and set the clock and the ports as they are in `episode`."""
+    def take_up(self, episode: Rows, steps: int) -> None:
+        """Forget what went on here before, and set the clock and the ports as in a one-row `Episode`."""
         harbor = self.harbor
         if harbor.joints:
             harbor.cast_off(list(self.ship.ports.values()))
         harbor.space.steps = steps
-        if episode.engaged:
-            harbor.resume(self.port, self.target_port, float(episode.within_since))
+        if episode["engaged"][0]:
+            harbor.resume(self.port, self.target_port, episode["within_since"].item())
         harbor.events.clear()
         harbor.touches.clear()
 
@@ -61,8 +62,8 @@ class Arena:
         assert self.target is not None
         self.harbor.space.finish_step(self.ship.solid, self.target.solid, left, not self._to_capture)
 
-    def judge(self, episode: Episode) -> bool:
-        """Note in `episode` what touched in the last step. Returns whether that has ended it."""
+    def judge(self, episode: Rows) -> bool:
+        """Note in a one-row `Episode` what touched in the last step. Returns whether that has ended it."""
         harbor, outcome = self.harbor, FLYING
         if not (harbor.touches or harbor.joints or harbor.events):
             return False
@@ -71,8 +72,8 @@ class Arena:
             if event.kind == "contact" and dict(zip(event.ships, event.ports, strict=True)) == {
                 port.ship.name: port.name for port in ports
             }:
-                episode.engaged, episode.breached = True, bool(event.exceeded)
-                episode.first_contact[:] = [getattr(event, name) for name in Conditions._fields]
+                episode["engaged"], episode["breached"] = True, bool(event.exceeded)
+                episode["first_contact"] = [getattr(event, name) for name in Conditions._fields]
                 if not self._to_capture:
                     outcome = REASONS.index(event.exceeded[0]) if event.exceeded else SUCCEEDED
             else:
@@ -84,8 +85,8 @@ class Arena:
                 outcome = COLLISION
         harbor.events.clear()
         if self.port.engagement:
-            episode.within_since = self.port.engagement.within_since
-        episode.outcome, episode.target_moves = outcome, True
+            episode["within_since"] = self.port.engagement.within_since
+        episode["outcome"], episode["target_moves"] = outcome, True
         return outcome != FLYING
 
 

@@ -34,7 +34,6 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
         self.observation_space, self.action_space = self._one_observation, fleet.action_space
         self.metadata, self.render_mode = self._render_metadata, settings.render_mode
 
-        self._episode = fleet.episodes[0]
         self._action_shape, self._allocates = (fleet.action_size,), settings.action == "wrench"
         self._repeats, self._steps_left = settings.action_repeat, 0
         self._command, self._conclude = fleet.single_doors()
@@ -65,7 +64,7 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
             self._command(command)
             self.world.step()
             self._steps_left -= 1
-            if self._arena.judge(self._episode) or not self._steps_left:
+            if self._arena.judge(fleet.episodes) or not self._steps_left:
                 break
         observation = np.empty(fleet.observation_size, SINGLE)
         reward, cost, impulse, outcome = self._conclude(observation)
@@ -101,8 +100,9 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
         self._release()
 
     def _take_up(self) -> None:
-        episode, fleet = self._episode, self.fleet
-        self._arena.take_up(episode, int(episode.steps))
+        fleet = self.fleet
+        episode = fleet.episodes[0]
+        self._arena.take_up(fleet.episodes, int(episode.steps))
         flying = fleet.started and episode.outcome == FLYING
         self._steps_left = int(fleet.setups["step_limit"][0] - episode.steps) if flying else 0
 

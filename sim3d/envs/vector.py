@@ -64,6 +64,11 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
         self.metadata = {**self._render_metadata, "autoreset_mode": mode}
         self.render_mode = settings.render_mode
         self._same_step, self._allocates = mode == AutoresetMode.SAME_STEP, settings.action == "wrench"
+        # As plain numbers, which numpy copies many times faster than it does records.
+        self._bodies = [
+            (own.view(np.float64), rows[:, None].view(np.float64))
+            for own, rows in ((self._arena.ship.body, fleet.bodies), (self._arena.target_body, fleet.targets))
+        ]
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -144,18 +149,14 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
     def _hand_to_engine(self, n: int) -> None:
         """Have the arena's world fly the control step that environment `n` has begun."""
         fleet, arena = self.fleet, self._arena
-        episode = fleet.episodes[n]
-        pairs = [
-            (own.view(np.float64), rows[n : n + 1].view(np.float64))
-            for own, rows in ((arena.ship.body, fleet.bodies), (arena.target_body, fleet.targets))
-        ]
-        for own, stored in pairs:
-            own[:] = stored
-        arena.take_up(episode, int(episode.steps) - 1)
-        arena.finish_step(float(episode["left"]))
+        episode = fleet.episodes[n : n + 1]
+        for own, stored in self._bodies:
+            own[:] = stored[n]
+        arena.take_up(episode, episode["steps"].item() - 1)
+        arena.finish_step(episode["left"].item())
         arena.judge(episode)
-        for own, stored in pairs:
-            stored[:] = own
+        for own, stored in self._bodies:
+            stored[n] = own
 
     def _seen(self, observations: Singles) -> Any:
         if not self._pixels:

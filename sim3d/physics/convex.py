@@ -30,7 +30,7 @@ def _nearest_on_segment(a: Vec, b: Vec) -> Vec:
     return add_scaled(a, edge, min(1.0, max(0.0, -dot(a, edge) / length))) if length > 0.0 else a
 
 
-@rule
+@inline_rule
 def _nearest_on_triangle(new: Vec, b: Vec, c: Vec) -> Vec:
     """The point nearest to the origin, leaving out the edge from b to c, which was searched before."""
     normal = cross(sub(b, new), sub(c, new))
@@ -62,7 +62,7 @@ def piece_gap(
     nearest = sub(add(offset, rotate(turn, vec(piece.center))), vec(other.center))
     a = b = c = nearest
     bound = -1e-9
-    for _ in range(_MAX_ROUNDS):
+    for round_ in range(_MAX_ROUNDS):
         square = dot(nearest, nearest)
         if square < 1e-18:
             break
@@ -72,12 +72,15 @@ def piece_gap(
         bound = max(bound, dot(new, nearest) / distance)
         if bound - rounding >= enough or distance - bound <= _PRECISION * abs(distance - rounding):
             break
-        best, kept = square, (a, b)
-        for pair in ((a, b), (a, c), (b, c)):
-            candidate = _nearest_on_triangle(new, pair[0], pair[1])
-            if dot(candidate, candidate) < best:
-                best, nearest, kept = dot(candidate, candidate), candidate, pair
-        if best >= square:
+        # Until the third round some corners are one and the same, and so are some triangles.
+        nearest = _nearest_on_triangle(new, a, b) if round_ else _nearest_on_segment(new, a)
+        kept = a, b
+        if round_ > 1:
+            for pair in ((a, c), (b, c)):
+                candidate = _nearest_on_triangle(new, pair[0], pair[1])
+                if dot(candidate, candidate) < dot(nearest, nearest):
+                    nearest, kept = candidate, pair
+        if dot(nearest, nearest) >= square:
             break
         a, b, c = new, kept[0], kept[1]
     return bound - rounding
