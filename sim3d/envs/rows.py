@@ -9,7 +9,7 @@ from sim3d.controllers.allocation import ArrayState
 from sim3d.docking.conditions import Conditions, PortFrame
 from sim3d.envs.chance import Stream
 from sim3d.physics.body import Body
-from sim3d.physics.gap import Watch
+from sim3d.physics.watch import Watch
 
 Span = Annotated[Array, np.dtype((np.float64, 2))]
 

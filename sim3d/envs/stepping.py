@@ -20,8 +20,10 @@ from sim3d.envs.rows import (
 from sim3d.envs.scoring import assess
 from sim3d.envs.starts import place, renew, strike
 from sim3d.physics.body import Body, fly_free
-from sim3d.physics.gap import SKIN, relative_pose, shape_gap, still_clear, time_clear
+from sim3d.physics.gap import SKIN, relative_pose, shape_clearance
+from sim3d.physics.watch import still_clear, time_clear
 from sim3d.propulsion.burn import burn
+from sim3d.spatial import ZERO
 
 _SINGLE_ROUNDING = 1.0 - 1e-6
 """Actions have single precision, in which a minimum on-time can come out just under itself."""
@@ -158,7 +160,9 @@ def _fly(
         while left > 0.0:
             if episode.engaged:
                 clear = 0.0
-            elif setup.task > CAPTURE or (not episode.target_moves and still_clear(episode.watch, body, left)):
+            elif setup.task > CAPTURE or (
+                not episode.target_moves and still_clear(episode.watch, body, left)
+            ):
                 clear = left
             else:
                 clear = time_clear(
@@ -219,7 +223,10 @@ def restart(
         for _ in range(_PLACING_TRIES):
             place(setup, episode, body, target)
             offset, turn = relative_pose(body, target)
-            if shape_gap(table, vertices, offset, turn, target_table, target_vertices, 2.0 * SKIN) > SKIN:
+            gap, _ = shape_clearance(
+                table, vertices, offset, turn, target_table, target_vertices, ZERO, 2 * SKIN
+            )
+            if gap > SKIN:
                 break
         else:
             all_clear = False

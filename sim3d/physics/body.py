@@ -4,7 +4,18 @@ import math
 
 import numpy as np
 
-from sim3d.compiled import Array, Floats3, Floats3x3, Floats4, Record, Rows, fused_rule, inline_rule, kernel, rule
+from sim3d.compiled import (
+    Array,
+    Floats3,
+    Floats3x3,
+    Floats4,
+    Record,
+    Rows,
+    fused_rule,
+    inline_rule,
+    kernel,
+    rule,
+)
 from sim3d.model.mass import MassProperties
 from sim3d.spatial import (
     Quat,

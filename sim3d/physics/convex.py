@@ -4,11 +4,17 @@ It is ours, and not the engine's, since batched environments ask it from inside 
 """
 
 import math
+from typing import TypeAlias
 
 from sim3d.compiled import Array, inline_rule, rule
 from sim3d.physics.shape import PieceRow
 from sim3d.spatial import Quat, Vec, add, add_scaled, cross, dot, rotate, scale, sub, unrotate, vec
 
+Clearance: TypeAlias = tuple[float, float]
+"""A gap and a run (m). The gap is at most the true distance, and negative only where there is overlap.
+A move of s along a given heading, up to the run, leaves at least gap (1 - s / run) of it."""
+
+_LEAST_SLOPE = 1 / 8
 _MAX_ROUNDS = 32
 _PRECISION = 1e-2
 
@@ -52,16 +58,14 @@ def piece_gap(
     turn: Quat,
     other: PieceRow,
     other_vertices: Array,
-    enough: float,
-) -> float:
-    """At least how far (m) `piece`, placed by `turn` and `offset`, is from `other`; negative if they overlap.
-
-    The search stops early once the gap is known to be `enough`.
-    """
+    heading: Vec,
+    enough: Clearance,
+) -> Clearance:
+    """The clearance of `piece`, placed by `turn` and `offset`, from `other`. The search stops at `enough`."""
     rounding = piece.rounding + other.rounding
     nearest = sub(add(offset, rotate(turn, vec(piece.center))), vec(other.center))
     a = b = c = nearest
-    bound = -1e-9
+    gap = run = -1e-9 - rounding
     for round_ in range(_MAX_ROUNDS):
         square = dot(nearest, nearest)
         if square < 1e-18:
@@ -69,8 +73,13 @@ def piece_gap(
         mine = _farthest(piece, vertices, unrotate(turn, scale(nearest, -1.0)))
         new = sub(add(offset, rotate(turn, mine)), _farthest(other, other_vertices, nearest))
         distance = math.sqrt(square)
-        bound = max(bound, dot(new, nearest) / distance)
-        if bound - rounding >= enough or distance - bound <= _PRECISION * abs(distance - rounding):
+        # The plane across `nearest` parts the two by this much.
+        parted = dot(new, nearest) / distance - rounding
+        if parted > gap:
+            gap, run = parted, parted / max(-dot(heading, nearest) / distance, _LEAST_SLOPE)
+        if gap >= enough[0] and run >= enough[1]:
+            break
+        if distance - rounding - gap <= _PRECISION * abs(distance - rounding):
             break
         # Until the third round some corners are one and the same, and so are some triangles.
         nearest = _nearest_on_triangle(new, a, b) if round_ else _nearest_on_segment(new, a)
@@ -83,4 +92,4 @@ def piece_gap(
         if dot(nearest, nearest) >= square:
             break
         a, b, c = new, kept[0], kept[1]
-    return bound - rounding
+    return gap, run

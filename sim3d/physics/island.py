@@ -6,9 +6,9 @@ from itertools import product
 from typing import Self
 
 from sim3d.compiled import bound
-from sim3d.physics.gap import Watch, pair_time_clear
 from sim3d.physics.solid import Solid
 from sim3d.physics.touch import Place
+from sim3d.physics.watch import Watch, pair_time_clear
 
 _MIN_SINK = 0.001
 _SINK_PER_SIZE = 1e-4
@@ -16,7 +16,7 @@ _SINK_PER_SIZE = 1e-4
 
 
 class Pair:
-    """Two solids, or one of the `surfaces` of each. `time_clear(horizon, extra_speed)` is `physics.gap`'s."""
+    """Two solids, or one of the `surfaces` of each. `time_clear(horizon, extra_speed)` is `physics.watch`'s."""
 
     def __init__(self, first: Solid, second: Solid, surfaces: tuple[int, int] | None = None) -> None:
         self.solids = first, second

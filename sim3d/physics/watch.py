@@ -1,0 +1,151 @@
+"""For how long two bodies surely cannot touch."""
+
+import math
+
+from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, inline_rule, kernel
+from sim3d.physics.body import Body
+from sim3d.physics.gap import SKIN, relative_pose, shape_clearance
+from sim3d.physics.shape import PieceRow
+from sim3d.spatial import (
+    ZERO,
+    Vec,
+    add,
+    add_scaled,
+    compose,
+    conjugate,
+    cross,
+    dot,
+    norm,
+    put,
+    quat,
+    rotate,
+    scale,
+    sub,
+    times,
+    unrotate,
+    vec,
+)
+
+_LOOKAHEAD = 200.0
+"""A gap is measured out to this many steps' travel, or to twice the last run: a longer look costs more."""
+
+
+class Watch(Record):
+    """The last measured gap between two bodies, with the first's pose in the second's frame at that time.
+
+    All zeros is a valid start. It stays valid however the bodies move, but not if a shape changes.
+    """
+
+    gap: float
+    run: float  # see `Clearance`
+    heading: Floats3
+    center: Floats3
+    turn: Floats4
+    speed: float  # the most at which the gap could close, when last asked
+    slack: float  # what is surely left of the gap at the end of the time last asked about
+    reach: float  # of the first body, from its center of mass
+
+
+@inline_rule
+def _surface_acceleration(body: Body, reach: float) -> float:
+    """The most (m/s^2) that thrust and spin accelerate a point within `reach` of the center of mass."""
+    spin_up = norm(times(body.inverse_inertia, vec(body.torque)))
+    rate = vec(body.angular_velocity)
+    return norm(vec(body.force)) / body.mass + (spin_up + 2.0 * dot(rate, rate)) * reach
+
+
+@inline_rule
+def _motion(body: Body, reach: float, other: Body, horizon: float) -> tuple[Vec, float]:
+    """A body's velocity in the frame of `other`, and the most by which that of any of its points differs
+    from it within `horizon` seconds."""
+    apart, spin = sub(vec(body.position), vec(other.position)), vec(other.angular_velocity)
+    velocity = sub(sub(vec(body.velocity), vec(other.velocity)), cross(spin, apart))
+    swing = norm(sub(vec(body.angular_velocity), spin)) * reach
+    growth = _surface_acceleration(body, reach) + _surface_acceleration(other, norm(apart) + reach)
+    stray = swing + (growth + 2.0 * norm(spin) * (norm(velocity) + swing)) * horizon
+    return unrotate(quat(other.orientation), velocity), stray
+
+
+@inline_rule
+def _room(watch: Watch, shift: Vec) -> float:
+    """What is surely left of the gap after a shift. Along a straight path it is least at one end."""
+    ahead = max(0.0, dot(shift, vec(watch.heading)))
+    return watch.gap * (1.0 - ahead / watch.run) - norm(add_scaled(shift, vec(watch.heading), -ahead))
+
+
+@inline_rule
+def time_clear(
+    watch: Watch,
+    body: Body,
+    table: Rows,
+    vertices: Array,
+    other: Body,
+    other_table: Rows,
+    other_vertices: Array,
+    horizon: float,
+    extra_speed: float,
+) -> float:
+    """For how many seconds, up to `horizon`, two bodies surely cannot touch under their present thrust.
+
+    `extra_speed` allows for a kick from a third body. It is quickest with the smaller body first.
+    """
+    whole: PieceRow = table[0]
+    watch.reach = whole.bound + norm(sub(vec(whole.center), vec(body.center)))
+    velocity, stray = _motion(body, watch.reach, other, horizon)
+    speed = norm(velocity)
+    watch.speed = speed + stray
+    travel, strayed = (watch.speed + extra_speed) * horizon, (stray + extra_speed) * horizon
+    offset, turn = relative_pose(body, other)
+    center = add(offset, rotate(turn, vec(whole.center)))
+    since = compose(conjugate(quat(watch.turn)), turn)
+    shift, swung = sub(center, vec(watch.center)), 2.0 * norm((since[0], since[1], since[2])) * whole.bound
+    watch.slack = watch.gap - norm(shift) - swung - travel
+    if watch.slack > 0.0 or (
+        watch.gap > 0.0
+        and min(_room(watch, shift), _room(watch, add_scaled(shift, velocity, horizon)) - strayed) > swung
+    ):
+        return horizon
+
+    heading = scale(velocity, 1.0 / speed) if speed > 0.0 else ZERO
+    widest = math.inf if watch.gap == 0.0 else max(2.0 * watch.run, 8.0 * travel)
+    enough = SKIN * 2.0 + min(widest, travel * _LOOKAHEAD)
+    gap, run = shape_clearance(table, vertices, offset, turn, other_table, other_vertices, heading, enough)
+    watch.gap, watch.slack = gap - SKIN, gap - SKIN - travel
+    put(watch.center, center)
+    put(watch.turn, turn)
+    put(watch.heading, heading)
+    if watch.gap <= 0.0:
+        watch.run = 0.0
+        return 0.0
+    watch.run = run * watch.gap / gap
+    lost = watch.gap * speed * horizon / watch.run + strayed
+    return horizon if watch.gap > lost else horizon * watch.gap / lost
+
+
+@inline_rule
+def still_clear(watch: Watch, body: Body, horizon: float) -> bool:
+    """A quick check to try before `time_clear`, for the next `horizon` seconds after those last asked about.
+
+    It holds only if the other body is at rest, and nothing but thrust has moved this one.
+    """
+    watch.speed += _surface_acceleration(body, watch.reach) * horizon
+    watch.slack -= watch.speed * horizon
+    return watch.slack > 0.0
+
+
+@kernel
+def pair_time_clear(
+    watch: Rows,
+    body: Rows,
+    table: Rows,
+    vertices: Array,
+    other: Rows,
+    other_table: Rows,
+    other_vertices: Array,
+    horizon: float,
+    extra_speed: float,
+) -> float:
+    """`time_clear` on one-row arrays."""
+    return time_clear(
+        watch[0], body[0], table, vertices, other[0], other_table, other_vertices, horizon, extra_speed
+    )
