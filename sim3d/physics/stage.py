@@ -18,7 +18,7 @@ from sim3d.spatial import IDENTITY, quat
 
 _MAX_PARKED = 8
 _PARKING_PITCH = 1e13
-_SMALL_CHANGE, _BIG_CHANGE = 0.005, 0.05
+_SMALL_CHANGE, _BIG_CHANGE = 0.005, 0.015
 """Changes in stiffness: below the one the engine is not told, and above the other a step is done again."""
 
 
