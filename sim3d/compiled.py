@@ -126,7 +126,7 @@ def unchecked(function: F, *example: object) -> F:
     return cast(F, _entry_points[key])
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _fetch_line(_: object, address: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         flags = [cgutils.int32_t(flag) for flag in (0, 2, 1)]  # To read, into the second level, as data.

@@ -29,7 +29,7 @@ class Harbor:
         self.space = Space(dt, contact_step, self)
         self.joints: list[Engagement] = []
         self.events: list[Event] = []
-        self.touches: dict[tuple[object, object], Touch] = {}
+        self.touches: dict[tuple[Ship | Port, Ship | Port], Touch] = {}
         """The hardest of the last step, for each two hulls or ports."""
         self._busy = False
         self._dt = dt

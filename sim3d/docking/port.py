@@ -111,6 +111,9 @@ class Port:
         key = target, self.ship.stack["mass"].item(), target.ship.stack["mass"].item()
         if self._coupling is None or self._coupling[0] != key:
             reason = mismatch(self.spec, target.spec)
+            fitting = [str(port) for port in target.ship.ports.values() if not mismatch(self.spec, port.spec)]
+            if reason and fitting:
+                reason += f". It fits {', '.join(fitting)}"
             if target.ship is self.ship:
                 reason = "they are on the same ship"
             elif target._keeper is not self._keeper:

@@ -9,7 +9,7 @@ from sim3d.envs.fleet import Fleet
 from sim3d.errors import InputError
 
 if TYPE_CHECKING:
-    from sim3d.render import Renderer, Snapshot
+    from sim3d.render import Snapshot
 
 Picture = NDArray[np.uint8]
 
@@ -17,11 +17,10 @@ _FRAME = 640, 480
 
 
 class Cameras:
-    """The view from outside, and the port camera. Each starts its renderer on first use."""
+    """The view from outside, and the port camera."""
 
     def __init__(self, fleet: Fleet) -> None:
         self._fleet, settings = fleet, fleet.settings
-        self._renderers: dict[tuple[int, int], Renderer] = {}
         if settings.pixels:
             if not fleet.ship.ports:
                 raise InputError(f"pixels come from a port's camera, and {fleet.ship.model.name} has no port")
@@ -30,22 +29,18 @@ class Cameras:
 
     def frame(self, n: int) -> Picture:
         """Environment `n`, seen from behind its ship."""
-        from sim3d.render import tracking_camera
+        from sim3d.render import Renderer, tracking_camera
 
         snapshot = self._snapshot(n)
         ship, *others = snapshot.figures
-        return self._renderer(*_FRAME).draw(snapshot, tracking_camera(ship, others[0] if others else None))
+        return Renderer(*_FRAME).draw(snapshot, tracking_camera(ship, others[0] if others else None))
 
     def pixels(self, n: int) -> Picture:
         """What the ship of environment `n` sees along its port."""
-        from sim3d.render import port_camera
+        from sim3d.render import Renderer, port_camera
 
         snapshot, size = self._snapshot(n), self._fleet.settings.pixels or 0
-        return self._renderer(size, size).draw(snapshot, port_camera(snapshot.figures[0], self._port))
-
-    def close(self) -> None:
-        while self._renderers:
-            self._renderers.popitem()[1].close()
+        return Renderer(size, size).draw(snapshot, port_camera(snapshot.figures[0], self._port))
 
     def _snapshot(self, n: int) -> "Snapshot":
         from sim3d.render import Snapshot, figure_of
@@ -53,10 +48,3 @@ class Cameras:
         fleet, target = self._fleet, self._fleet.arena.target
         ship = figure_of(fleet.ship.model, fleet.bodies[n], fleet.firing["thrust"][n])
         return Snapshot((ship, figure_of(target.model, fleet.targets[n])) if target else (ship,))
-
-    def _renderer(self, width: int, height: int) -> "Renderer":
-        from sim3d.render import Renderer
-
-        if (width, height) not in self._renderers:
-            self._renderers[width, height] = Renderer(width, height)
-        return self._renderers[width, height]

@@ -71,10 +71,6 @@ class Common:
             self.fleet.configure(options["start"])
         return options
 
-    def _release(self) -> None:
-        self._arena.world.close()
-        self._cameras.close()
-
 
 def checked_seed(seed: object) -> int | None:
     """`seed` as a plain whole number, or None."""

@@ -97,7 +97,7 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
         return self._cameras.frame(0) if self.render_mode else None
 
     def close(self) -> None:
-        self._release()
+        self.world.close()
 
     def _take_up(self) -> None:
         fleet = self.fleet

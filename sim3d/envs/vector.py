@@ -143,8 +143,8 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
         return tuple(map(self._cameras.frame, range(self.num_envs))) if self.render_mode else None
 
     def close_extras(self, **_: Any) -> None:
-        if hasattr(self, "_cameras"):
-            self._release()
+        if hasattr(self, "_arena"):
+            self._arena.world.close()
 
     def _hand_to_engine(self, n: int) -> None:
         """Have the arena's world fly the control step that environment `n` has begun."""

@@ -44,7 +44,8 @@ class ContactSolver:
             if holding != held:
                 held = holding
                 stage.mute(held)
-                pairs = [pair for pair in island.pairs if pair.places not in map(set, held)]
+                ties = [set(places) for places in held]
+                pairs = [pair for pair in island.pairs if pair.places not in ties]
             time, length = start + dt - left, self._step_length(island, pairs, joints, touches, left)
             budget -= 1
             if budget < 0 or length < _SHORTEST_SHARE * left:

@@ -75,9 +75,9 @@ class Engine:
             self._step_length = seconds
             pybullet.setTimeStep(seconds, self.client)
 
-    def add_bare_body(self) -> int:
-        """A body that has inertia but cannot be touched."""
-        body: int = pybullet.createMultiBody(1.0, physicsClientId=self.client)
+    def add_bare_body(self, position: Vec) -> int:
+        """A body that has inertia but cannot be touched. Many in one place slow the engine all the same."""
+        body: int = pybullet.createMultiBody(1.0, basePosition=position, physicsClientId=self.client)
         self._free(body)
         return body
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from sim3d.physics.engine import Engine, get_pose, set_velocity, step
 from sim3d.physics.solid import Solid
-from sim3d.physics.twin import FreeTwin, Twin, fits, twin_row
-from sim3d.spatial import IDENTITY, ZERO, Vec
+from sim3d.physics.twin import FreeTwin, fits, twin_row
+from sim3d.spatial import ZERO, Vec, vec
 
 
 class Flight:
@@ -13,11 +13,12 @@ class Flight:
 
     def __init__(self, dt: float) -> None:
         self._dt = dt
-        self._twins: dict[Solid, Twin] = {}
+        self._twins: dict[Solid, FreeTwin] = {}
         self._start_engine()
 
     def add(self, solid: Solid) -> None:
-        twin = self._twins[solid] = FreeTwin(self._engine.add_bare_body(), solid.body, twin_row(solid.body))
+        handle = self._engine.add_bare_body(vec(solid.body["position"][0]))
+        twin = self._twins[solid] = FreeTwin(handle, solid.body, twin_row(solid.body))
         self._tell_mass(twin)
 
     def remove(self, solid: Solid) -> None:
@@ -31,21 +32,26 @@ class Flight:
 
     def advance(self) -> None:
         """Move every solid by one control step."""
-        if not self._step(self._twins.values(), self._dt):
-            self._spin(self._twins)
+        if not (self._at_full_step and self._step(self._twins.values(), self._dt)):
+            self.advance_all_but(())
 
     def advance_all_but(self, held: Collection[Solid]) -> None:
         """Move every solid by one control step, except those that something else moves."""
-        if len(held) == len(self._twins):
-            return
-        for solid in held:
-            self._engine.place(self._twins[solid].handle, ZERO, IDENTITY)
-            self._twins[solid].row["orientation"] = 0.0  # Marks it as out of place.
-        moving = {solid: twin for solid, twin in self._twins.items() if solid not in held}
-        if not self._step(moving.values(), self._dt):
-            self._spin(moving)
+        steady: list[Solid] = []
+        spinning: list[Solid] = []
+        for solid in self._twins:
+            if solid not in held:
+                (spinning if solid.steps_needed(self._dt) > 1 else steady).append(solid)
+        self._at_full_step = bool(steady) and not spinning
+        if steady:
+            self._stop([*held, *spinning])
+            self._engine.set_step_length(self._dt)
+            self._step([self._twins[solid] for solid in steady], self._dt)
+        if spinning:
+            self._stop([*held, *steady])
+            self._spin(spinning)
 
-    def _step(self, twins: Collection[Twin], dt: float) -> bool:
+    def _step(self, twins: Collection[FreeTwin], dt: float) -> bool:
         """Run the engine once, unless a body spins too fast for this step."""
         client = self._client
         for twin in twins:
@@ -58,7 +64,7 @@ class Flight:
             twin.follow(get_pose(twin.handle, client))
         return True
 
-    def _catch_up(self, twin: Twin, dt: float) -> tuple[Vec, Vec] | None:
+    def _catch_up(self, twin: FreeTwin, dt: float) -> tuple[Vec, Vec] | None:
         """Aim a twin whose body was moved, or changed its mass, outside this engine."""
         if not fits(twin.body, twin.row):
             twin.row[:] = twin_row(twin.body)
@@ -66,23 +72,26 @@ class Flight:
         self._engine.place(twin.handle, *twin.pose())
         return twin.aim(dt)
 
-    def _spin(self, moving: dict[Solid, Twin]) -> None:
-        left = self._dt
+    def _spin(self, solids: list[Solid]) -> None:
+        twins, left = [self._twins[solid] for solid in solids], self._dt
         while left > 0:
-            length = left / max(solid.steps_needed(left) for solid in moving)
+            length = left / max([solid.steps_needed(left) for solid in solids])
             self._engine.set_step_length(length)
-            while not self._step(moving.values(), length):
+            while not self._step(twins, length):
                 length /= 2
                 self._engine.set_step_length(length)
             left -= length
-        self._engine.set_step_length(self._dt)
 
-    def _tell_mass(self, twin: Twin) -> None:
+    def _stop(self, solids: list[Solid]) -> None:
+        for solid in solids:
+            set_velocity(self._twins[solid].handle, ZERO, ZERO, self._client)
+
+    def _tell_mass(self, twin: FreeTwin) -> None:
         self._engine.set_mass(twin.handle, twin.row["mass"][0], twin.row["moments"][0])
 
     def _start_engine(self) -> None:
         self._engine = Engine()
         self._client = self._engine.client
-        self._engine.set_step_length(self._dt)
+        self._at_full_step = False
         for solid in list(self._twins):
             self.add(solid)

@@ -55,7 +55,7 @@ def _beyond(piece: PieceRow, point: Vec, reach: float) -> bool:
 def _within_reach(
     whole: PieceRow, offset: Vec, turn: Quat, other_table: Rows, reach: float
 ) -> tuple[int, int, Vec, Vec]:
-    """The range of rows, and the box, that hold all of another shape's pieces within `reach` of a placed one."""
+    """The range of rows, and the box, that hold another shape's pieces within `reach` of this one."""
     center = add(offset, rotate(turn, vec(whole.center)))
     first = last = 0
     low, high = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)

@@ -16,7 +16,7 @@ _SINK_PER_SIZE = 1e-4
 
 
 class Pair:
-    """Two solids, or one of the `surfaces` of each. `time_clear(horizon, extra_speed)` is `physics.watch`'s."""
+    """Two solids, or one of the `surfaces` of each. See `watch.time_clear(horizon, extra_speed)`."""
 
     def __init__(self, first: Solid, second: Solid, surfaces: tuple[int, int] | None = None) -> None:
         self.solids = first, second

@@ -12,6 +12,7 @@ from sim3d.physics.gap import OVERLAP, gap_between
 from sim3d.physics.island import Island, Pair
 from sim3d.physics.solid import Solid
 from sim3d.physics.touch import Place
+from sim3d.physics.watch import reach_of
 from sim3d.spatial import norm, put, sub, vec
 
 _FEW = 3
@@ -34,8 +35,7 @@ def _enclose(bodies: Rows, table: Rows, dt: float, balls: Rows, index: int) -> N
     ball: Ball = balls[index]
     put(ball.center, vec(body.position))
     put(ball.velocity, vec(body.velocity))
-    reach = table[0].bound + norm(sub(vec(table[0].center), vec(body.center)))
-    ball.radius = reach + norm(vec(body.force)) / body.mass * dt * dt
+    ball.radius = reach_of(body, table[0]) + norm(vec(body.force)) / body.mass * dt * dt
 
 
 @kernel
@@ -68,6 +68,8 @@ class Proximity:
         self._found = np.empty((64, 2), dtype=np.int64)
         self._pairs: dict[tuple[Solid, Solid], Pair] = {}
         self._few_pairs: list[Pair] | None = []
+        self._moved: list[Solid] | None = None
+        """Between steps, the solids whose balls are out of date. None is all of them."""
 
     def add(self, solid: Solid) -> None:
         if len(self.solids) == len(self._balls):
@@ -77,17 +79,26 @@ class Proximity:
             bound(_enclose, solid.body, solid.shape.table, self._dt, then=(self._balls, 0))
         )
         self._list_few_pairs()
+        if self._moved is not None:
+            self._moved.append(solid)
 
     def remove(self, solid: Solid) -> None:
         index = self.solids.index(solid)
         del self.solids[index], self._enclosers[index]
+        self._moved = None
         self._list_few_pairs()
 
     def overlapping(self, solid: Solid) -> Solid | None:
-        """Another solid that this one overlaps, if there is one."""
+        """Another solid that this one overlaps, if there is one. Ask whenever one is placed by hand."""
         if not self.solids:
             return None
-        balls = self._enclose_all()
+        if self._moved is None or self._few_pairs is not None:
+            self._enclose_all()
+        else:
+            for index in map(self.solids.index, self._moved):
+                self._enclosers[index](self._balls, index)
+        self._moved = [solid] if solid in self.solids else []
+        balls = self._balls[: len(self.solids)]
         own = Ball.rows(1)
         _enclose(solid.body, solid.shape.table, self._dt, own, 0)
         apart = np.linalg.norm(balls["center"] - own["center"], axis=1) - balls["radius"] - own["radius"]
@@ -98,7 +109,7 @@ class Proximity:
 
     def at_risk(self) -> list[Pair]:
         """The pairs that might touch in the coming step."""
-        dt, risky = self._dt, []
+        dt, risky, self._moved = self._dt, [], None
         for pair in self._near(0.0) if self._few_pairs is None else self._few_pairs:
             if pair.time_clear(dt, 0.0) < dt:
                 risky.append(pair)

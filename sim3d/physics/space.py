@@ -72,7 +72,7 @@ class Space:
             stack.carry()
 
     def finish_step(self, first: Solid, second: Solid, left: float, until_touch: bool) -> None:
-        """Move just two solids through the last `left` seconds of the step, for one who has moved them so far.
+        """Move two solids through the step's last `left` seconds, for one who has moved them so far.
 
         The clock stays. With `until_touch` they stop as they are when they first touch.
         """

@@ -18,8 +18,10 @@ from sim3d.spatial import IDENTITY, quat
 
 _MAX_PARKED = 8
 _PARKING_PITCH = 1e13
-_SMALL_CHANGE, _BIG_CHANGE = 0.005, 0.015
-"""Changes in stiffness: below the one the engine is not told, and above the other a step is done again."""
+_SMALL_CHANGE = 0.005
+"""The engine is not told of a smaller change in stiffness or damping."""
+_TOO_SOFT, _TOO_HARD = 0.95, 1.015
+"""A step whose springs were farther off is done again. Too hard is the worse, since it makes a false peak."""
 
 
 @dataclass(eq=False)
@@ -105,11 +107,11 @@ class Stage:
             if (old := present.get(place, (0.0, 0.0))) is spring:
                 continue
             stiffness, damping = spring
-            change = max(abs(old[0] / stiffness - 1), abs(old[1] / damping - 1) if damping else 0)
-            if change > _SMALL_CHANGE:
+            low, high = sorted((old[0] / stiffness, old[1] / damping if damping else 1.0))
+            if low < 1 - _SMALL_CHANGE or high > 1 + _SMALL_CHANGE:
                 self.engine.make_springy(self._links[place], stiffness / unit, damping / unit)
                 present[place] = spring
-                if change > _BIG_CHANGE:
+                if low < _TOO_SOFT or high > _TOO_HARD:
                     changed.append(place)
         for place in changed:
             self.engine.forget_contacts(self._links[place])

@@ -5,8 +5,6 @@ the step, read back where it went, and add whatever contact did to that velocity
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -157,10 +155,6 @@ def twin_row(body: Rows) -> Rows:
 class Twin:
     """The engine's body number `handle`, which stands for `body`. `pose()` says where to place it."""
 
-    __slots__ = ("aim", "body", "follow", "handle", "pose", "row")
-    aim: Callable[[float], Any]
-    follow: Callable[..., None]
-
     def __init__(self, handle: int, body: Rows, row: Rows) -> None:
         self.handle, self.body, self.row = handle, body, row
         self.pose = bound(_pose, body, row)
@@ -170,8 +164,6 @@ class FreeTwin(Twin):
     """`aim(dt)` gives the linear and angular velocity to hand to the engine, or None if the twin is out of
     place or spins too fast for `dt`. `follow` takes the engine's pose after the step."""
 
-    __slots__ = ()
-
     def __init__(self, handle: int, body: Rows, row: Rows) -> None:
         super().__init__(handle, body, row)
         self.aim = bound(_aim_if_ready, body, row, then=(0.1,))
@@ -180,8 +172,6 @@ class FreeTwin(Twin):
 
 class TouchableTwin(Twin):
     """`aim(dt)` always gives the two velocities. `follow` takes the engine's pose and its velocities."""
-
-    __slots__ = ()
 
     def __init__(self, handle: int, body: Rows, row: Rows) -> None:
         super().__init__(handle, body, row)

@@ -2,7 +2,7 @@
 
 import math
 
-from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, inline_rule, kernel
+from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, inline_rule, kernel, rule
 from sim3d.physics.body import Body
 from sim3d.physics.gap import SKIN, relative_pose, shape_clearance
 from sim3d.physics.shape import PieceRow
@@ -67,6 +67,23 @@ def _motion(body: Body, reach: float, other: Body, horizon: float) -> tuple[Vec,
 
 
 @inline_rule
+def reach_of(body: Body, whole: PieceRow) -> float:
+    """The radius of a ball about the center of mass that holds a shape, given its table's first row."""
+    return whole.bound + norm(sub(vec(whole.center), vec(body.center)))
+
+
+@rule
+def _balls_stay_apart(
+    body: Body, whole: PieceRow, other: Body, other_whole: PieceRow, horizon: float, extra_speed: float
+) -> bool:
+    """Spin has no part in this. In the frame of a body that spins fast, even a distant one races by."""
+    thrust = norm(vec(body.force)) / body.mass + norm(vec(other.force)) / other.mass
+    speed = norm(sub(vec(body.velocity), vec(other.velocity))) + thrust * horizon + extra_speed
+    apart = norm(sub(vec(body.position), vec(other.position)))
+    return apart - speed * horizon > reach_of(body, whole) + reach_of(other, other_whole) + SKIN
+
+
+@inline_rule
 def _room(watch: Watch, shift: Vec) -> float:
     """What is surely left of the gap after a shift. Along a straight path it is least at one end."""
     ahead = max(0.0, dot(shift, vec(watch.heading)))
@@ -90,7 +107,7 @@ def time_clear(
     `extra_speed` allows for a kick from a third body. It is quickest with the smaller body first.
     """
     whole: PieceRow = table[0]
-    watch.reach = whole.bound + norm(sub(vec(whole.center), vec(body.center)))
+    watch.reach = reach_of(body, whole)
     velocity, stray = _motion(body, watch.reach, other, horizon)
     speed = norm(velocity)
     watch.speed = speed + stray
@@ -119,7 +136,9 @@ def time_clear(
         return 0.0
     watch.run = run * watch.gap / gap
     lost = watch.gap * speed * horizon / watch.run + strayed
-    return horizon if watch.gap > lost else horizon * watch.gap / lost
+    if watch.gap > lost or _balls_stay_apart(body, table[0], other, other_table[0], horizon, extra_speed):
+        return horizon
+    return horizon * watch.gap / lost
 
 
 @inline_rule

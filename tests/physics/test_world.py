@@ -152,3 +152,27 @@ def test_a_lost_part_takes_its_mass_shape_thrusters_and_ports(world):
     world.add("freeflyer", position=(-2, 5, 0), velocity=(1, 0, 0))
     world.run(4)
     assert not world.events
+
+
+def test_overlap_is_judged_by_where_ships_are_now_in_a_crowd(world):
+    ships = [world.add("capsule", position=(0, 50 * k, 0)) for k in range(6)]
+    ships[0].position = (100, 0, 0)
+    with pytest.raises(sim3d.Sim3dError, match=f"overlap {ships[0].name}$"):
+        ships[1].position = (100, 0, 0)
+    with pytest.raises(sim3d.Sim3dError, match=f"overlap {ships[1].name}$"):
+        world.add("capsule", position=(0, 50, 0))
+    world.add("capsule", position=(0, 0, 0), velocity=(0, 0, 100))
+    world.run(1)
+    with pytest.raises(sim3d.Sim3dError, match="overlap"):
+        ships[2].position = (0, 0, 100)
+
+
+def test_one_ships_fast_spin_changes_no_other_ships_flight():
+    ends = []
+    for spin in (0, 20):
+        with sim3d.World() as world:
+            ship = world.add("capsule", velocity=(1, 0, 0), angular_velocity=(0.1, 0.2, 0.3))
+            world.add("capsule", position=(0, 100, 0), angular_velocity=(spin, 0, 0))
+            world.run(5)
+            ends.append([*ship.position, *ship.orientation])
+    assert ends[0] == pytest.approx(ends[1], abs=1e-13)
