@@ -18,6 +18,7 @@ FAR = np.array([42_000.0, 0.0, 0.0])
 SIDEWAYS = (0.0, 0.0, math.sqrt(0.5), math.sqrt(0.5))
 NIMBLE = vary("capsule", name="nimble", thrusters={"*": {"max_thrust": 15_000 * 100 / 4}})
 """100 m/s^2 along every axis."""
+COARSE = vary(NIMBLE, thrusters={"*": {"min_on_time": 0.1}})
 
 
 def fly(model, pilot, **motion):
@@ -60,6 +61,8 @@ def main():
     runs = parser.parse_args().runs
     ship, time = fly(NIMBLE, Approach(FAR))
     print(f"42 km at 100 m/s^2: {time:.1f} s (best {2 * math.sqrt(420):.1f}), {_ending(ship, FAR)}")
+    ship, time = fly(COARSE, Approach(FAR))
+    print(f"The same with 100 ms pulses: {time:.1f} s, {_ending(ship, FAR)}")
     ship, time = fly("courier", Approach(FAR), orientation=SIDEWAYS)
     print(f"42 km by courier: {time:.1f} s (best {best_aimed_time(ship):.1f}), {_ending(ship, FAR)}")
     ship, time = fly("capsule", Move((100, 0, 0)))
@@ -67,7 +70,7 @@ def main():
     for model in ("cruiser", "dreadnought"):
         ship, time = fly(model, Turn.by(yaw_deg=-90))
         print(f"{model}, 90 deg: {time:.1f} s, to {math.degrees(2 * math.asin(ship.orientation[2])):.2f} deg")
-    for name, model in (("100 m/s^2", NIMBLE), ("courier", "courier")):
+    for name, model in (("100 m/s^2", NIMBLE), ("100 ms pulses", COARSE), ("courier", "courier")):
         arrived = sum(has_arrived(random_approach(model, seed)) for seed in range(runs))
         print(f"{name}, from any velocity: {arrived} of {runs} arrive")
 

@@ -63,15 +63,15 @@ class Autopilot(ABC):
         elif self._steps_to_review <= 0:
             self._look_round()
         controls = self._controls
-        status = self._status = self._law()
+        self._status = self._law()
         self._steps_in_period = controls.steps - 1
-        if status & FIRE:
+        if self._status & ARRIVED:
+            self._arrive()
+        if self._status & FIRE:
             if not controls.fire(0):
                 self._trim_failed()
         elif controls.fights_a_thruster:
             controls.array.steer(ZERO, ZERO)
-        if status & ARRIVED:
-            self._arrive()
 
     def _take_stock(self, ship: Vessel) -> None:
         """Start, or adapt to a change in the ship's thrust or mass."""
@@ -107,8 +107,12 @@ class Autopilot(ABC):
 
     def _arrive(self) -> None:
         """The law has reached its goal."""
-        if not (self.done or (self._status & FIRE and self._controls.helm.jolts)):
+        if not self.done:
             self.done, self._stage = True, "holding"
+            if self._controls.helm.jolts:
+                self._status = (
+                    ARRIVED  # A correction now would shake the ship just as it is said to be still.
+                )
 
     @abstractmethod
     def _is_steady(self) -> bool:

@@ -21,9 +21,9 @@ _FINEST_SPEED, _COARSEST_SPEED = 3e-4, 3e-3
 _FINEST_RATE, _COARSEST_RATE = math.radians(0.005), math.radians(0.04)
 _POSITION_TOLERANCE, _ANGLE_TOLERANCE = 2e-3, math.radians(0.05)
 _PULSES_IN_BAND = 1.5
-_MAX_STRETCH, _MAX_PERIOD = 3, 60.0
+_MAX_STRETCH, _LONG_PERIOD, _MAX_PERIOD = 10, 5.0, 60.0
 _PULSES_IF_TRIMMED, _PULSES_IF_JOLTED = 3, 32
-"""The length of a period, in shortest pulses."""
+"""The length of a period, in shortest pulses. One that is too short to trim in is doubled a few times."""
 
 
 class Controls:
@@ -82,12 +82,16 @@ class Controls:
         stretch = self._stretch + (pulse > 0.5 * array.dt and not harmless)
         helm.jolts = jolts = self._must_trim and stretch > 0
         # A period must hold a shortest pulse, leave room to trim it, and see the thrust build up.
-        pulses = _PULSES_IF_JOLTED * stretch if jolts else _PULSES_IF_TRIMMED if self._must_trim else 1
-        self.steps = max(1, math.ceil(min(pulses * pulse + 3.0 * ramp, _MAX_PERIOD) / array.dt - 1e-9))
+        seconds = pulse * (_PULSES_IF_TRIMMED if self._must_trim else 1)
+        if jolts:
+            first = _PULSES_IF_JOLTED * pulse
+            seconds = min(first * 2 ** (stretch - 1), max(4.0 * first, _LONG_PERIOD))
+        self.steps = max(1, math.ceil(min(seconds + 3.0 * ramp, _MAX_PERIOD) / array.dt - 1e-9))
         self.steps += jolts and self.steps % 2
-        self._trimmer = Trimmer(array, full, self.steps, jolts, harmless)
+        self._trimmer = Trimmer(array, self.helms, full, self.steps, harmless)
         helm.period = self.steps * array.dt
-        helm.lag = max(self._lag, 1.5 * helm.period)
+        # A rehearsed period does just what is asked, so most of an error can be removed in each.
+        helm.lag = max(self._lag, (0.6 if jolts else 1.5) * helm.period)
 
         if self._must_trim:
             speed, rate = 2.0 * _FINEST_SPEED, min(2.0 * _FINEST_RATE, _FINEST_SPEED * per_arm)
@@ -126,10 +130,8 @@ class Controls:
             self._trimming = exact and not (self.uses_main and self._force.any())
             if self._trimming and not self._trimmer.plan(np.append(self._force, self._torque), self.reach):
                 if self._must_trim and self.reach.all():
-                    self.failed_trims, self._stretch = (
-                        self.failed_trims + 1,
-                        min(self._stretch + 1, _MAX_STRETCH),
-                    )
+                    self.failed_trims += 1
+                    self._stretch = min(self._stretch + 1, _MAX_STRETCH)
                     return False
                 self._trimming = False
             self.failed_trims = 0

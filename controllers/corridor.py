@@ -210,7 +210,9 @@ def final_approach(helm: Helm, corridor: Corridor, body: Body, target: Body) -> 
         _judge(corridor, strain, closing)
 
     last_moments = corridor.distance < 0.25 * corridor.mouth + 2.0 * helm.period * closing
-    if helm.jolts and last_moments and corridor.cleared and corridor.stop_at == 0.0 and not corridor.touching:
+    # A ship that shakes when it fires coasts in, and pushes only if it has been all but stopped.
+    stalled = corridor.touching and closing < 0.5 * corridor.least_speed
+    if helm.jolts and last_moments and corridor.cleared and corridor.stop_at == 0.0 and not stalled:
         return ZERO, ZERO
 
     # Precision costs propellant, and matters only at the end.

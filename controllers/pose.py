@@ -22,6 +22,7 @@ from sim3d.spatial import (
     add_scaled,
     compose,
     conjugate,
+    dot,
     norm,
     put,
     quat,
@@ -89,7 +90,7 @@ def reach_pose(helm: Helm, goal: Goal, body: Body, reference: Body) -> tuple[Vec
     if not goal.slides:
         return steer(helm, body, ZERO, rate_change)
 
-    offset = sub(add(vec(goal.position), rotate(attitude, vec(goal.center_offset))), position)
+    way = offset = sub(add(vec(goal.position), rotate(attitude, vec(goal.center_offset))), position)
     distance = norm(offset)
     error = abs(distance - goal.standoff) if goal.top_speed > 0.0 else 0.0
     if distance > 0.0:
@@ -99,7 +100,9 @@ def reach_pose(helm: Helm, goal: Goal, body: Body, reference: Body) -> tuple[Vec
     goal.on_course = norm(change) <= 2.0 * goal.acceleration * helm.period
     put(goal.place, position)
     if goal.radius > 0.0:
-        goal.reached = distance <= goal.radius
+        # A ship with a long period may pass right through between two looks.
+        nearest = min(max(dot(way, velocity) / (dot(velocity, velocity) + 1e-30), 0.0), helm.period)
+        goal.reached = norm(add_scaled(way, velocity, -nearest)) <= goal.radius
     else:
         goal.reached &= error <= max(goal.near_enough, 2.0 * helm.slide.tolerance)
         goal.reached &= norm(velocity) <= max(goal.slow_enough, 2.5 * helm.slide.band)

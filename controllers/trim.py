@@ -4,67 +4,61 @@ A pulse that would be too short is fired for its minimum, and other thrusters ca
 propellant, so pilots trim only where plain pulses would not do.
 """
 
+import math
+
 import numpy as np
 
-from sim3d.compiled import Array
+from sim3d.compiled import Array, Rows
 from sim3d.controllers.array import ThrusterArray
+from sim3d.controllers.rehearsal import rehearse
+from sim3d.physics.body import Body
 
-_ROUNDS, _SETTLED = 16, 1e-3
+_ROUNDS = 24
+_SETTLED, _TOLERABLE, _LAST_RESORT = 0.2, 2.0, 100.0
+"""Misses, as `rehearse` measures them."""
 _FULL_THRUST, _SOON_UNDONE = 0.4, 0.15
 """Loads, as shares of the thrusters' reach."""
+_HURRIED = 1.0
+"""A ship that asks for this many m/s in a period is not docking, and any fair plan will do."""
+_LESSER_SHARES = (0.5, 0.2, 0.05)
 _NEGLIGIBLE = 1e-9
+
+Bursts = dict[int, Array]
+"""The on-times to command in some steps of a period."""
 
 
 class Trimmer:
     """Fires one impulse in each period of `steps` steps."""
 
     def __init__(
-        self, array: ThrusterArray, wrenches: Array, steps: int, in_two: bool, may_jolt: bool
+        self, array: ThrusterArray, helms: Rows, wrenches: Array, steps: int, may_jolt: bool
     ) -> None:
         """`wrenches` has each thruster's full force and torque about the center of mass.
 
         Pulses of unequal length that outlast a step jolt the ship out of place even though their impulses
-        cancel. With `in_two` they come in two bursts, and the coast between those takes the jolts back.
+        cancel. If the helm `jolts` they come in two bursts, and the coast between those takes the jolts back.
         With `may_jolt` the jolts are too small to matter.
         """
-        self._array, self._wrenches, self._steps, self._in_two = array, wrenches, steps, in_two
+        self._array, self._helms, self._wrenches, self._steps = array, helms, wrenches, steps
+        self._period, self._in_two = steps * array.dt, bool(helms[0].jolts)
         self._may_jolt = may_jolt and steps > 1
         self._shortest = array.configuration.min_on_times
         self._longest_minimum = self._shortest[wrenches.any(axis=1)].max(initial=0.0)
-        self._bursts: dict[int, Array] = {}
+        self._bursts: Bursts = {}
 
     def plan(self, wrench: Array, reach: Array) -> bool:
         """Work out pulses whose mean over the period is this force and torque, or a share of it. `reach` is
         as in `Controls`. Returns False, and plans nothing, if even a small share needs a longer period."""
-        period = self._steps * self._array.dt
-        self._bursts = self._exact(wrench * period)
-        if not self._bursts and _load(wrench, reach) > _FULL_THRUST:
-            self._bursts = (
-                self._rounded(wrench, reach)
-                or self._exact(0.5 * wrench * period)
-                or self._exact(0.2 * wrench * period)
-            )
+        self._least_miss, self._nearest = _LAST_RESORT, Bursts()
+        impulse = wrench * self._period
+        bursts = self._exact(impulse)
+        hurried = self._in_two and math.hypot(*impulse[:3]) > _HURRIED * self._array.stack[0].mass
+        if not bursts and (hurried or _load(wrench, reach) > _FULL_THRUST):
+            bursts = self._rounded(wrench, reach, hurried)
+            for share in _LESSER_SHARES:
+                bursts = bursts or self._exact(share * impulse)
+        self._bursts = self._nearest if hurried and not bursts else bursts
         return bool(self._bursts)
-
-    def _rounded(self, wrench: Array, reach: Array) -> dict[int, Array]:
-        """The nearest whole pulses, if their error is soon undone."""
-        period = self._steps * self._array.dt
-        wanted = self._array.allocate(wrench[:3], wrench[3:]).throttles * period
-        rounded = np.maximum(wanted, self._shortest) * (wanted > 0.5 * self._shortest)
-        return (
-            {0: rounded} if _load((wanted - rounded) @ self._wrenches / period, reach) < _SOON_UNDONE else {}
-        )
-
-    def _exact(self, impulse: Array) -> dict[int, Array]:
-        """The on-times to command in each step, or none if the impulse cannot be given exactly."""
-        dt = self._array.dt
-        # Pulses that all end within one step give no jolt, so those are tried first.
-        on_times = self._burst(impulse, dt)
-        if on_times is None and self._in_two and (bursts := self._two_bursts(impulse)):
-            return bursts
-        if on_times is None and self._may_jolt:
-            on_times = self._burst(impulse, self._steps * dt)
-        return {} if on_times is None else {0: on_times}
 
     def fire(self, step: int) -> None:
         """Command what is planned for this step of the period."""
@@ -74,6 +68,28 @@ class Trimmer:
             self._array.command(
                 lengths, np.divide(on_times, lengths, out=np.ones_like(lengths), where=throttled)
             )
+
+    def _rounded(self, wrench: Array, reach: Array, hurried: bool) -> Bursts:
+        """The nearest whole pulses, if their error is soon undone and they leave a hurried ship no spin."""
+        throttles, share = self._array.allocate(wrench[:3], wrench[3:])
+        wanted = throttles * self._period
+        rounded = np.maximum(wanted, self._shortest) * (wanted > 0.5 * self._shortest)
+        if _load((wanted - rounded) @ self._wrenches / self._period, reach) >= _SOON_UNDONE:
+            return {}
+        halves = rounded, rounded - 0.5 * self._period
+        if hurried and self._rehearse(halves, share * wrench * self._period)[0] > _TOLERABLE:
+            return {}
+        return {0: rounded}
+
+    def _exact(self, impulse: Array) -> Bursts:
+        """Bursts that give the impulse exactly, if there are any."""
+        # Pulses that all end within one step give no jolt, so those are tried first.
+        on_times = self._burst(impulse, self._array.dt)
+        if on_times is None and self._in_two:
+            return self._two_bursts(impulse)
+        if on_times is None and self._may_jolt:
+            on_times = self._burst(impulse, self._period)
+        return {} if on_times is None else {0: on_times}
 
     def _burst(self, impulse: Array, limit: float, stretched: Array | None = None) -> Array | None:
         """On-times of at most `limit` that give a linear and angular impulse exactly, if there are any.
@@ -99,22 +115,30 @@ class Trimmer:
             else:
                 return np.asarray(np.minimum(on_times, limit))
 
-    def _two_bursts(self, impulse: Array) -> dict[int, Array]:
-        """Two bursts that move the ship just as `impulse` would, given in the middle of the period."""
-        middle, dt = self._steps // 2, self._array.dt
-        lateness, stretched = np.zeros((2, len(self._shortest)))
+    def _two_bursts(self, impulse: Array) -> Bursts:
+        """Two bursts that move the ship just as `impulse` would, spread over the period.
+
+        A jolt turns the ship, and its thrust with it, so the bursts are rehearsed and mended until they do.
+        """
+        impulses, stretched = np.array([np.zeros(6), impulse]), np.zeros(len(self._shortest))
+        last, gain = math.inf, 1.0
         for _ in range(_ROUNDS):
-            early = lateness @ self._wrenches / (middle * dt)
-            first = self._burst(early, middle * dt, stretched)
-            second = self._burst(impulse - early, middle * dt, stretched)
+            first, second = (self._burst(part, 0.5 * self._period, stretched) for part in impulses)
             if first is None or second is None:
                 break
-            # Each pulse's length times its mean time, as thrust is spread evenly over each step.
-            whole, part = np.divmod([first, second], dt)
-            assumed, lateness = lateness, (dt * (0.5 * dt * whole**2 + part * (whole + 0.5))).sum(axis=0)
-            if np.abs(lateness - assumed).max() < _SETTLED * lateness.max():
-                return {0: first, middle: second}
-        return {}
+            miss, mending = self._rehearse((first, second), impulse)
+            if miss < self._least_miss:
+                self._least_miss, self._nearest = miss, {0: first, self._steps // 2: second}
+            if miss < _SETTLED:
+                break
+            # Where whole corrections overshoot, smaller ones settle.
+            last, gain = miss, gain if miss < last else max(0.5 * gain, 0.25)
+            impulses += gain * mending
+        return self._nearest if self._least_miss < _TOLERABLE else {}
+
+    def _rehearse(self, bursts: tuple[Array, Array], impulse: Array) -> tuple[float, Array]:
+        rows, mending = (self._helms, self._array.stack, Body.rows(2)), np.empty((2, 6))
+        return rehearse(*rows, self._wrenches, np.array(bursts), impulse, mending, self._steps // 2), mending
 
 
 def _load(wrench: Array, reach: Array) -> float:

@@ -9,7 +9,15 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import sim3d
-from benchmarks.flight_times import FAR, NIMBLE, SIDEWAYS, best_aimed_time, has_arrived, random_approach
+from benchmarks.flight_times import (
+    COARSE,
+    FAR,
+    NIMBLE,
+    SIDEWAYS,
+    best_aimed_time,
+    has_arrived,
+    random_approach,
+)
 from benchmarks.generated_ships import layout_ship
 from sim3d.controllers import Approach, Hold, HoldAttitude, MatchSpeed, Move, StopSpin, Turn
 from sim3d.controllers.capability import Capability
@@ -31,6 +39,12 @@ def test_42_km_at_10_g_takes_little_more_than_the_least_time(world, finish, targ
     ship = world.add(NIMBLE)
     assert finish(ship, Approach(target)) <= 44
     assert has_arrived(ship, target)
+
+
+def test_42_km_with_pulses_of_a_whole_step_ends_promptly(world, finish):
+    ship = world.add(COARSE)
+    assert finish(ship, Approach(FAR)) <= 60
+    assert has_arrived(ship) and np.linalg.norm(ship.angular_velocity) < 1e-3
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -60,6 +60,11 @@ def test_generated_ships_with_very_uneven_thrust(seed):
     assert sweeps.fly(sweeps.trial_of(sweeps.generated, seed)).clean
 
 
+@pytest.mark.parametrize("seed", [9, 147, 460, 604, 627, 847])
+def test_generated_ships_that_their_own_pulses_shake(seed):
+    assert sweeps.fly(sweeps.trial_of(sweeps.generated, seed)).clean
+
+
 def test_pulses_that_cannot_be_canceled_are_a_failure():
     outcome = sweeps.fly(sweeps.trial_of(sweeps.generated, 196))
     assert "too coarse" in outcome.failure
