@@ -68,10 +68,8 @@ def corners(ship: Vessel, frame: Rows) -> tuple[Array, Array, NDArray[np.intp]]:
     """A ship's vertices in the body frame of `frame`, their radii, and where each piece starts among them."""
     pieces, body, outer = ship.shape.pieces, ship.body[0], frame[0]
     counts = [len(piece.vertices) for piece in pieces]
-    vertices = np.concatenate([np.zeros((0, 3))] + [piece.vertices for piece in pieces])
-    in_world = (vertices - body.center) @ to_matrix(quat(body.orientation)).T + (
-        body.position - outer.position
-    )
+    vertices = ship.shape.vertices[: sum(counts)] - body.center
+    in_world = vertices @ to_matrix(quat(body.orientation)).T + (body.position - outer.position)
     radii = np.repeat([piece.radius for piece in pieces], counts)
     return in_world @ to_matrix(quat(outer.orientation)) + outer.center, radii, np.cumsum([0, *counts])[:-1]
 
@@ -79,7 +77,8 @@ def corners(ship: Vessel, frame: Rows) -> tuple[Array, Array, NDArray[np.intp]]:
 def wrap(ship: Vessel, frame: Rows, normals: Array = NORMALS) -> Array:
     """For each piece of a ship and each normal, how far out the plane lies, in the frame of `frame`."""
     vertices, radii, starts = corners(ship, frame)
-    return np.maximum.reduceat(vertices @ normals.T + radii[:, None], starts)
+    heights = np.maximum.reduceat(normals @ vertices.T, starts, axis=1) + radii[starts]
+    return np.ascontiguousarray(heights.T)
 
 
 def radius_of(ship: Vessel) -> float:
@@ -104,7 +103,7 @@ def stepping_stones(ship: Vessel, frame: Rows, clearance: float) -> Array:
     vertices, radii, _ = corners(ship, frame)
     if len(vertices) == 0:
         return vertices
-    outermost = (vertices @ NORMALS.T + radii[:, None]).argmax(axis=0)
+    outermost = (np.c_[NORMALS, np.ones(len(NORMALS))] @ np.c_[vertices, radii].T).argmax(axis=1)
     close = vertices[outermost] + NORMALS * (radii[outermost, None] + 1.2 * clearance)
     middle = 0.5 * (close.min(axis=0) + close.max(axis=0))
     wide = middle + DIRECTIONS * 1.2 * np.linalg.norm(close - middle, axis=1).max()

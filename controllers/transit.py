@@ -163,16 +163,15 @@ class Transit:
         room = max(self.margin, 0.25 * (math.hypot(*self._start) - goal.spin_radius))
         goal.top_speed = speed if bend < room else 0.0
 
-    @property
-    def cruise_speed(self) -> float:
+    def _cruise_speed(self) -> float:
         speed = max(self._ship.model.settings.docking_speed, self._length / _TRIP_TIME)
         # Flying in a turning frame takes a steady sideways push.
-        spin = float(np.linalg.norm(self._target.angular_velocity))
+        spin = math.hypot(*self._target.angular_velocity)
         return min(speed, 0.4 * self.goal.acceleration / spin) if spin > 0.0 else speed
 
     def _fly_leg(self, start: Array) -> None:
         goal = self.goal
         goal.position[:], goal.overrun = self._legs[0]
         self._leg = start.tolist(), goal.position.tolist()
-        goal.radius, goal.top_speed = 0.5 * self.margin, self.cruise_speed
+        goal.radius, goal.top_speed = 0.5 * self.margin, self._cruise_speed()
         goal.top_rate = 0.0 if self._cramped else TOP_RATE

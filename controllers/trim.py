@@ -10,8 +10,10 @@ import numpy as np
 
 from sim3d.compiled import Array, Rows
 from sim3d.controllers.array import ThrusterArray
+from sim3d.controllers.helm import load
 from sim3d.controllers.rehearsal import rehearse
 from sim3d.physics.body import Body
+from sim3d.spatial import vec
 
 _ROUNDS = 24
 _SETTLED, _TOLERABLE, _LAST_RESORT = 0.2, 2.0, 100.0
@@ -46,15 +48,15 @@ class Trimmer:
         self._longest_minimum = self._shortest[wrenches.any(axis=1)].max(initial=0.0)
         self._bursts: Bursts = {}
 
-    def plan(self, wrench: Array, reach: Array) -> bool:
-        """Work out pulses whose mean over the period is this force and torque, or a share of it. `reach` is
-        as in `Controls`. Returns False, and plans nothing, if even a small share needs a longer period."""
+    def plan(self, wrench: Array) -> bool:
+        """Work out pulses whose mean over the period is this force and torque, or a share of it.
+        Returns False, and plans nothing, if even a small share needs a longer period."""
         self._least_miss, self._nearest = _LAST_RESORT, Bursts()
         impulse = wrench * self._period
         bursts = self._exact(impulse)
         hurried = self._in_two and math.hypot(*impulse[:3]) > _HURRIED * self._array.stack[0].mass
-        if not bursts and (hurried or _load(wrench, reach) > _FULL_THRUST):
-            bursts = self._rounded(wrench, reach, hurried)
+        if not bursts and (hurried or self._load(wrench) > _FULL_THRUST):
+            bursts = self._rounded(wrench, hurried)
             for share in _LESSER_SHARES:
                 bursts = bursts or self._exact(share * impulse)
         self._bursts = self._nearest if hurried and not bursts else bursts
@@ -69,12 +71,12 @@ class Trimmer:
                 lengths, np.divide(on_times, lengths, out=np.ones_like(lengths), where=throttled)
             )
 
-    def _rounded(self, wrench: Array, reach: Array, hurried: bool) -> Bursts:
+    def _rounded(self, wrench: Array, hurried: bool) -> Bursts:
         """The nearest whole pulses, if their error is soon undone and they leave a hurried ship no spin."""
         throttles, share = self._array.allocate(wrench[:3], wrench[3:])
         wanted = throttles * self._period
         rounded = np.maximum(wanted, self._shortest) * (wanted > 0.5 * self._shortest)
-        if _load((wanted - rounded) @ self._wrenches / self._period, reach) >= _SOON_UNDONE:
+        if self._load((wanted - rounded) @ self._wrenches / self._period) >= _SOON_UNDONE:
             return {}
         halves = rounded, rounded - 0.5 * self._period
         if hurried and self._rehearse(halves, share * wrench * self._period)[0] > _TOLERABLE:
@@ -140,8 +142,7 @@ class Trimmer:
         rows, mending = (self._helms, self._array.stack, Body.rows(2)), np.empty((2, 6))
         return rehearse(*rows, self._wrenches, np.array(bursts), impulse, mending, self._steps // 2), mending
 
-
-def _load(wrench: Array, reach: Array) -> float:
-    """The share of the thrusters that a force and torque take, at most."""
-    limits = np.where(wrench > 0.0, reach[0], reach[1])
-    return float((np.abs(wrench[limits > 0.0]) / limits[limits > 0.0]).sum())
+    def _load(self, wrench: Array) -> float:
+        """The share of the thrusters that a force and torque take, at most."""
+        helm = self._helms[0]
+        return load(helm.slide, vec(wrench[:3])) + load(helm.turn, vec(wrench[3:]))
