@@ -238,16 +238,18 @@ def _exchange(
 @inline_rule
 def _set_values(columns: Rows, basis: Basis, target: Seven, tolerance: float) -> tuple[Seven, float]:
     """Returns what the values give, and their sum."""
-    for j in range(len(columns)):
-        columns[j].value = columns[j].upper * (columns[j].side < 0.0)
-    for row in range(ROWS):
-        if basis.members[row] > 0:
-            value = inner(seven(basis.inverse[row]), target)
-            # Rounding must not light a thruster that has no part in the answer.
-            columns[basis.members[row] - 1].value = (
-                min(value, basis.uppers[row]) if value > tolerance else 0.0
-            )
     given, spent = NOTHING, 0.0
     for j in range(len(columns)):
-        given, spent = plus(given, seven(columns[j].entries), columns[j].value), spent + columns[j].value
+        columns[j].value = columns[j].upper * (columns[j].side < 0.0)
+        spent += columns[j].value
+    if spent > 0.0:
+        for j in range(len(columns)):
+            given = plus(given, seven(columns[j].entries), columns[j].value)
+    for row in range(ROWS):
+        if basis.members[row] > 0:
+            member: Column = columns[basis.members[row] - 1]
+            value = inner(seven(basis.inverse[row]), target)
+            # Rounding must not light a thruster that has no part in the answer.
+            member.value = min(value, basis.uppers[row]) if value > tolerance else 0.0
+            given, spent = plus(given, seven(member.entries), member.value), spent + member.value
     return given, spent
