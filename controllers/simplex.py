@@ -48,7 +48,7 @@ _MAX_MISS = 5e-7
 _MAX_CHECKS = 3
 
 
-@rule
+@inline_rule
 def solve(columns: Rows, basis: Basis, base: Seven, request: Seven) -> float:
     """Set each column's `value`, and return the share of `request` that they give on top of `base`."""
     share, grazes = _solve_within(columns, basis, base, request, _FINE)

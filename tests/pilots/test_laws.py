@@ -57,8 +57,8 @@ def test_a_trim_gives_a_hundredth_of_the_shortest_pulse_exactly(world):
     ship = world.add("capsule")
     layout = ship.thrusters.configuration
     full = wrenches(layout.positions - ship.center_of_mass, layout.directions) * layout.max_thrusts[:, None]
-    trimmer = Trimmer(ship.thrusters, full, steps=1, in_two=False, may_jolt=False)
-    assert trimmer.plan(np.array([0.8, -0.3, 0.1, 0.2, 0.0, -0.5]), np.full((2, 6), 1600.0))
+    trimmer = Trimmer(ship.thrusters, Helm.rows(1), full, steps=1, may_jolt=False)
+    assert trimmer.plan(np.array([0.8, -0.3, 0.1, 0.2, 0.0, -0.5]))
     trimmer.fire(0)
     world.step()
     assert ship.mass * ship.velocity == pytest.approx([0.08, -0.03, 0.01], abs=1e-6)
