@@ -1,6 +1,7 @@
 """Every timed job, as one table: python -m benchmarks [PART ...]
 
 It needs the peers: pip install ".[peers]". Each part has its own process, to keep their memory apart.
+The sweeps, which count successes and take options, run by themselves: python -m benchmarks.NAME
 """
 
 import importlib

@@ -2,7 +2,10 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import partial
+from unittest import mock
 
+import numba
 import numpy as np
 
 import sim3d
@@ -10,6 +13,7 @@ from benchmarks import peers
 from benchmarks.timing import ROUNDS, Job, Row, rates, versus
 from sim3d.controllers import Dock
 from sim3d.model.spec import ShipModel
+from sim3d.physics import engine, stage
 from sim3d.world import CONTACT_STEP
 
 
@@ -24,7 +28,7 @@ def scattered_ship(thrusters: int, seed: int = 1) -> ShipModel:
 def commanded(model: ShipModel, ships: int = 1, steps: int = 5000) -> Job:
     """A new random command for each ship each step, and its state read back. It counts ship steps."""
     world = sim3d.World()
-    cells = itertools.islice(itertools.product(range(10), repeat=3), ships)
+    cells = itertools.islice(itertools.product(range(100), range(10), range(10)), ships)
     fleet = [world.add(model, position=1e4 * np.array(cell)) for cell in cells]
     commands = list(peers.DT * peers.random_throttles(model, steps))
 
@@ -80,7 +84,33 @@ def allocating(model: ShipModel) -> Job:
     return job
 
 
-def capture_row(label: str, lead_in: float) -> Row:
+def engine_calls_of(job: Job) -> Job:
+    """Just the calls that a job in contact makes to pybullet, played back with none of our code between."""
+    calls = []
+
+    def noting(function):
+        def call(*arguments, **keywords):
+            calls.append(partial(function, *arguments, **keywords))
+            return calls[-1]()
+
+        return call
+
+    def noted(module):
+        functions = {k: v for k, v in vars(module).items() if getattr(v, "__module__", "") == "pybullet"}
+        return mock.patch.multiple(module, **{k: noting(v) for k, v in functions.items()})
+
+    with noted(stage), noted(engine.pybullet):
+        count = job()
+
+    def replay() -> int:
+        for call in calls:
+            call()
+        return count
+
+    return replay
+
+
+def capture_rows(label: str, lead_in: float) -> Iterator[Row]:
     """An off-center probe, coasting from `lead_in` m short of first contact to capture."""
     world = sim3d.World()
     target = world.add("station").ports["forward"]
@@ -101,8 +131,40 @@ def capture_row(label: str, lead_in: float) -> Row:
 
     ours()
     rewind()
-    speed, peer = rates(ours, peers.mujoco_capture(port, target, CONTACT_STEP, world.time))
-    return versus(f"A probe-and-drogue capture, {label}", speed, "MuJoCo", peer, 1)
+    mujoco = peers.mujoco_capture(port, target, CONTACT_STEP, world.time)
+    speed, bare, peer = rates(ours, engine_calls_of(ours), mujoco, rounds=3 * ROUNDS)
+    yield versus(f"A probe-and-drogue capture, {label}", speed, "MuJoCo", peer, 1)
+    yield versus("Its pybullet calls alone", bare, "MuJoCo", peer)
+
+
+def crowd_rows(ship: ShipModel) -> Iterator[Row]:
+    counts = 100, 300, 1000, 3000
+    costs = dict(zip(counts, 1e6 / np.array(rates(*(commanded(ship, n, 30) for n in counts))), strict=True))
+    ratio = costs[1000] / costs[100]
+    yield Row(
+        "1,000 ships in one world", f"{ratio:.2f} x the cost a ship of 100", "1.5 x", bool(ratio <= 1.5)
+    )
+    yield Row("A ship's step, by ships", ", ".join(f"{n:,}: {cost:.1f}" for n, cost in costs.items()) + " us")
+    yield Row(
+        "This machine's random read, by memory in use", ", ".join(map(read_time, (2, 4, 8, 16))) + " ns"
+    )
+
+
+@numba.njit
+def _follow_chain(chain: np.ndarray, steps: int) -> int:
+    place = 0
+    for _ in range(steps):
+        place = chain[place]
+    return place
+
+
+def read_time(megabytes: int, steps: int = 1_000_000) -> str:
+    """Shows how much of the processor's cache is really ours."""
+    lines = 8 * np.random.default_rng(0).permutation(megabytes * 2**20 // 64)
+    chain = np.zeros(8 * len(lines), np.int64)
+    chain[lines] = np.roll(lines, 1)
+    (rate,) = rates(lambda: _follow_chain(chain, steps) * 0 + steps, rounds=3)
+    return f"{megabytes} MB: {1e9 / rate:.0f}"
 
 
 def rows() -> Iterator[Row]:
@@ -116,16 +178,9 @@ def rows() -> Iterator[Row]:
     yield versus("The same to latched, with contact and shape loading", whole, "Basilisk", basilisk)
     ours, daqp = rates(allocating(ship), peers.daqp_allocation(ship, requests_for(ship)))
     yield versus("`allocate`, unrelated requests", ours, "DAQP", daqp, 3)
-    yield capture_row("from 0.3 m short of contact", 0.3)
-    yield capture_row("from first contact", 0.0)
-    hundred, thousand = rates(commanded(ship, 100, 30), commanded(ship, 1000, 30))
-    cost = hundred / thousand
-    yield Row(
-        "1,000 ships in one world",
-        f"{thousand:,.0f}/s: {cost:.2f} x the cost a ship of 100",
-        "1.5 x",
-        cost <= 1.5,
-    )
+    yield from capture_rows("from 0.3 m short of contact", 0.3)
+    yield from capture_rows("from first contact", 0.0)
+    yield from crowd_rows(ship)
     for count in (6, 24, 200):
         model = scattered_ship(count)
         ours, mujoco = rates(commanded(model, steps=200), peers.mujoco_rk4(model, steps=200))

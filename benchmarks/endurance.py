@@ -1,21 +1,16 @@
 """Memory and sanity over long use."""
 
 import itertools
-import resource
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 import sim3d
 from benchmarks import peers
-from benchmarks.timing import Row
+from benchmarks.timing import Row, peak_megabytes
 
 FLAT = 10
 """MB by which the peak may grow after the first fifth of a run."""
-
-
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def endure(label: str, world: sim3d.World, cycle: Callable[[], object], count: int) -> Row:

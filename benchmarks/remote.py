@@ -1,6 +1,6 @@
 """Time the remote protocol through a loopback socket, beside a server that only echoes.
 
-Run `python -m benchmarks.remote`. Times are by the wall clock, since two processes share the work.
+Times are by the wall clock, since two processes share the work.
 """
 
 import contextlib
@@ -85,7 +85,3 @@ def rows():
     yield (versus("On-times, a step and the state, in lock step", loop, "an echo server", bare))
     yield (Row("A whole docking in one `step` call", f"{docked:,.0f} x real time"))
     yield (Row("The same, with every step's state sent", f"{streamed:,.0f} x real time"))
-
-
-if __name__ == "__main__":
-    print(*rows(), sep="\n")

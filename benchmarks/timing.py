@@ -1,5 +1,7 @@
 """How every benchmark is timed and shown."""
 
+import resource
+import sys
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -32,6 +34,13 @@ def rates(*jobs: Job, rounds: int = ROUNDS, clock: Callable[[], float] = time.pr
             count = job()
             best[index] = max(best[index], count / (clock() - start))
     return best
+
+
+def peak_megabytes() -> float:
+    """The most memory that this process has held."""
+    return (
+        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    )
 
 
 def versus(job: str, ours: float, peer: str, theirs: float, target: float | None = None) -> Row:

@@ -50,5 +50,5 @@ def rows() -> Iterator[Row]:
         seconds = seconds_for(lambda: write_replay(Recording(folder), folder / "replay.html"))
         size = (folder / "replay.html").stat().st_size / 1e6
         yield Row("Its replay page", f"{size:.1f} MB, written in {seconds:.1f} s", "5 MB", size < 5)
-        seconds = seconds_for(lambda: write_video(Recording(folder), folder / "dock.mp4", seconds=2))
-        yield Row("Each second of its MP4", f"{seconds / 2:.1f} s")
+        seconds = seconds_for(lambda: write_video(Recording(folder), folder / "dock.mp4", seconds=15))
+        yield Row("Each second of its MP4", f"{seconds / 15:.1f} s")
