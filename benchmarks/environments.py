@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import gymnasium
 import numpy as np
 
+import sim3d  # noqa: F401 - It registers the environments.
 from benchmarks.timing import Job, Row, peak_megabytes, rates, versus
 
 COUNT = 4096
