@@ -20,8 +20,10 @@ class Common:
     """Those that would build this environment again."""
 
     def _build(self, settings: Settings, count: int | None = None, threads: int | None = None) -> None:
-        self._arena = Arena(settings)
-        self.fleet = fleet = Fleet(settings, self._arena, count, threads)
+        self._arena = arena = Arena(settings)
+        if settings.docks:
+            settings = settings.suited_to(arena.port.coupling(arena.target_port).mouth)
+        self.fleet = fleet = Fleet(settings, arena, count, threads)
         self._cameras = Cameras(fleet)
         self._has_own_rules = bool(settings.reward or settings.success or settings.failure)
         self._pixels = settings.pixels

@@ -132,14 +132,23 @@ class Settings(Spec):
             raise ValueError(f"the {self.task} task has no target ship")
         return self
 
+    def suited_to(self, mouth: float) -> "Settings":
+        """These docking settings with a distance, if they have none, for ports of this `Coupling.mouth`."""
+        if "distance" in self.start.model_fields_set:
+            return self
+        return self.starting({"distance": [d * max(1.0, mouth / _LONGEST_MOUTH) for d in _DISTANCE]})
+
     def starting(self, changes: Mapping[str, object]) -> "Settings":
         """The same settings with some of `start` changed."""
         return validated(Settings, _merged(dict(self), {"start": changes}), "sim3d environment")
 
 
+_DISTANCE = 5.0, 15.0
+_LONGEST_MOUTH = 2.0
+"""Meters. Mechanisms that overlap from farther out than this have their default starts that much farther."""
 _DOCKING = {
     "time_limit": 400.0,
-    "start": {"distance": (5, 15), "cone_deg": 30, "angle_deg": 15, "speed": 0.05, "rate_deg": 0.5},
+    "start": {"cone_deg": 30, "angle_deg": 15, "speed": 0.05, "rate_deg": 0.5},
 }
 _DEFAULTS: Named[dict[str, Any]] = Named(
     "task",

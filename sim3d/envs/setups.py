@@ -61,6 +61,7 @@ def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]
     setup.reach[:] = controls.reach.max(axis=0)
     minds["helm"], minds["goal"] = controls.helms, new_goal()
     minds["goal"]["top_speed"] = ship.model.settings.docking_speed
+    minds["goal"]["top_rate"] = math.radians(settings.bounds.rate_deg) / 2
     _suit_to_actions(minds[0], settings)
     return setups, minds
 

@@ -1,6 +1,8 @@
 """The doors from the environments into the compiled rules. Each array has one entry for each environment,
 except that `hardware` has only one while all can share it."""
 
+import numpy as np
+
 from sim3d.compiled import Array, Rows, inline_rule, kernel, prefetch, rule, threaded_kernel
 from sim3d.controllers.allocation import ArrayState
 from sim3d.controllers.pulses import start_pulse, time_pulse
@@ -60,8 +62,9 @@ def _command(
     else:
         binary = setup.action == BINARY
         for i in range(len(hardware)):
-            level = 1.0 * (action[i] > 0.5) if binary else min(max(float(action[i]), 0.0), 1.0)
-            time_pulse(hardware[i], firing[i], level, dt)
+            level = min(max(float(action[i]), 0.0), 1.0)
+            # A comparison would compile to a branch, which random actions mispredict.
+            time_pulse(hardware[i], firing[i], np.rint(level) if binary else level, dt)
     episode.steps += 1
     episode.repeats += 1
 
