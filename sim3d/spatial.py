@@ -137,12 +137,12 @@ def from_rotation_vector(a: Vec) -> Quat:
 
 @fused_rule
 def rotation_vector(q: Quat) -> Vec:
-    """The axis of the shortest form of `q`, scaled by its angle in radians."""
+    """The axis of the shortest form of a unit `q`, scaled by its angle in radians."""
     axis = (q[0], q[1], q[2])
     sine = norm(axis)
     if sine == 0.0:
         return ZERO
-    half = math.atan(sine / abs(q[3])) if q[3] != 0.0 else math.pi / 2  # Twice as quick as atan2.
+    half = math.asin(sine) if sine < 0.8 else math.acos(abs(q[3]))  # Each where it is exact; atan2 is slower.
     return scale(axis, math.copysign(2.0 * half / sine, q[3]))
 
 

@@ -161,9 +161,9 @@ def _observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, obser
         _show(observation, 15, attitude, ATTITUDE)
     if setup.task <= CAPTURE:
         spin = vec(target.angular_velocity)
+        observation[18] = observation[19] = observation[20] = 0.0
         if dot(spin, spin) > 0.0:
-            spin = unrotate(port_axes(target, setup.berth), spin)
-        _show(observation, 18, spin, FINE_RATE)
+            _show(observation, 18, unrotate(port_axes(target, setup.berth), spin), FINE_RATE)
         observation[21] = episode.engaged
     if setup.observes_health:
         first = len(observation) - len(hardware)

@@ -71,7 +71,7 @@ def test_the_expert_docks_with_faults(make, first_episodes):
     assert list(first_episodes(envs)) == [""] * 20
 
 
-@pytest.mark.parametrize("model", ["freeflyer", "corsair", "courier", "cruiser"])
+@pytest.mark.parametrize("model", ["freeflyer", "corsair", "courier", "cruiser", "dreadnought"])
 def test_the_expert_flies_other_models(make, first_episodes, model):
     for task in ("Dock", "Detumble", "Waypoint"):
         assert list(first_episodes(make(task, 4, model=model))) == [""] * 4
