@@ -26,8 +26,8 @@ from sim3d.spatial import (
     vec,
 )
 
-_LOOKAHEAD = 200.0
-"""A gap is measured out to this many steps' travel, or to twice the last run: a longer look costs more."""
+_LOOKAHEAD = 1000.0
+"""A gap is measured out to this many steps' travel, or to four times the last run: a longer look costs more."""
 
 
 class Watch(Record):
@@ -124,7 +124,7 @@ def time_clear(
         return horizon
 
     heading = scale(velocity, 1.0 / speed) if speed > 0.0 else ZERO
-    widest = math.inf if watch.gap == 0.0 else max(2.0 * watch.run, 8.0 * travel)
+    widest = math.inf if watch.gap == 0.0 else max(4.0 * watch.run, 8.0 * travel)
     enough = SKIN * 2.0 + min(widest, travel * _LOOKAHEAD)
     gap, run = shape_clearance(table, vertices, offset, turn, other_table, other_vertices, heading, enough)
     watch.gap, watch.slack = gap - SKIN, gap - SKIN - travel
