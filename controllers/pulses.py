@@ -1,9 +1,7 @@
-"""The array's checks on each on-time, and the timing that turns a wanted force and torque into pulses."""
+"""The array's checks on each on-time, and the timing that turns a throttle into pulses."""
 
-from sim3d.compiled import Rows, inline_rule, rule
-from sim3d.controllers.allocation import ArrayState, allocate, throttle_of
+from sim3d.compiled import inline_rule
 from sim3d.propulsion.rows import Firing, Hardware
-from sim3d.spatial import Vec
 
 
 @inline_rule
@@ -30,22 +28,3 @@ def time_pulse(unit: Hardware, pulse: Firing, throttle: float, dt: float) -> Non
         pulse.carry = owed - start_pulse(unit, pulse, min(owed, longest), 1.0)
     else:
         start_pulse(unit, pulse, dt if throttle > 0.0 else 0.0, throttle)
-
-
-@rule
-def steer(
-    hardware: Rows,
-    firing: Rows,
-    state: ArrayState,
-    columns: Rows,
-    center: Vec,
-    force: Vec,
-    torque: Vec,
-    main: bool,
-    dt: float,
-) -> float:
-    """Start the pulses for a body-frame force, and torque about `center`. Returns the share that is met."""
-    share = allocate(hardware, firing, state, columns, center, force, torque, main, dt)
-    for i in range(len(hardware)):
-        time_pulse(hardware[i], firing[i], throttle_of(hardware[i], columns[i]), dt)
-    return share

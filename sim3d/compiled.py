@@ -30,6 +30,7 @@ Rows: TypeAlias = NDArray[Any]
 """An array of one kind of `Record`."""
 Floats3: TypeAlias = Annotated[Array, np.dtype((np.float64, 3))]
 Floats4: TypeAlias = Annotated[Array, np.dtype((np.float64, 4))]
+Floats6: TypeAlias = Annotated[Array, np.dtype((np.float64, 6))]
 Floats3x3: TypeAlias = Annotated[Array, np.dtype((np.float64, (3, 3)))]
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}

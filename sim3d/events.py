@@ -1,5 +1,8 @@
 """What a world reports as it runs."""
 
+import math
+import weakref
+from collections import deque
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -16,6 +19,29 @@ class Event(SimpleNamespace):
     def as_dict(self) -> dict[str, Any]:
         """All fields, as plain values that JSON can hold."""
         return dict(vars(self))
+
+
+class EventLog(list[Event]):
+    """All that has happened. A user may clear it, and its followers still hear of each event once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._followers: weakref.WeakValueDictionary[int, deque[Event]] = weakref.WeakValueDictionary()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy or a pickle is a plain list."""
+        return list, (list(self),)
+
+    def report(self, event: Event) -> None:
+        self.append(event)
+        for news in self._followers.values():
+            news.append(event)
+
+    def follow(self, since: float = -math.inf) -> deque[Event]:
+        """A queue, for its holder to empty, of the events from time `since` and of all that are to come."""
+        news = deque(event for event in self if event.time >= since)
+        self._followers[id(news)] = news
+        return news
 
 
 class Contact(NamedTuple):

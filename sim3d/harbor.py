@@ -10,7 +10,7 @@ from sim3d.docking.coupling import mismatch
 from sim3d.docking.engagement import Engagement
 from sim3d.docking.latched_load import latched_load
 from sim3d.docking.port import Port
-from sim3d.events import Contact, Event
+from sim3d.events import Contact, Event, EventLog
 from sim3d.physics.solid import Solid
 from sim3d.physics.space import Space
 from sim3d.physics.touch import Spring, Touch
@@ -28,7 +28,7 @@ class Harbor:
         self.limits = limits
         self.space = Space(dt, contact_step, self)
         self.joints: list[Engagement] = []
-        self.events: list[Event] = []
+        self.events = EventLog()
         self.touches: dict[tuple[Ship | Port, Ship | Port], Touch] = {}
         """The hardest of the last step, for each two hulls or ports."""
         self._busy = False
@@ -163,7 +163,7 @@ class Harbor:
             parts = tuple(owner.name if isinstance(owner, Port) else "hull" for owner in touch.owners)
             speed = float(dot(sub(second, first), touch.normal))
             names = tuple(ship.name for ship in ships)
-            self.events.append(
+            self.events.report(
                 Event(kind="collision", time=time, ships=names, parts=parts, point=touch.point, speed=speed)
             )
         self._last_collisions[pair] = time
@@ -175,7 +175,7 @@ class Harbor:
                 name: getattr(engagement.loads, name) for name in ("peak_force", "peak_torque", "hit_stop")
             }
         ships, names = tuple(port.ship.name for port in ports), tuple(port.name for port in ports)
-        self.events.append(Event(kind=kind, time=time, ships=ships, ports=names, **fields))
+        self.events.report(Event(kind=kind, time=time, ships=ships, ports=names, **fields))
 
     def _latch(self, engagement: Engagement) -> None:
         for port in (engagement.port, engagement.target):

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from sim3d.docking.conditions import ContactLimits
 from sim3d.errors import InputError, Named, Sim3dError, number, positive
-from sim3d.events import Contact, Event
+from sim3d.events import Contact, EventLog
 from sim3d.harbor import Harbor
 from sim3d.model.loading import ModelLike, load_model
 from sim3d.model.spec import ShipModel
@@ -51,7 +51,7 @@ class World:
         self.harbor: Harbor = Harbor(
             self._dt, number("contact_step", contact_step, 1e-6, 0.05), limits or ContactLimits()
         )
-        self.events: list[Event] = self.harbor.events
+        self.events: EventLog = self.harbor.events
         self.ships: Named[Ship] = Named("ship")
         self.observers: list[Callable[[], None]] = []
         self._piloted: tuple[Ship, ...] = ()

@@ -30,7 +30,7 @@ class Gauges:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._meetings: list[Loads] = []
-        self._events_seen = 0
+        self._news = run.world.events.follow()
         run.world.observers.append(self._after_step)
 
     def judged(self, criteria: Criteria) -> Row:
@@ -43,14 +43,10 @@ class Gauges:
         return {"passed": not reason, "reason": reason, "detail": detail, **measured}
 
     def _after_step(self) -> None:
-        world = self._run.world
-        if len(world.events) > self._events_seen:
-            for event in world.events[self._events_seen :]:
-                if event.kind == "contact" and (
-                    port := world.ships[event.ships[0]].ports.get(event.ports[0])
-                ):
-                    self._meetings += [port.loads] if port.loads else []
-            self._events_seen = len(world.events)
+        while self._news:
+            event, ships = self._news.popleft(), self._run.world.ships
+            if event.kind == "contact" and (port := ships[event.ships[0]].ports.get(event.ports[0])):
+                self._meetings += [port.loads] if port.loads else []
 
     def _reason(self, cause: str) -> str:
         """Words that like failures share: those of a pilot, with no figures in them."""

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import numpy as np
 
-from sim3d.compiled import Array, Floats3, Record
+from sim3d.chance import Stream
+from sim3d.compiled import Array, Floats3, Floats6, Record
 from sim3d.controllers.allocation import ArrayState
 from sim3d.docking.conditions import Conditions, PortFrame
-from sim3d.envs.chance import Stream
 from sim3d.physics.body import Body
 from sim3d.physics.watch import Watch
 
@@ -78,7 +78,7 @@ class Setup(Record):
     berth: PortFrame  # where that must go, on the target
     port: PortFrame
     target_port: PortFrame
-    reach: Annotated[Array, np.dtype((np.float64, 6))]  # the force and torque that a wrench of 1 stands for
+    reach: Floats6  # the force and torque that a wrench of 1 stands for
     ranges: Ranges
     bounds: Sizes  # for the next episodes
     body: Body  # as built

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from sim3d.chance import Stream, normal
 from sim3d.compiled import Array, Rows, fused_rule, rule
 from sim3d.docking.conditions import port_axes, port_offset
-from sim3d.envs.chance import Stream, normal
 from sim3d.envs.rows import (
     CAPTURE,
     COLLISION,

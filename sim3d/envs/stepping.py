@@ -3,10 +3,10 @@ except that `hardware` has only one while all can share it."""
 
 import numpy as np
 
+from sim3d.chance import random_bits
 from sim3d.compiled import Array, Rows, inline_rule, kernel, prefetch, rule, threaded_kernel
 from sim3d.controllers.allocation import ArrayState
 from sim3d.controllers.pulses import start_pulse, time_pulse
-from sim3d.envs.chance import random_bits
 from sim3d.envs.rows import (
     BINARY,
     CAPTURE,
@@ -220,7 +220,7 @@ def restart(
         if setup.own_hardware:
             for i in range(len(units)):
                 units[i] = as_built[i]
-                units[i].wear_stream = random_bits(episode.luck)
+                units[i].wear_stream.state = random_bits(episode.luck)
             if episode.fault_step == 0:
                 strike(episode, units, plant)
         for _ in range(_PLACING_TRIES):

@@ -2,7 +2,6 @@
 
 import functools
 import io
-import json
 import math
 import os
 import re
@@ -53,10 +52,10 @@ def read_bytes(path: PathLike, max_bytes: int) -> bytes:
 
 
 def read_text(path: PathLike, max_bytes: int = MAX_TEXT_BYTES) -> str:
-    """A Unicode text file, without its byte-order mark and with plain line ends."""
+    """A UTF-8 text file, without its byte-order mark and with plain line ends."""
     data = read_bytes(path, max_bytes)
     try:
-        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8") from None

@@ -27,7 +27,7 @@ from sim3d.spatial import (
 )
 
 _LOOKAHEAD = 1000.0
-"""A gap is measured out to this many steps' travel, or to four times the last run: a longer look costs more."""
+"""Gaps are measured out to this many steps' travel, or four times the last run: a longer look costs more."""
 
 
 class Watch(Record):

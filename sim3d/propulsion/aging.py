@@ -1,9 +1,8 @@
 """Health that is lost with use and with time."""
 
-import numpy as np
-
-from sim3d.compiled import Rows, inline_rule, rule
-from sim3d.propulsion.rows import Hardware, Plant, refresh
+from sim3d.chance import uniform
+from sim3d.compiled import Rows, rule
+from sim3d.propulsion.rows import Plant, refresh
 
 WEAR_CHANCE = 0.01
 WEAR_LOSS = 0.01
@@ -14,14 +13,6 @@ _NEGLECT_IS_DUE = 1.0 - 1e-9
 """Seconds. Each change of health makes pilots measure the ship again, so it is not made every step."""
 
 
-@inline_rule
-def _next_random(unit: Hardware) -> float:
-    """Uniform from 0 to 1. Each thruster has a stream, so the order of their minutes does not matter."""
-    state = np.uint64(unit.wear_stream) * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    unit.wear_stream = state  # type: ignore[assignment]
-    return float(state >> np.uint64(11)) / 2.0**53
-
-
 @rule
 def wear(hardware: Rows, firing: Rows, plant: Plant) -> None:
     """Give each primary its chance of wear for every full minute that it has fired."""
@@ -29,7 +20,7 @@ def wear(hardware: Rows, firing: Rows, plant: Plant) -> None:
     for i in range(len(hardware)):
         while firing[i].fired >= WEAR_IS_DUE:
             firing[i].fired -= WEAR_PERIOD
-            if _next_random(hardware[i]) < plant.wear_chance:
+            if uniform(hardware[i].wear_stream, 0.0, 1.0) < plant.wear_chance:
                 hardware[i].health = max(0.0, hardware[i].health - WEAR_LOSS)
                 worn = True
     if worn:

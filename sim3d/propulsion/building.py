@@ -36,7 +36,7 @@ def hardware_rows(specs: Sequence[ThrusterSpec], tanks: Sequence[str], rng: np.r
         STANDARD_GRAVITY * (spec.specific_impulse or _ASSUMED_SPECIFIC_IMPULSE) for spec in specs
     ]
     rows["lag"] = [spec.ramp_time / _LAGS_PER_RAMP for spec in specs]
-    rows["wear_stream"] = rng.integers(2**64, size=len(specs), dtype=np.uint64)
+    rows["wear_stream"]["state"] = rng.integers(2**64, size=len(specs), dtype=np.uint64)
 
     errors = rng.standard_normal((len(specs), 4)).clip(-_SCATTER_LIMIT, _SCATTER_LIMIT)
     rows["gain"] = 1.0 + errors[:, 0] * [spec.thrust_scatter for spec in specs]

@@ -4,10 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from sim3d.compiled import Array, Floats3, Record, Rows, inline_rule, rule
+from sim3d.chance import Stream
+from sim3d.compiled import Array, Floats3, Floats6, Record, Rows, inline_rule, rule
 from sim3d.model.spec import MAX_TANKS
-
-Floats6 = Annotated[Array, np.dtype((np.float64, 6))]
 
 AUXILIARY_MODES = ("off", "backup", "on")
 BACKUP, ON = 1, 2
@@ -60,7 +59,7 @@ class Hardware(Record):
     lag: float  # time constant of the thrust ramp
     health: float
     auxiliary_health: float
-    wear_stream: Annotated[int, np.uint64]
+    wear_stream: Stream  # its own, so that the order of the thrusters' minutes does not matter
 
 
 class Plant(Record):

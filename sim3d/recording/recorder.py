@@ -28,7 +28,7 @@ class Recorder:
         self.folder, self._world = Path(folder), world
         self._looks: dict[Look, int] = {}
         self._encode = msgspec.json.Encoder(enc_hook=self._plain).encode
-        self._events_seen = sum(event.time < world.time for event in world.events)
+        self._news = world.events.follow(since=world.time)
         self._separator = b"\n"
         self._aside = layout.set_earlier_aside(self.folder, overwrite)
         self._note = f". The earlier recording is in {self._aside}" if self._aside else ""
@@ -77,9 +77,10 @@ class Recorder:
         self._write_events()
 
     def _write_events(self) -> None:
-        if news := self._world.events[self._events_seen :]:
+        if news := self._news:
             self._events.add(self._separator + b",\n".join(self._encode(event.as_dict()) for event in news))
-            self._events_seen, self._separator = self._events_seen + len(news), b",\n"
+            self._separator = b",\n"
+            news.clear()
 
     def _plain(self, value: Any) -> Any:
         """A look is saved when it is first seen, and is a number from then on."""

@@ -3,9 +3,11 @@
 import asyncio
 import contextlib
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
+from sim3d.events import Event
 from sim3d.remote.client import STATE_BACKLOG, Client
 from sim3d.remote.rpc import HALTED, RpcError, notification
 from sim3d.scenario.commands.flying import Coast
@@ -35,7 +37,7 @@ class Session:
     run: Run
     halted: str | None
     """Why the world cannot be stepped any further, if so."""
-    _events_told: int
+    _news: deque[Event]
 
     def __init__(self, run: Run, clock: Clock) -> None:
         self.clients: list[Client] = []
@@ -110,13 +112,11 @@ class Session:
 
     def tell_events(self) -> None:
         """Send the world's events that have not been sent yet."""
-        events = self.run.world.events
-        for event in events[self._events_told :]:
-            self._announce("event", event.as_dict())
-        self._events_told = len(events)
+        while self._news:
+            self._announce("event", self._news.popleft().as_dict())
 
     def _adopt(self, run: Run) -> None:
-        self.run, self._events_told, self._verdict_told = run, 0, False
+        self.run, self._news, self._verdict_told = run, run.world.events.follow(), False
         self.halted = None
         run.schedule.listeners.append(self._tell_job)
 

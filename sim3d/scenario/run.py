@@ -60,7 +60,7 @@ class Run:
         """The scenario's own commands, in its order."""
         self._open = set(self.jobs)
         self._fault: Verdict | None = None
-        self._events_seen = len(world.events)
+        self._news = world.events.follow(since=math.inf)
         self._end_time = scenario.duration - 1e-6 * world.dt
         self._stops_when_done = _stops_when_done(scenario)
         self._mishaps = {"collision", "limits", "latch_broke"} - set(scenario.allow)
@@ -108,10 +108,10 @@ class Run:
 
     def _after_step(self) -> None:
         world = self.world
-        if self.verdict is None and len(world.events) > self._events_seen:
-            for event in world.events[self._events_seen :]:
+        while self._news:
+            event = self._news.popleft()
+            if self.verdict is None:
                 self._judge(event)
-            self._events_seen = len(world.events)
         self.schedule.advance(now := world.time)
         if (now >= self._end_time or (self._stops_when_done and not self._open)) and self.verdict is None:
             self.verdict = self._fault or self._last_word()

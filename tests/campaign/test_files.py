@@ -114,7 +114,7 @@ def test_each_path_is_relative_to_where_it_is_written(tmp_path, monkeypatch):
     assert campaign.scenario_of(2)["ship"][2] == {"name": "r", "model": "capsule"}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_file_saved_on_windows_means_the_same(lab, encoding):
     saved = lab / "été copy.toml"
     saved.write_text(POD.replace("pod/pod", "pod\\\\pod"), encoding, newline="\r\n")

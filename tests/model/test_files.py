@@ -24,7 +24,7 @@ class Plan(Spec):
     command: list[Annotated[Turn | Move, Field(discriminator="do")]]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
 def test_toml_reads_the_same_however_it_is_saved(tmp_path, encoding, line_end):
     (tmp_path / "a.toml").write_bytes(TEXT.replace("\n", line_end).encode(encoding))
@@ -34,6 +34,7 @@ def test_toml_reads_the_same_however_it_is_saved(tmp_path, encoding, line_end):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
+        (TEXT.encode("utf-16"), "line 1: .*Save the file as UTF-8"),
         (TEXT.encode("cp1252"), "line 1: .*Save the file as UTF-8"),
         (b"a = 1\nb = one\n", "line 2.*b = one"),
         (b"a = " + b"9" * 5000, "not valid TOML"),

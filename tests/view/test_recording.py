@@ -180,3 +180,15 @@ def test_a_recording_of_format_1_still_opens():
     assert last.position == pytest.approx((0.5 * 0.25 * 0.2**2, 0, 0))
     with Renderer(32, 32) as renderer:
         assert renderer.draw(recording[-1], free_camera(last))[16, 16].min() > 30
+
+
+def test_clearing_the_worlds_events_loses_none_from_the_recording(tmp_path):
+    with sim3d.World() as world:
+        for y, start in ((0, 2), (50, 4), (100, 6)):
+            world.add("freeflyer", position=(0, y, 0))
+            world.add("freeflyer", position=(start, y, 0), velocity=(-1, 0, 0))
+        with Recorder(world, tmp_path):
+            for _ in range(70):
+                world.step()
+                world.events.clear()
+    assert [event.kind for event in Recording(tmp_path).events] == ["collision"] * 3

@@ -39,7 +39,7 @@ class _Narrator:
     def __init__(self, run: Run, live: Live) -> None:
         self._run, self._live = run, live
         self._stages: dict[Job, str] = {}
-        self._events_told = self._lines = 0
+        self._news, self._lines = run.world.events.follow(), 0
         self._next_refresh = 0.0
 
     def note_job(self, job: Job) -> None:
@@ -59,7 +59,7 @@ class _Narrator:
 
     def after_step(self) -> None:
         run = self._run
-        if len(run.world.events) > self._events_told:
+        if self._news:
             self._tell_events()
         for name, job in run.schedule.piloted.items():
             stage = getattr(job.pilot, "stage", "")
@@ -79,10 +79,9 @@ class _Narrator:
         return line
 
     def _tell_events(self) -> None:
-        events = self._run.world.events
-        for event in events[self._events_told :]:
+        while self._news:
+            event = self._news.popleft()
             self._say(event.time, _described(event), "red" if event.kind == "collision" else "bold")
-        self._events_told = len(events)
 
     def _say(self, when: float, text: str, style: str | None = None) -> None:
         self._lines += 1

@@ -1,4 +1,4 @@
-"""Random streams for compiled code. Each environment has its own, so threads cannot change its luck."""
+"""Random streams for compiled code. Each user has its own, so that threads cannot change its luck."""
 
 import math
 from typing import Annotated
