@@ -32,8 +32,8 @@ class EventLog(list[Event]):
         """A copy or a pickle is a plain list."""
         return list, (list(self),)
 
-    def report(self, event: Event) -> None:
-        self.append(event)
+    def append(self, event: Event) -> None:
+        super().append(event)
         for news in self._followers.values():
             news.append(event)
 

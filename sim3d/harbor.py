@@ -163,7 +163,7 @@ class Harbor:
             parts = tuple(owner.name if isinstance(owner, Port) else "hull" for owner in touch.owners)
             speed = float(dot(sub(second, first), touch.normal))
             names = tuple(ship.name for ship in ships)
-            self.events.report(
+            self.events.append(
                 Event(kind="collision", time=time, ships=names, parts=parts, point=touch.point, speed=speed)
             )
         self._last_collisions[pair] = time
@@ -175,7 +175,7 @@ class Harbor:
                 name: getattr(engagement.loads, name) for name in ("peak_force", "peak_torque", "hit_stop")
             }
         ships, names = tuple(port.ship.name for port in ports), tuple(port.name for port in ports)
-        self.events.report(Event(kind=kind, time=time, ships=ships, ports=names, **fields))
+        self.events.append(Event(kind=kind, time=time, ships=ships, ports=names, **fields))
 
     def _latch(self, engagement: Engagement) -> None:
         for port in (engagement.port, engagement.target):

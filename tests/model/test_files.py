@@ -43,7 +43,7 @@ def test_toml_reads_the_same_however_it_is_saved(tmp_path, encoding, line_end):
         (b"a." * 500_000 + b"a = 1", "nested more than 32"),
         (b"#" * 3_000_000, "limit of 2 MB"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_bad_toml_is_refused_with_the_cause(tmp_path, data, message):
     (tmp_path / "a.toml").write_bytes(data)
