@@ -128,7 +128,8 @@ class Controls:
         if step == 0:
             exact = self._must_trim or (self.at_rest and self._can_trim)
             self._trimming = exact and not (self.uses_main and self._force.any())
-            if self._trimming and not self._trimmer.plan(np.append(self._force, self._torque)):
+            insist = self.failed_trims > _MAX_STRETCH
+            if self._trimming and not self._trimmer.plan(np.append(self._force, self._torque), insist):
                 if self._must_trim and self.reach.all():
                     self.failed_trims += 1
                     self._stretch = min(self._stretch + 1, _MAX_STRETCH)

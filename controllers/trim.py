@@ -22,7 +22,6 @@ _FULL_THRUST, _SOON_UNDONE = 0.4, 0.15
 """Loads, as shares of the thrusters' reach."""
 _HURRIED = 1.0
 """A ship that asks for this many m/s in a period is not docking, and any fair plan will do."""
-_LESSER_SHARES = (0.5, 0.2, 0.05)
 _NEGLIGIBLE = 1e-9
 
 Bursts = dict[int, Array]
@@ -48,18 +47,25 @@ class Trimmer:
         self._longest_minimum = self._shortest[wrenches.any(axis=1)].max(initial=0.0)
         self._bursts: Bursts = {}
 
-    def plan(self, wrench: Array) -> bool:
+    def plan(self, wrench: Array, insist: bool = False) -> bool:
         """Work out pulses whose mean over the period is this force and torque, or a share of it.
-        Returns False, and plans nothing, if even a small share needs a longer period."""
+        Returns False, and plans nothing, if even a small share needs a longer period. With `insist`
+        there is no longer one to be had, and any fair plan will do."""
         self._least_miss, self._nearest = _LAST_RESORT, Bursts()
         impulse = wrench * self._period
-        bursts = self._exact(impulse)
+        self._bursts = self._exact(impulse)
+        if self._bursts:
+            return True
         hurried = self._in_two and math.hypot(*impulse[:3]) > _HURRIED * self._array.stack[0].mass
-        if not bursts and (hurried or self._load(wrench) > _FULL_THRUST):
-            bursts = self._rounded(wrench, hurried)
-            for share in _LESSER_SHARES:
-                bursts = bursts or self._exact(share * impulse)
-        self._bursts = self._nearest if hurried and not bursts else bursts
+        insist, saturated = insist or hurried, self._load(wrench) > _FULL_THRUST
+        if not (insist or saturated):
+            return False
+        rounded, is_calm = self._rounded(wrench)
+        bursts = rounded if is_calm else self._exact(0.5 * impulse)
+        # Braking is planned with half the thrust, so a shaky plan is safer than one with less.
+        bursts = bursts or (rounded if saturated and not hurried else {})
+        bursts = bursts or self._exact(0.2 * impulse) or self._exact(0.05 * impulse)
+        self._bursts = bursts or (self._nearest if insist else {})
         return bool(self._bursts)
 
     def fire(self, step: int) -> None:
@@ -71,17 +77,15 @@ class Trimmer:
                 lengths, np.divide(on_times, lengths, out=np.ones_like(lengths), where=throttled)
             )
 
-    def _rounded(self, wrench: Array, hurried: bool) -> Bursts:
-        """The nearest whole pulses, if their error is soon undone and they leave a hurried ship no spin."""
+    def _rounded(self, wrench: Array) -> tuple[Bursts, bool]:
+        """The nearest whole pulses, if their error is soon undone, and whether they leave the ship calm."""
         throttles, share = self._array.allocate(wrench[:3], wrench[3:])
         wanted = throttles * self._period
         rounded = np.maximum(wanted, self._shortest) * (wanted > 0.5 * self._shortest)
         if self._load((wanted - rounded) @ self._wrenches / self._period) >= _SOON_UNDONE:
-            return {}
-        halves = rounded, rounded - 0.5 * self._period
-        if hurried and self._rehearse(halves, share * wrench * self._period)[0] > _TOLERABLE:
-            return {}
-        return {0: rounded}
+            return {}, False
+        halves, impulse = (rounded, rounded - 0.5 * self._period), share * wrench * self._period
+        return {0: rounded}, not self._in_two or self._rehearse(halves, impulse)[0] < _TOLERABLE
 
     def _exact(self, impulse: Array) -> Bursts:
         """Bursts that give the impulse exactly, if there are any."""

@@ -60,7 +60,7 @@ def test_generated_ships_with_very_uneven_thrust(seed):
     assert sweeps.fly(sweeps.trial_of(sweeps.generated, seed)).clean
 
 
-@pytest.mark.parametrize("seed", [9, 147, 460, 604, 627, 847])
+@pytest.mark.parametrize("seed", [9, 147, 460, 604, 627, 681, 847, 2168])
 def test_generated_ships_that_their_own_pulses_shake(seed):
     assert sweeps.fly(sweeps.trial_of(sweeps.generated, seed)).clean
 
