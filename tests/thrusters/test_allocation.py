@@ -13,12 +13,14 @@ NONE = (0, 0, 0)
 
 @pytest.mark.parametrize("family", oracle.FAMILIES)
 def test_share_and_cost_match_highs(family):
-    assert oracle.worst_errors(family, 3 if family is oracle.crowded else 12).max() < 1e-6
+    errors, grazing = oracle.worst_errors(family, 3 if family is oracle.crowded else 12)
+    assert errors.max() < 1e-6 and grazing == 0
 
 
 def test_published_layouts_match_highs(public_files):
     paths = sorted((public_files / "layouts").glob("*.json"))
-    assert max(oracle.worst_errors(oracle.published(path), 8).max() for path in paths) < 1e-6
+    for errors, grazing in [oracle.worst_errors(oracle.published(path), 8) for path in paths]:
+        assert errors.max() < 1e-6 and grazing == 0
 
 
 @settings(max_examples=40)
