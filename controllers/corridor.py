@@ -51,6 +51,7 @@ _AXIAL_PACE, _LATERAL_PACE = 15.0, 12.0
 """Seconds in which the speed over what remains would cover it."""
 _CLEAR_BELOW, _WAIT_ABOVE, _ABORT_ABOVE = 0.4, 0.6, 0.9
 """Shares of the contact limits."""
+_TOO_FAST = 1.25
 
 
 class Corridor(Record):
@@ -209,10 +210,11 @@ def final_approach(helm: Helm, corridor: Corridor, body: Body, target: Body) -> 
         )
         _judge(corridor, strain, closing)
 
+    # A ship that shakes when it fires coasts in at the right speed, and pushes only if it is all but stopped.
     last_moments = corridor.distance < 0.25 * corridor.mouth + 2.0 * helm.period * closing
-    # A ship that shakes when it fires coasts in, and pushes only if it has been all but stopped.
     stalled = corridor.touching and closing < 0.5 * corridor.least_speed
-    if helm.jolts and last_moments and corridor.cleared and corridor.stop_at == 0.0 and not stalled:
+    coasts = helm.jolts and last_moments and closing < _TOO_FAST * corridor.contact_speed and not stalled
+    if coasts and corridor.cleared and corridor.stop_at == 0.0:
         return ZERO, ZERO
 
     # Precision costs propellant, and matters only at the end.
