@@ -98,6 +98,12 @@ class Controls:
         _set_precision(helm, helm.slide, max(speed, _FINEST_SPEED), _POSITION_TOLERANCE)
         _set_precision(helm, helm.turn, max(rate, min(_FINEST_RATE, _FINEST_SPEED * per_arm)), angle)
 
+    def take_more_care(self) -> bool:
+        """Have the next `survey` choose rehearsed periods. Returns False if that would change nothing."""
+        helps = self._must_trim and not self.helm.jolts
+        self._stretch += helps
+        return bool(helps)
+
     def allow_for_noise(self, speed: float, position: float, rate: float, angle: float) -> None:
         """Leave alone errors as small as these, which navigation cannot tell from none."""
         for channel, band, tolerance in ((self.helm.slide, speed, position), (self.helm.turn, rate, angle)):

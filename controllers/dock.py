@@ -228,7 +228,11 @@ class Dock(Autopilot):
             self._give_up(f"it backed off {MAX_RETRIES + 1} times, and could not arrive within the limits")
         elif not corridor.cleared:
             self._nearest, self._waited = math.inf, self._waited + self._review_seconds
-            if self._waited > self._patience():
+            if self._waited <= self._patience():
+                return
+            if self._controls.take_more_care():
+                self._waited, self._version = 0.0, -1
+            else:
                 self._give_up("the ship cannot be held steady enough to arrive within the contact limits")
         elif stop_at > 0.0 or distance < self._nearest - _PROGRESS:
             self._nearest, self._seconds = distance, 0.0

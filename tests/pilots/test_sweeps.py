@@ -69,3 +69,7 @@ def test_pulses_that_cannot_be_canceled_are_a_failure():
     outcome = sweeps.fly(sweeps.trial_of(sweeps.generated, 196))
     assert "too coarse" in outcome.failure
     assert not outcome.collided
+
+
+def test_a_ship_that_rocks_at_the_gate_takes_more_care():
+    assert sweeps.fly(sweeps.trial_of(sweeps.generated, 5033)).clean
