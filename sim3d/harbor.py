@@ -31,6 +31,7 @@ class Harbor:
         self.events = EventLog()
         self.touches: dict[tuple[Ship | Port, Ship | Port], Touch] = {}
         """The hardest of the last step, for each two hulls or ports."""
+        self._unreported: list[Event] = []
         self._busy = False
         self._dt = dt
         self._breakable: list[Engagement] = []
@@ -50,7 +51,20 @@ class Harbor:
             self.touches, self._struck = {}, {}
         self.space.advance()
         if self._busy or self.joints:
-            self._finish_step()
+            self._close_step()
+
+    def finish_step(self, first: Ship, second: Ship, left: float, until_touch: bool) -> None:
+        """See `Space.finish_step`."""
+        self.space.finish_step(first.solid, second.solid, left, until_touch)
+        self._report()
+
+    def rewind(self, steps: int) -> None:
+        """Set the clock, and forget all that has touched. No ships may be latched."""
+        for engagement in self.joints:
+            engagement.enter("over")
+        for memory in (self.joints, self.events, self.touches, self._last_collisions):
+            memory.clear()
+        self.space.steps = steps
 
     def spring(self, touch: Touch) -> Spring | None:
         first, second = touch.owners
@@ -83,7 +97,7 @@ class Harbor:
                 owner.engagement.loads.hit_stop = True
         self._collide(touch, ships, time)
 
-    def _finish_step(self) -> None:
+    def _close_step(self) -> None:
         """Close the hard latches that are ready, and break those that are overloaded."""
         for engagement in self._breakable.copy():
             if engagement.coupling.breaks(*self.load_on(engagement.target)):
@@ -97,6 +111,13 @@ class Harbor:
             k: t for k, t in self._last_collisions.items() if t > self.space.time - _QUIET_TIME
         }
         self._busy = bool(self.joints or self._breakable or self.touches)
+        self._report()
+
+    def _report(self) -> None:
+        """Islands are stepped one after another, so their events are not found in order."""
+        for event in sorted(self._unreported, key=lambda event: event.time):
+            self.events.append(event)
+        self._unreported.clear()
 
     def load_on(self, port: Port) -> tuple[Array, Array]:
         side = [ship.solid for ship in _linked(port.ship, cut=port)]
@@ -106,10 +127,12 @@ class Harbor:
         )
 
     def undock(self, engagement: Engagement, speed: float) -> None:
+        self.space.check_open()
         if engagement.phase == "latched":
             self._unlatch(engagement, "parting")
         engagement.part(speed)
         self._announce(engagement, "undocked", self.space.time)
+        self._report()
 
     def add(self, ship: Ship) -> None:
         self.space.add(ship.solid)
@@ -127,6 +150,7 @@ class Harbor:
                     self._announce(engagement, "undocked", self.space.time)
                 engagement.enter("over")
         self.joints[:] = [joint for joint in self.joints if joint.phase != "over"]
+        self._report()
 
     def replace_solid(self, ship: Ship, solid: Solid) -> None:
         """Give a ship a new shape."""
@@ -163,7 +187,7 @@ class Harbor:
             parts = tuple(owner.name if isinstance(owner, Port) else "hull" for owner in touch.owners)
             speed = float(dot(sub(second, first), touch.normal))
             names = tuple(ship.name for ship in ships)
-            self.events.append(
+            self._unreported.append(
                 Event(kind="collision", time=time, ships=names, parts=parts, point=touch.point, speed=speed)
             )
         self._last_collisions[pair] = time
@@ -175,7 +199,7 @@ class Harbor:
                 name: getattr(engagement.loads, name) for name in ("peak_force", "peak_torque", "hit_stop")
             }
         ships, names = tuple(port.ship.name for port in ports), tuple(port.name for port in ports)
-        self.events.append(Event(kind=kind, time=time, ships=ships, ports=names, **fields))
+        self._unreported.append(Event(kind=kind, time=time, ships=ships, ports=names, **fields))
 
     def _latch(self, engagement: Engagement) -> None:
         for port in (engagement.port, engagement.target):

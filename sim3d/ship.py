@@ -200,6 +200,7 @@ class Ship:
 
     def lose_part(self, name: str) -> None:
         """Lose a link, and the links, thrusters, tanks' propellant and ports on it. They leave the world."""
+        self.world.check_has(self)
         lost = [self.parts[name]]
         if lost[0].parent is None:
             raise InputError(f"{name!r} is the root link of {self.name}, which cannot be lost")

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.docking.conditions import ContactLimits
-from sim3d.errors import InputError, Named, Sim3dError, number, positive
+from sim3d.errors import InputError, Named, number, positive
 from sim3d.events import Contact, EventLog
 from sim3d.harbor import Harbor
 from sim3d.model.loading import ModelLike, load_model
 from sim3d.model.spec import ShipModel
+from sim3d.physics.space import Space
 from sim3d.ship import Ship
 from sim3d.spatial import IDENTITY, ZERO
 
@@ -51,13 +52,13 @@ class World:
         self.harbor: Harbor = Harbor(
             self._dt, number("contact_step", contact_step, 1e-6, 0.05), limits or ContactLimits()
         )
+        self._space: Space = self.harbor.space
         self.events: EventLog = self.harbor.events
         self.ships: Named[Ship] = Named("ship")
         self.observers: list[Callable[[], None]] = []
         self._piloted: tuple[Ship, ...] = ()
         self._told: set[tuple[str, str]] = set()
         self._ships_added: int = 0
-        self._closed: bool = False
 
     def __enter__(self) -> Self:
         return self
@@ -72,7 +73,7 @@ class World:
     @property
     def time(self) -> float:
         """Seconds since the start."""
-        return self.harbor.space.time
+        return self._space.time
 
     @property
     def limits(self) -> ContactLimits:
@@ -93,7 +94,7 @@ class World:
         angular_velocity: ArrayLike = ZERO,
     ) -> Ship:
         """Add a ship from a stock name, a URDF file or a model. The values mean what `Ship`'s do."""
-        self._check_open()
+        self._space.check_open()
         loaded = load_model(model)
         if len(self.ships) >= MAX_SHIPS:
             raise InputError(f"A world holds at most {MAX_SHIPS} ships")
@@ -112,19 +113,23 @@ class World:
 
     def remove(self, ship: Ship) -> None:
         """Take a ship out. Any ship that was docked to it flies on."""
-        self._check_open()
-        if not isinstance(ship, Ship) or self.ships.get(ship.name) is not ship:
-            raise InputError(
-                f"{ship!r} is not a ship of this world. Its ships: {', '.join(self.ships) or 'none'}"
-            )
+        self.check_has(ship)
         self.harbor.remove(ship)
         del self.ships[ship.name]
         self.note_pilot(ship)
 
+    def check_has(self, ship: Ship) -> None:
+        """Raise an error unless this world is open and `ship` is in it."""
+        self._space.check_open()
+        if not isinstance(ship, Ship) or self.ships.get(ship.name) is not ship:
+            raise InputError(
+                f"{ship!r} is not a ship of this world. Its ships: {', '.join(self.ships) or 'none'}"
+            )
+
     def step(self) -> None:
         """Advance by one control step: pilots, then thrusters, then motion and contact, then latches."""
-        if self._closed:
-            self._check_open()
+        if self._space.closed:
+            self._space.check_open()
         for ship in self._piloted:
             if (pilot := ship.pilot) is not None:
                 pilot.update(ship, self._dt)
@@ -147,8 +152,7 @@ class World:
 
     def close(self) -> None:
         """Free the engine. Ships can still be read."""
-        self._closed = True
-        self.harbor.space.close()
+        self._space.close()
 
     def note_pilot(self, ship: Ship) -> None:
         """For a ship's use: its pilot has changed."""
@@ -157,10 +161,6 @@ class World:
             self._piloted = (
                 (*self._piloted, ship) if flown else tuple(s for s in self._piloted if s is not ship)
             )
-
-    def _check_open(self) -> None:
-        if self._closed:
-            raise Sim3dError("This world is closed")
 
     def _unused_name(self, stem: str) -> str:
         name, count = stem, len(self.ships)

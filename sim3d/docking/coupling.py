@@ -68,7 +68,7 @@ def mismatch(port: PortSpec, target: PortSpec) -> str | None:
     """Why two ports cannot dock, or None if they can."""
     if _MATES[port.kind] != target.kind:
         return f"a {port.kind} docks with a {_MATES[port.kind]}, not with a {target.kind}"
-    active, passive = _active_first(port, target)
+    active, passive = _probe_first(port, target)
     sizes = f"{active.diameter:g} m and {passive.diameter:g} m across"
     if port.kind == "ring":
         return f"the rings are {sizes}" if abs(active.fit / passive.fit - 1) > _RING_MISMATCH else None
@@ -89,7 +89,7 @@ def couple(
 
     A stiffness or damping is that of the pair: where both ports give one, the lesser holds.
     """
-    active, passive = _active_first(port, target)
+    active, passive = _probe_first(port, target)
     reduced = mass * target_mass / (mass + target_mass)
     usual = reduced * max(_MIN_FREQUENCY, _STOPPING_SPEED / active.travel) ** 2
     stiffness = _least(port.stiffness, target.stiffness, usual)
@@ -113,7 +113,7 @@ def couple(
     )
 
 
-def _active_first(port: PortSpec, target: PortSpec) -> tuple[Mechanism, Mechanism]:
+def _probe_first(port: PortSpec, target: PortSpec) -> tuple[Mechanism, Mechanism]:
     active, passive = (target, port) if port.kind == "drogue" else (port, target)
     return mechanism_for(active), mechanism_for(passive)
 

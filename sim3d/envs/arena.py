@@ -45,14 +45,9 @@ class Arena:
 
     def take_up(self, episode: Rows, steps: int) -> None:
         """Forget what went on here before, and set the clock and the ports as in a one-row `Episode`."""
-        harbor = self.harbor
-        if harbor.joints:
-            harbor.cast_off(list(self.ship.ports.values()))
-        harbor.space.steps = steps
+        self.harbor.rewind(steps)
         if episode["engaged"][0]:
-            harbor.resume(self.port, self.target_port, episode["within_since"].item())
-        harbor.events.clear()
-        harbor.touches.clear()
+            self.harbor.resume(self.port, self.target_port, episode["within_since"].item())
 
     def finish_step(self, left: float) -> None:
         """Have the engine fly the last `left` seconds of a control step, under the bodies' present thrust.
@@ -60,7 +55,7 @@ class Arena:
         Unless the task goes on to capture, it stops as soon as anything touches.
         """
         assert self.target is not None
-        self.harbor.space.finish_step(self.ship.solid, self.target.solid, left, not self._to_capture)
+        self.harbor.finish_step(self.ship, self.target, left, not self._to_capture)
 
     def judge(self, episode: Rows) -> bool:
         """Note in a one-row `Episode` what touched in the last step. Returns whether that has ended it."""

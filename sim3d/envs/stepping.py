@@ -23,7 +23,7 @@ from sim3d.envs.scoring import assess
 from sim3d.envs.starts import place, renew, strike
 from sim3d.physics.body import Body, fly_free
 from sim3d.physics.gap import SKIN, relative_pose, shape_clearance
-from sim3d.physics.watch import still_clear, time_clear
+from sim3d.physics.watch import spend_slack, time_clear
 from sim3d.propulsion.burn import burn
 from sim3d.spatial import ZERO
 
@@ -164,7 +164,7 @@ def _fly(
             if episode.engaged:
                 clear = 0.0
             elif setup.task > CAPTURE or (
-                not episode.target_moves and still_clear(episode.watch, body, left)
+                not episode.target_moves and spend_slack(episode.watch, body, left)
             ):
                 clear = left
             else:

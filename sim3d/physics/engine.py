@@ -75,6 +75,10 @@ class Engine:
             self._step_length = seconds
             pybullet.setTimeStep(seconds, self.client)
 
+    def set_solver_rounds(self, most: int) -> None:
+        """The contact solver stops sooner once it has converged."""
+        pybullet.setPhysicsEngineParameter(numSolverIterations=most, physicsClientId=self.client)
+
     def add_bare_body(self, position: Vec) -> int:
         """A body that has inertia but cannot be touched. Many in one place slow the engine all the same."""
         body: int = pybullet.createMultiBody(1.0, basePosition=position, physicsClientId=self.client)

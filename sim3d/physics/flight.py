@@ -42,11 +42,12 @@ class Flight:
         for solid in self._twins:
             if solid not in held:
                 (spinning if solid.steps_needed(self._dt) > 1 else steady).append(solid)
-        self._at_full_step = bool(steady) and not spinning
         if steady:
             self._stop([*held, *spinning])
             self._engine.set_step_length(self._dt)
-            self._step([self._twins[solid] for solid in steady], self._dt)
+            if not self._step([self._twins[solid] for solid in steady], self._dt):
+                steady, spinning = [], steady + spinning  # One is within rounding of the limit.
+        self._at_full_step = bool(steady) and not spinning
         if spinning:
             self._stop([*held, *steady])
             self._spin(spinning)

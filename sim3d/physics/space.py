@@ -1,5 +1,6 @@
 """All the solids of one world, and the step that moves them."""
 
+from sim3d.errors import Sim3dError
 from sim3d.physics.contact import ContactSolver
 from sim3d.physics.flight import Flight
 from sim3d.physics.island import Island
@@ -20,6 +21,7 @@ class Space:
         self._stacks: list[Stack] = []
         self.overlapping = self._proximity.overlapping
         self.steps = 0
+        self.closed = False
 
     @property
     def time(self) -> float:
@@ -49,7 +51,13 @@ class Space:
         for solid in stack.members:
             self.add(solid)
 
+    def check_open(self) -> None:
+        """The engine gives a closed client's number to the next, so a call would reach another world."""
+        if self.closed:
+            raise Sim3dError("This world is closed")
+
     def close(self) -> None:
+        self.closed = True
         self._flight.close()
         if self._solver:
             self._solver.close()

@@ -18,6 +18,7 @@ from sim3d.spatial import IDENTITY, quat
 
 _MAX_PARKED = 8
 _PARKING_PITCH = 1e13
+_LEAST_ROUNDS, _ROUNDS_PER_RATIO, _MOST_ROUNDS = 50, 20, 100_000
 _SMALL_CHANGE = 0.005
 """The engine is not told of a smaller change in stiffness or damping."""
 _TOO_SOFT, _TOO_HARD = 0.95, 1.015
@@ -63,7 +64,11 @@ class Stage:
             }
             self._places = {link: place for place, link in self._links.items()}
             self.twins = [TouchableTwin(at.handle, solid.body, at.row) for solid, at in self._cast.items()]
-            self._mass_unit = min(float(twin.row["mass"][0]) for twin in self.twins)
+            masses = sorted(float(twin.row["mass"][0]) for twin in self.twins)
+            self._mass_unit = masses[0]
+            # Each round passes a blow through a light body between two heavy ones only by their mass ratio.
+            rounds = _ROUNDS_PER_RATIO * masses[-2] / masses[0]
+            self.engine.set_solver_rounds(int(min(max(rounds, _LEAST_ROUNDS), _MOST_ROUNDS)))
             for twin in self.twins:
                 mass, moments = twin.row["mass"][0], twin.row["moments"][0]
                 self.engine.set_mass(twin.handle, mass / self._mass_unit, moments / self._mass_unit)

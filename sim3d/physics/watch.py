@@ -142,10 +142,11 @@ def time_clear(
 
 
 @inline_rule
-def still_clear(watch: Watch, body: Body, horizon: float) -> bool:
-    """A quick check to try before `time_clear`, for the next `horizon` seconds after those last asked about.
+def spend_slack(watch: Watch, body: Body, horizon: float) -> bool:
+    """Take the next `horizon` seconds' travel off the slack, and return whether any is left.
 
-    It holds only if the other body is at rest, and nothing but thrust has moved this one.
+    This is quicker than `time_clear`, but holds only if the other body is at rest, and nothing but thrust
+    has moved this one.
     """
     watch.speed += _surface_acceleration(body, watch.reach) * horizon
     watch.slack -= watch.speed * horizon

@@ -129,3 +129,14 @@ def test_a_seed_repeats_through_contact(make, count):
 
     first, _, again = fly(7), fly(20), fly(7)
     np.testing.assert_allclose(again, first, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", [131, 754, 894])
+def test_an_episode_ends_the_same_whatever_was_flown_before(make, seed):
+    start = {"distance": (1, 2), "speed": (1, 3), "cone_deg": 90, "angle_deg": 100}
+    env = make("Dock", port="aft", action="wrench", start=start)
+    for _ in range(2):
+        env.reset(seed=seed)
+        while not any((step := env.step(np.zeros(6)))[2:4]):
+            pass
+        assert step[4]["failure"] == "collision"

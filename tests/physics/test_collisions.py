@@ -132,3 +132,23 @@ def test_the_gap_is_a_tight_lower_bound_on_the_true_distance(seed, apart):
     gap = gap_between(bodies[0], shapes[0], bodies[1], shapes[1]) + 2 * MARGIN
     assert gap <= distance + 1e-6
     assert gap < 0 if distance < 1e-9 else gap > (0.99 if distance < 0.5 else 0.3) * distance
+
+
+@pytest.mark.parametrize("speed", [0.1, 5])
+def test_a_light_ship_is_not_crushed_into_two_heavy_ones(world, speed):
+    world.add(cube(2, 15e3))
+    world.add(cube(0.3, 10), position=(1.16, 0, 0))
+    world.add(cube(2, 15e3), position=(2.32, 0, 0), velocity=(-speed, 0, 0))
+    depths = []
+    for _ in range(10):
+        world.step()
+        depths += [contact.depth for contact in world.contacts]
+    assert max(depths) < 0.0015
+
+
+def test_the_events_of_one_step_are_in_order_of_time(world):
+    for y, gap in ((0, 0.08), (50, 0.02)):
+        world.add(cube(), position=(0, y, 0))
+        world.add(cube(), position=(2 + gap, y, 0), velocity=(-1, 0, 0))
+    world.step()
+    assert [event.time for event in world.events] == pytest.approx([0.02, 0.08], abs=0.002)

@@ -176,3 +176,21 @@ def test_one_ships_fast_spin_changes_no_other_ships_flight():
             world.run(5)
             ends.append([*ship.position, *ship.orientation])
     assert ends[0] == pytest.approx(ends[1], abs=1e-13)
+
+
+def test_a_ship_of_a_closed_world_cannot_disturb_the_next_world():
+    with sim3d.World() as closed:
+        target = closed.add("station").ports["forward"]
+        port = closed.add("capsule", position=(-80, 0, 0)).ports["nose"]
+        port.arrive(target)
+        assert closed.run(60, until=lambda: port.docked_to)
+    with sim3d.World() as world:
+        ship = world.add("capsule", position=(100, 0, 0), velocity=(1, 0, 0))
+        for change in (port.undock, lambda: port.ship.lose_part("nose")):
+            with pytest.raises(sim3d.Sim3dError, match="closed"):
+                change()
+        world.run(1)
+        assert ship.position[0] == pytest.approx(101)
+        world.remove(ship)
+        with pytest.raises(sim3d.Sim3dError, match="not a ship of this world"):
+            ship.lose_part("nose")
