@@ -18,6 +18,7 @@ import numpy as np
 import torch
 from stable_baselines3 import PPO
 
+from sim3d.compiled import on_first_compile
 from sim3d.envs.sb3 import SB3VecEnv
 
 KEYWORDS = {"action": "wrench", "action_repeat": 5, "threads": 1}
@@ -78,6 +79,7 @@ def main() -> None:
     parser.add_argument("--save", type=Path, help="write the trained model to this file")
     options = parser.parse_args()
     task = options.task
+    on_first_compile(lambda: print("Compiling, on the first run only...", flush=True))
 
     curve = []
 

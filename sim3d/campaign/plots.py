@@ -47,7 +47,6 @@ _MAX_CELLS = 40
 _MAX_RATE_PLOTS = 6
 _MAX_LABELS = 24
 _RUNS_PER_CELL = 12
-_WIDE_RANGE = 50
 _NOISE = 1e-4
 """A condition whose values all lie within this was not varied."""
 
@@ -156,7 +155,7 @@ def _rates(results: Results) -> Iterator[Axes]:
 
 
 def _loads(results: Results) -> Iterator[Axes]:
-    table, peak = results.table, results.peak("peak_force")
+    table, peak = results.table, results.true_peak("peak_force")
     if peak is None or not results.histories:
         return
     axes = _axes("time since first contact (s)", "force (N)")
@@ -172,13 +171,9 @@ def _loads(results: Results) -> Iterator[Axes]:
     axes.set(xlim=(0, longest), xticks=[float(f"{longest * s:.1g}") for s in (0, 0.02, 0.1, 0.3, 0.65)])
     axes.xaxis.set_major_formatter("{x:g}")
     axes.legend(frameon=False, loc="upper right")
-    # A blow on a hard stop would flatten all the others.
-    if peak[0] > _WIDE_RANGE * np.nanmin(table["peak_force"]) > 0:
-        axes.set(yscale="log", ylim=(np.nanmin(table["peak_force"]) / 50, 2 * peak[0]))
-        axes.minorticks_off()
     yield axes
 
-    touched = ~np.isnan(table["peak_force"])
+    touched = ~np.isnan(table["peak_force"]) & ~results.blows()
     passed = table["passed"][touched]
     for across, up in (
         ("closing_speed", "peak_force"),

@@ -52,8 +52,10 @@ def _write_report(results: Results) -> None:
 
 def _spans(results: Results) -> list[tuple[str, str, list[float], int]]:
     """Each quantity's unit, its least, median, 99th percentile and most, and the run that had the most."""
-    return [
-        (name, unit, np.nanpercentile(results.table[name], [0, 50, 99, 100]).tolist(), peak[1])
-        for name, unit in QUANTITIES.items()
-        if (peak := results.peak(name))
-    ]
+    spans = []
+    for name, unit in QUANTITIES.items():
+        among = ~results.blows() if name.startswith("peak_") else True
+        if peak := results.peak(name, among):
+            values = np.where(among, results.table[name], np.nan)
+            spans.append((name, unit, np.nanpercentile(values, [0, 50, 99, 100]).tolist(), peak[1]))
+    return spans

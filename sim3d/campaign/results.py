@@ -8,7 +8,7 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +36,16 @@ SAMPLE_HISTORIES = 100
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@])")
 
 
+def _is_blow(measured: Mapping[str, Any]) -> Any:
+    """For one run, or for a table of them. With no meeting of ports there is no peak to doubt."""
+    return measured["hit_stop"] | ((measured["collisions"] > 0) & (measured["peak_force"] > 0))
+
+
 class Results:
     """`table` has a column (a numpy array) for each key, and a row for each recorded run, in order.
 
-    What a run did not measure is NaN. `histories` holds the force of the first runs and of the hardest hit.
+    What a run did not measure is NaN. `histories` holds the force of the first runs and of the hardest,
+    among those with true loads.
     """
 
     def __init__(self, folder: PathLike) -> None:
@@ -56,7 +62,7 @@ class Results:
         for row in read_journal(self.folder):
             if 1 <= (run := row["run"]) <= size:
                 _fill(columns, row)
-                if history := row.get("history"):
+                if (history := row.get("history")) and not _is_blow(row):
                     hardest = max(hardest, (row["peak_force"], run, history), key=lambda found: found[:2])
                     if run <= SAMPLE_HISTORIES:
                         self.histories[run] = history
@@ -121,8 +127,7 @@ class Results:
 
     def blows(self) -> Column:
         """Which runs' peaks are not true loads."""
-        table = self.table
-        blows: Column = table["hit_stop"] | ((table["collisions"] > 0) & (table["peak_force"] > 0))
+        blows: Column = _is_blow(self.table)
         return blows
 
     def true_peak(self, name: str) -> tuple[float, int] | None:
@@ -139,8 +144,8 @@ class Results:
         if (blows := self.blows()).any():
             notes.append(
                 f"In {blows.sum()} of the runs a mechanism hit its hard stop or a hull was struck. "
-                "The peak of such a blow is an impulse over one contact step, and not a true load, so the "
-                "greatest force and torque leave those runs out."
+                "The peak of such a blow is an impulse over one contact step, and not a true load, so "
+                "the figures and pictures of peak loads leave those runs out."
             )
         return notes
 

@@ -12,6 +12,8 @@ from sim3d.spatial import Quat, Vec, add, compose, conjugate, cross, quat, rotat
 
 FACING: Quat = (0.0, 0.0, 1.0, 0.0)
 """The orientation of a port in the frame of the port that it is mated with."""
+_ROUNDING = 1e-9
+"""An arrival that was set just on a limit is within it."""
 
 
 class PortFrame(Record):
@@ -68,9 +70,9 @@ class ContactLimits(Spec):
 @rule
 def breaches(conditions: Conditions, bounds: Conditions) -> int:
     """One bit, by its place in `Conditions`, for each condition that is outside `ContactLimits.bounds`."""
-    found = 2 if conditions.closing_speed < bounds[0] else 0
+    found = 2 if conditions.closing_speed < bounds[0] - _ROUNDING else 0
     for place in range(1, len(bounds)):
-        if abs(conditions[place]) > bounds[place]:
+        if abs(conditions[place]) > bounds[place] + _ROUNDING:
             found |= 1 << place
     return found
 

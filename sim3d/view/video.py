@@ -93,8 +93,9 @@ def _captioned(picture: Image.Image, frame: film.Frame, ship: Figure | None) -> 
     if ship:
         lines.insert(0, f"{ship.name}: {ship.stage.replace('_', ' ') or 'coasting'}")
         if docking := ship.docking:
-            closing = quantity(docking.conditions.closing_speed, "m/s")
-            lines += [f"range {quantity(docking.range, 'm')}", f"closing {closing}"]
+            # Not the closing speed, which is along the target's axis and misleads on the way round to it.
+            speed = math.hypot(docking.conditions.closing_speed, docking.conditions.lateral_speed)
+            lines += [f"range {quantity(docking.range, 'm')}", f"relative speed {quantity(speed, 'm/s')}"]
         else:
             spin = math.degrees(math.hypot(*ship.angular_velocity))
             lines += [f"speed {quantity(math.hypot(*ship.velocity), 'm/s')}", f"spin {spin:.1f} deg/s"]

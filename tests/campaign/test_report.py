@@ -92,6 +92,8 @@ def test_a_blow_on_the_hard_stop_and_a_grid_cut_short_are_pointed_out(tmp_path):
     page = (tmp_path / "report.html").read_text()
     assert blow in page
     assert f"Greatest force<b>{results.row(1)['peak_force']:,.0f} N</b>in run 1<" in page
+    assert f"{results.row(2)['peak_force']:,.0f}" not in page
+    assert list(results.histories) == [1]
 
 
 def test_the_csv_file_keeps_every_digit(reference):

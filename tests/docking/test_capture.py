@@ -180,3 +180,10 @@ def test_ports_that_do_not_match_are_refused_with_the_reason(world, own, other, 
     station, capsule = world.add("station"), world.add("capsule", position=(-80, 0, 0))
     with pytest.raises(sim3d.Sim3dError, match=reason):
         capsule.ports[own].arrive(station.ports[other])
+
+
+@pytest.mark.parametrize("speed", [0.05, 0.1])
+def test_an_arrival_just_on_a_limit_is_within_it(world, meet, kind, speed):
+    meet(world, kind, closing_speed=speed, pitch_yaw_deg=4)
+    world.run(0.2)
+    assert world.events[0].exceeded == []
