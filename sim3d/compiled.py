@@ -34,6 +34,8 @@ Floats6: TypeAlias = Annotated[Array, np.dtype((np.float64, 6))]
 Floats3x3: TypeAlias = Annotated[Array, np.dtype((np.float64, (3, 3)))]
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_LINE = 64
+"""Bytes in a line of the processor's cache."""
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^from sim3d\.([\w.]+) import", re.MULTILINE)
 _entry_points: dict[tuple[object, ...], Callable[..., Any]] = {}
@@ -142,8 +144,8 @@ def _fetch_line(_: object, address: Any) -> Any:
 def prefetch(rows: Rows, index: int, size: int = 0) -> None:
     """Have the processor start to load `rows[index]`, or its first `size` bytes. Any index is harmless."""
     start = rows.ctypes.data + index * rows.strides[0]
-    for offset in range(0, size or rows.strides[0], 64):
-        _fetch_line(start + offset)
+    for line in range(start & -_LINE, start + (size or rows.strides[0]), _LINE):
+        _fetch_line(line)
 
 
 def on_first_compile(notify: Callable[[], None]) -> None:
