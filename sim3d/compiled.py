@@ -144,8 +144,8 @@ def _fetch_line(_: object, address: Any) -> Any:
 def prefetch(rows: Rows, index: int, size: int = 0) -> None:
     """Have the processor start to load `rows[index]`, or its first `size` bytes. Any index is harmless."""
     start = rows.ctypes.data + index * rows.strides[0]
-    for line in range(start & -_LINE, start + (size or rows.strides[0]), _LINE):
-        _fetch_line(line)
+    for offset in range(0, (size or rows.strides[0]) + _LINE - 1, _LINE):  # It may start in mid-line.
+        _fetch_line(start + offset)
 
 
 def on_first_compile(notify: Callable[[], None]) -> None:

@@ -126,13 +126,13 @@ def advance(
             continue
         # A large batch does not fit the cache. These two places leave time for the next rows to arrive.
         prefetch(plants, n + 2, _PLANT_HEAD)
-        prefetch(episodes, n + 1)
-        prefetch(bodies, n + 1)
-        prefetch(targets, n + 1)
+        prefetch(episodes, n + 2)
+        prefetch(bodies, n + 2)
+        prefetch(targets, n + 2)
         episode: Episode = episodes[n]
         units, plant, body, target = hardware[n * setup.own_hardware], plants[n], bodies[n], targets[n]
         if _fly(setup, episode, (units, firing[n], plant, body), target, shapes, actions[n]):
-            prefetch(firing, n + 1)
+            prefetch(firing, n + 2)
             reward, cost = assess(setup, episode, units, plant, body, target, observations[n])
             results[REWARD, n], results[COST, n], results[IMPULSE, n] = reward, cost, episode.impulse
             outcomes[n] = episode.outcome

@@ -82,12 +82,12 @@ def shape_clearance(
     heading: Vec,
     enough: float,
 ) -> Clearance:
-    """The clearance, up to `enough` m, of a shape placed by `turn` and `offset` in another's frame."""
+    """The clearance of a shape placed by `turn` and `offset` in another's frame. It looks to `enough` m."""
     whole: PieceRow = table[0]
     center = add(offset, rotate(turn, vec(whole.center)))
     apart = norm(sub(center, vec(other_table[0].center))) - whole.bound - other_table[0].bound
     if apart > min(enough, whole.bound):
-        return min(apart, enough), min(apart, enough)
+        return apart, apart
     first, last, low, high = _within_reach(whole, offset, turn, other_table, enough)
     gap = run = enough
     # Mechanisms come last and are mostly the nearest, which rules the rest out sooner.

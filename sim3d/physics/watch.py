@@ -26,8 +26,9 @@ from sim3d.spatial import (
     vec,
 )
 
-_LOOKAHEAD = 1000.0
-"""Gaps are measured out to this many steps' travel, or four times the last run: a longer look costs more."""
+_STEPS_AHEAD, _RADII_AHEAD, _RUNS_AHEAD = 8.0, 0.5, 4.0
+"""A gap is measured to so many steps' travel or, if more, to the lesser of so many radii and so many times
+the last run. A longer look must try more pieces."""
 
 
 class Watch(Record):
@@ -124,8 +125,8 @@ def time_clear(
         return horizon
 
     heading = scale(velocity, 1.0 / speed) if speed > 0.0 else ZERO
-    widest = math.inf if watch.gap == 0.0 else max(4.0 * watch.run, 8.0 * travel)
-    enough = SKIN * 2.0 + min(widest, travel * _LOOKAHEAD)
+    widest = math.inf if watch.gap == 0.0 else _RUNS_AHEAD * watch.run
+    enough = 2.0 * SKIN + max(_STEPS_AHEAD * travel, min(_RADII_AHEAD * whole.bound, widest))
     gap, run = shape_clearance(table, vertices, offset, turn, other_table, other_vertices, heading, enough)
     watch.gap, watch.slack = gap - SKIN, gap - SKIN - travel
     put(watch.center, center)
