@@ -25,11 +25,15 @@ def scattered_ship(thrusters: int, seed: int = 1) -> ShipModel:
     return builder.build()
 
 
+def spread_fleet(world: sim3d.World, model: ShipModel, ships: int) -> list[sim3d.Ship]:
+    cells = itertools.islice(itertools.product(range(100), range(10), range(10)), ships)
+    return [world.add(model, position=1e4 * np.array(cell)) for cell in cells]
+
+
 def commanded(model: ShipModel, ships: int = 1, steps: int = 5000) -> Job:
     """A new random command for each ship each step, and its state read back. It counts ship steps."""
     world = sim3d.World()
-    cells = itertools.islice(itertools.product(range(100), range(10), range(10)), ships)
-    fleet = [world.add(model, position=1e4 * np.array(cell)) for cell in cells]
+    fleet = spread_fleet(world, model, ships)
     commands = list(peers.DT * peers.random_throttles(model, steps))
 
     def one() -> int:
@@ -137,13 +141,35 @@ def capture_rows(label: str, lead_in: float) -> Iterator[Row]:
     yield versus("Its pybullet calls alone", bare, "MuJoCo", peer)
 
 
+def unstepped(model: ShipModel, ships: int, steps: int) -> Job:
+    """The least that a crowd can cost: each ship is commanded, and bare bodies are stepped in pybullet."""
+    fleet, bare = spread_fleet(sim3d.World(), model, ships), engine.Engine()
+    bodies = [bare.add_bare_body(tuple(ship.position)) for ship in fleet]
+    commands = list(peers.DT * peers.random_throttles(model, steps))
+
+    def job() -> int:
+        for command in commands:
+            for ship in fleet:
+                ship.thrusters.command(command)
+            for body in bodies:
+                engine.set_velocity(body, (1.0, 2.0, 3.0), (0.01, 0.02, 0.03), bare.client)
+            engine.step(bare.client)
+            for body in bodies:
+                engine.get_pose(body, bare.client)
+        return steps * ships
+
+    return job
+
+
 def crowd_rows(ship: ShipModel) -> Iterator[Row]:
     counts = 100, 300, 1000, 3000
     costs = dict(zip(counts, 1e6 / np.array(rates(*(commanded(ship, n, 30) for n in counts))), strict=True))
+    few, many = 1e6 / np.array(rates(unstepped(ship, 100, 30), unstepped(ship, 1000, 30)))
     ratio = costs[1000] / costs[100]
     yield Row(
         "1,000 ships in one world", f"{ratio:.2f} x the cost a ship of 100", "1.5 x", bool(ratio <= 1.5)
     )
+    yield Row("Its commands and pybullet calls alone", f"{many / few:.2f} x: {few:.1f} and {many:.1f} us")
     yield Row("A ship's step, by ships", ", ".join(f"{n:,}: {cost:.1f}" for n, cost in costs.items()) + " us")
     yield Row(
         "This machine's random read, by memory in use", ", ".join(map(read_time, (2, 4, 8, 16))) + " ns"

@@ -139,8 +139,8 @@ def _load(
         column.cost = unit.cost
         column.upper = 0.0 if column.excluded | (unit.main & (not main)) else unit.available
         # What is left of a pilot's own pulse is less than the minimum, and was asked for in earlier steps.
-        left = firing[i].time_left
-        if unit.fault == STUCK_ON or (dt > NO_STEP and left > unit.min_on_time):
+        left = firing[i].time_left if dt > NO_STEP else 0.0
+        if unit.fault == STUCK_ON or left > unit.min_on_time:
             duty = 1.0 if unit.fault == STUCK_ON else firing[i].throttle * min(left / dt, 1.0)
             push = scale(vec(unit.direction), duty * unit.available)
             force = add(force, push) if unit.fault == STUCK_ON else force

@@ -2,7 +2,7 @@
 
 import math
 
-from sim3d.compiled import Array, Record, Rows, rule, threaded_kernel
+from sim3d.compiled import Array, Record, Rows, prefetch, rule, threaded_kernel
 from sim3d.controllers.allocation import ArrayState, greatest
 from sim3d.controllers.corridor import Corridor, final_approach, line_up
 from sim3d.controllers.helm import Helm, load
@@ -100,6 +100,11 @@ def advise(
     """Write the expert's action for each environment from `first` up to `last`."""
     setup: Setup = setups[0]
     for n in range(first, last):
+        prefetch(plants, n + 1)
+        prefetch(minds, n + 1)
+        prefetch(episodes, n + 1)
+        prefetch(bodies, n + 1)
+        prefetch(targets, n + 1)
         episode: Episode = episodes[n]
         units, plant, body, action = hardware[n * setup.own_hardware], plants[n], bodies[n], actions[n]
         if not episode.briefed:

@@ -1,6 +1,6 @@
 """From wrench actions to throttles, through the array's own allocator."""
 
-from sim3d.compiled import Array, Rows, inline_rule, rule, threaded_kernel
+from sim3d.compiled import Array, Rows, inline_rule, prefetch, rule, threaded_kernel
 from sim3d.controllers.allocation import NO_STEP, ArrayState, allocate, throttle_of
 from sim3d.envs.rows import Setup
 from sim3d.physics.body import Body
@@ -51,6 +51,8 @@ def allocate_all(
     """`fill_throttles` for each environment from `first` up to `last`."""
     setup: Setup = setups[0]
     for n in range(first, last):
+        prefetch(plants, n + 1)
+        prefetch(bodies, n + 1)
         action, units = actions[n], hardware[n * setup.own_hardware]
         force = _asked(setup, action, 0), _asked(setup, action, 1), _asked(setup, action, 2)
         torque = _asked(setup, action, 3), _asked(setup, action, 4), _asked(setup, action, 5)
