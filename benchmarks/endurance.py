@@ -7,19 +7,19 @@ import numpy as np
 
 import sim3d
 from benchmarks import peers
-from benchmarks.timing import Row, peak_megabytes
+from benchmarks.timing import Row, megabytes
 
 FLAT = 10
-"""MB by which the peak may grow after the first fifth of a run."""
+"""MB by which memory may grow after the first fifth of a run."""
 
 
 def endure(label: str, world: sim3d.World, cycle: Callable[[], object], count: int) -> Row:
     with world:
         for number in range(count):
             if number == count // 5:
-                settled = peak_megabytes()
+                settled = megabytes()
             cycle()
-        growth = peak_megabytes() - settled
+        growth = megabytes() - settled
         finite = all(np.isfinite([*ship.position, *ship.orientation]).all() for ship in world.ships.values())
     result = f"{growth:+.1f} MB, {'no NaN' if finite else 'NaN'}"
     return Row(f"{count:,} {label}", result, "flat", finite and growth < FLAT)

@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 
 import sim3d  # noqa: F401 - It registers the environments.
-from benchmarks.timing import Job, Row, peak_megabytes, rates, versus
+from benchmarks.timing import Job, Row, megabytes, rates, versus
 
 COUNT = 4096
 WHOLE_EPISODES = 650
@@ -62,7 +62,8 @@ def speed() -> Iterator[Row]:
             f"`{task}-v0` x {COUNT}, flown by the expert", expert, "MuJoCo rollout", theirs, targets[1]
         )
     jobs = (batch_job("Dock", False, threads=threads, steps=300) for threads in (1, 2))
-    one, two = rates(*jobs, rounds=4, clock=time.perf_counter)
+    # Many rounds, since the host of a virtual machine often puts two threads that wait on one core.
+    one, two = rates(*jobs, rounds=15, clock=time.perf_counter)
     yield versus(f"`Dock-v0` x {COUNT}, random actions, two threads", two, "one thread", one, 1.7)
     ours, theirs = rates(single_job(), peers.basilisk(ship))
     yield versus("One `Dock-v0` through `gymnasium.make`", ours, "Basilisk", theirs, 3)
@@ -73,18 +74,18 @@ def _growth() -> None:
     batch, env = batch_job("Dock", False, steps=1250), gymnasium.make("sim3d/Dock-v0")
     batch()
     env.reset(seed=0)
-    warm = peak_megabytes()
+    warm = megabytes()
     batch(), batch()
-    stepped = peak_megabytes()
+    stepped = megabytes()
     for _ in range(10_000):
         env.reset()
         env.step(env.action_space.sample())
-    print(stepped - warm, peak_megabytes() - stepped)
+    print(stepped - warm, megabytes() - stepped)
 
 
 def _large() -> None:
     batch_job("Dock", True, 65_536, steps=3)()
-    print(peak_megabytes())
+    print(megabytes(peak=True))
 
 
 def _apart(part: str) -> list[float]:
@@ -95,7 +96,7 @@ def _apart(part: str) -> list[float]:
 
 def memory() -> Iterator[Row]:
     (steps, resets), (peak,) = _apart("_growth"), _apart("_large")
-    grown = f"+{steps:.0f} MB over 1e7 steps, +{resets:.0f} MB over 1e4 resets"
+    grown = f"{steps:+.0f} MB over 1e7 steps, {resets:+.0f} MB over 1e4 resets"
     yield Row("Memory of `Dock-v0`", grown, "flat", steps + resets < 10)
     yield Row("65,536 `Dock-v0` environments, whole process", f"{peak:.0f} MB", "1 GB", peak <= 1000)
 

@@ -1,9 +1,8 @@
 """How every benchmark is timed and shown."""
 
-import resource
-import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 Job = Callable[[], int]
@@ -36,11 +35,11 @@ def rates(*jobs: Job, rounds: int = ROUNDS, clock: Callable[[], float] = time.pr
     return best
 
 
-def peak_megabytes() -> float:
-    """The most memory that this process has held."""
-    return (
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    )
+def megabytes(peak: bool = False) -> float:
+    """The memory that this process holds, or the most that it has held, on Linux."""
+    # `getrusage` would begin at the peak of the parent process.
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return int(status["VmHWM" if peak else "VmRSS"].split()[0]) * 1024 / 1e6
 
 
 def versus(job: str, ours: float, peer: str, theirs: float, target: float | None = None) -> Row:

@@ -9,7 +9,8 @@ import functools
 import hashlib
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_type_hints
 
@@ -17,7 +18,7 @@ import numba
 import numpy as np
 import platformdirs
 from llvmlite import ir
-from numba.core import cgutils, event
+from numba.core import cgutils, compiler, event
 from numba.core.typing import templates as typing_templates
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
@@ -33,13 +34,34 @@ Floats4: TypeAlias = Annotated[Array, np.dtype((np.float64, 4))]
 Floats6: TypeAlias = Annotated[Array, np.dtype((np.float64, 6))]
 Floats3x3: TypeAlias = Annotated[Array, np.dtype((np.float64, (3, 3)))]
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _LINE = 64
 """Bytes in a line of the processor's cache."""
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^from sim3d\.([\w.]+) import", re.MULTILINE)
 _entry_points: dict[tuple[object, ...], Callable[..., Any]] = {}
 _rules: list[object] = []
+
+
+class _RowCompiler(compiler.Compiler):  # type: ignore[misc]
+    """Leaves loops unvectorized. Over records that takes gathers, which halve the speed of 64 thrusters."""
+
+    def compile_extra(self, function: Any) -> Any:
+        with _configured("LOOP_VECTORIZE", 0):
+            return super().compile_extra(function)
+
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "pipeline_class": _RowCompiler}
+
+
+@contextmanager
+def _configured(setting: str, value: object) -> Iterator[None]:
+    """numba's settings are the whole process's, so the user's own are put back."""
+    users_own = getattr(numba.config, setting)
+    setattr(numba.config, setting, value)
+    try:
+        yield
+    finally:
+        setattr(numba.config, setting, users_own)
 
 
 class _RuleType(numba.types.Dispatcher):  # type: ignore[misc]
@@ -95,17 +117,19 @@ def fused_rule(function: F) -> F:
     return rule(function, forceinline=True, fastmath={"contract", "arcp"})
 
 
-def kernel(function: F, nogil: bool = False) -> F:
+def kernel(function: F, **options: object) -> F:
     """Compile `function` on its first call, and keep the result in the user's cache folder."""
     # numba notices edits only to a function's own file, so the folder is named after all that it imports.
     source = Path(cast(str, sys.modules[function.__module__].__file__))
     users_folder = numba.config.CACHE_DIR
     root = Path(users_folder) if users_folder else platformdirs.user_cache_path("sim3d") / "compiled"
-    numba.config.CACHE_DIR = str(root / _fingerprint(source))
-    try:
-        return cast(F, numba.njit(cache=True, nogil=nogil, no_cfunc_wrapper=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    with _configured("CACHE_DIR", str(root / _fingerprint(source))):
+        return cast(F, numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS | options)(function))
+
+
+def array_kernel(function: F) -> F:
+    """A `kernel` whose loops run over plain numbers, and so gain by being vectorized."""
+    return kernel(function, pipeline_class=compiler.Compiler)
 
 
 def threaded_kernel(function: F) -> F:

@@ -4,7 +4,7 @@ except that `hardware` has only one while all can share it."""
 import numpy as np
 
 from sim3d.chance import random_bits
-from sim3d.compiled import Array, Rows, inline_rule, kernel, prefetch, rule, threaded_kernel
+from sim3d.compiled import Array, Rows, array_kernel, inline_rule, kernel, prefetch, rule, threaded_kernel
 from sim3d.controllers.allocation import ArrayState
 from sim3d.controllers.pulses import start_pulse, time_pulse
 from sim3d.envs.rows import (
@@ -36,7 +36,7 @@ _LEAST_SLICE = 0.0005
 """Seconds. Ships that are sure to stay apart for less than this are handed to the engine."""
 
 
-@kernel
+@array_kernel
 def all_finite(actions: Array) -> bool:
     """Whether a flat array holds no NaN and no infinity."""
     bad = 0
