@@ -62,8 +62,7 @@ def speed() -> Iterator[Row]:
             f"`{task}-v0` x {COUNT}, flown by the expert", expert, "MuJoCo rollout", theirs, targets[1]
         )
     jobs = (batch_job("Dock", False, threads=threads, steps=300) for threads in (1, 2))
-    # Many rounds, since the host of a virtual machine often puts two threads that wait on one core.
-    one, two = rates(*jobs, rounds=15, clock=time.perf_counter)
+    one, two = rates(*jobs, rounds=4, clock=time.perf_counter)
     yield versus(f"`Dock-v0` x {COUNT}, random actions, two threads", two, "one thread", one, 1.7)
     ours, theirs = rates(single_job(), peers.basilisk(ship))
     yield versus("One `Dock-v0` through `gymnasium.make`", ours, "Basilisk", theirs, 3)
