@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
 
-from sim3d.controllers.array import ThrusterArray
+from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.model.mass import MassProperties
 from sim3d.model.spec import ConvexPiece, Part, ShipModel, ThrusterSpec
 from sim3d.physics.body import new_body

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 import sim3d
-from sim3d.controllers.push import Push
+from sim3d.controllers.pilots.push import Push
 from sim3d.docking.arrival import Arrival
 from sim3d.world import CONTACT_STEP
 

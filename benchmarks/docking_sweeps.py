@@ -14,7 +14,7 @@ import numpy as np
 import sim3d
 from benchmarks.generated_ships import has_full_control, random_direction, random_ship, target_for
 from sim3d.controllers import Dock, Navigation
-from sim3d.controllers.routing import NORMALS, wrap
+from sim3d.controllers.planning.routing import NORMALS, wrap
 
 NOISY = Navigation(
     position_noise=0.03, velocity_noise=0.01, attitude_noise_deg=0.3, rate_noise_deg=0.05, delay=1

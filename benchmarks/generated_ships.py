@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sim3d.controllers.array import ThrusterArray
-from sim3d.controllers.controls import Controls
+from sim3d.controllers.actuation.actuator import Controls
+from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.model.mass import MassProperties
 from sim3d.model.spec import ConvexPiece, Part, PortSpec, ShipModel, ThrusterSpec
 from sim3d.physics.body import new_body

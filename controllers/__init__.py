@@ -4,14 +4,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sim3d.controllers.approach import Approach, MatchSpeed
-    from sim3d.controllers.dock import Dock
-    from sim3d.controllers.maneuver import Maneuver
-    from sim3d.controllers.navigation import Navigation
+    from sim3d.controllers.navigation.tracking import Navigation
+    from sim3d.controllers.pilots.approach import Approach, MatchSpeed
+    from sim3d.controllers.pilots.dock import Dock
+    from sim3d.controllers.pilots.maneuver import Maneuver
+    from sim3d.controllers.pilots.pose import Hold, HoldAttitude, Move, StopSpin, Turn
+    from sim3d.controllers.pilots.push import Push
+    from sim3d.controllers.pilots.undock import Undock
     from sim3d.controllers.protocol import Pilot
-    from sim3d.controllers.push import Push
-    from sim3d.controllers.simple import Hold, HoldAttitude, Move, StopSpin, Turn
-    from sim3d.controllers.undock import Undock
 
 __all__ = [
     "Approach",
@@ -28,7 +28,8 @@ __all__ = [
     "Turn",
     "Undock",
 ]
-_MODULES = ("protocol", "dock", "simple", "approach", "maneuver", "push", "undock")
+_PILOT_MODULES = ("dock", "pose", "approach", "maneuver", "push", "undock")
+_MODULES = ("protocol", "navigation.tracking", *(f"pilots.{name}" for name in _PILOT_MODULES))
 
 
 def __getattr__(name: str) -> Any:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.compiled import Array, bound
-from sim3d.controllers.allocation import NO_STEP, new_columns
-from sim3d.controllers.array import ThrusterArray
-from sim3d.controllers.array_kernels import find_throttles, refresh_all
+from sim3d.controllers.allocation.allocator import NO_STEP, new_columns
+from sim3d.controllers.array.kernels import find_throttles, refresh_all
+from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.errors import MAX_MAGNITUDE, Named
 from sim3d.propulsion.building import wrenches
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array, Rows
-from sim3d.controllers.array import ThrusterArray
+from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.docking.port import Port
 from sim3d.errors import InputError, Named, number, positive, unit_vector, vector
 from sim3d.hull import build_meshes, build_shape, model_shape

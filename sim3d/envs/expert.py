@@ -3,10 +3,10 @@
 import math
 
 from sim3d.compiled import Array, Record, Rows, prefetch, rule, threaded_kernel
-from sim3d.controllers.allocation import ArrayState, greatest
-from sim3d.controllers.corridor import Corridor, final_approach, line_up
-from sim3d.controllers.helm import Helm, load
-from sim3d.controllers.pose import Goal, reach_pose, stop_spin
+from sim3d.controllers.allocation.allocator import ArrayState, greatest
+from sim3d.controllers.guidance.corridor import Corridor, final_approach, line_up
+from sim3d.controllers.guidance.pose import Goal, reach_pose, stop_spin
+from sim3d.controllers.guidance.steering import Helm, load
 from sim3d.envs.rows import BINARY, CAPTURE, DETUMBLE, ON_TIME, WRENCH, Episode, Setup
 from sim3d.envs.wrench import fill_throttles
 from sim3d.physics.body import Body

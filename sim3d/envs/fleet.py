@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from sim3d.compiled import Rows, bound, unchecked
-from sim3d.controllers.allocation import ArrayState, new_columns
-from sim3d.controllers.array_kernels import refresh_all
+from sim3d.controllers.allocation.allocator import ArrayState, new_columns
+from sim3d.controllers.array.kernels import refresh_all
 from sim3d.envs.arena import Arena
 from sim3d.envs.expert import Mind, advise
 from sim3d.envs.rows import Episode

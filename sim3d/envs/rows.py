@@ -6,7 +6,7 @@ import numpy as np
 
 from sim3d.chance import Stream
 from sim3d.compiled import Array, Floats3, Floats6, Record
-from sim3d.controllers.allocation import ArrayState
+from sim3d.controllers.allocation.allocator import ArrayState
 from sim3d.docking.conditions import Conditions, PortFrame
 from sim3d.physics.body import Body
 from sim3d.physics.watch import Watch

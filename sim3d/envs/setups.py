@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from sim3d.compiled import Rows
-from sim3d.controllers.controls import Controls
-from sim3d.controllers.corridor import LAG, new_corridor
-from sim3d.controllers.helm import GENTLE
-from sim3d.controllers.pose import new_goal
+from sim3d.controllers.actuation.actuator import Controls
+from sim3d.controllers.guidance.corridor import LAG, new_corridor
+from sim3d.controllers.guidance.pose import new_goal
+from sim3d.controllers.guidance.steering import GENTLE
 from sim3d.docking.conditions import FACING
 from sim3d.envs.arena import Arena
 from sim3d.envs.expert import Mind

@@ -4,7 +4,7 @@ import math
 
 from sim3d.chance import Stream, direction, random_bits, uniform, whole_within, within
 from sim3d.compiled import Array, Rows, rule
-from sim3d.controllers.allocation import ArrayState
+from sim3d.controllers.allocation.allocator import ArrayState
 from sim3d.docking.conditions import FACING, port_axes
 from sim3d.envs.rows import FLYING, Episode, Setup
 from sim3d.physics.body import Body, invert_inertia, point_motion, set_angular_velocity

@@ -5,8 +5,8 @@ import numpy as np
 
 from sim3d.chance import random_bits
 from sim3d.compiled import Array, Rows, array_kernel, inline_rule, kernel, prefetch, rule, threaded_kernel
-from sim3d.controllers.allocation import ArrayState
-from sim3d.controllers.pulses import start_pulse, time_pulse
+from sim3d.controllers.allocation.allocator import ArrayState
+from sim3d.controllers.array.pulses import start_pulse, time_pulse
 from sim3d.envs.rows import (
     BINARY,
     CAPTURE,

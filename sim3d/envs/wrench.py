@@ -1,7 +1,7 @@
 """From wrench actions to throttles, through the array's own allocator."""
 
 from sim3d.compiled import Array, Rows, inline_rule, prefetch, rule, threaded_kernel
-from sim3d.controllers.allocation import NO_STEP, ArrayState, allocate, throttle_of
+from sim3d.controllers.allocation.allocator import NO_STEP, ArrayState, allocate, throttle_of
 from sim3d.envs.rows import Setup
 from sim3d.physics.body import Body
 from sim3d.spatial import ZERO, Vec, vec

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from sim3d.controllers.pod import EXHAUSTS
+from sim3d.controllers.array.pod import EXHAUSTS
 from sim3d.docking.coupling import mismatch
 from sim3d.docking.port import Port
 from sim3d.errors import InputError

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 import sim3d
 from benchmarks.capture_envelope import corner_arrivals, fly, random_arrivals
-from sim3d.controllers.push import Push
+from sim3d.controllers.pilots.push import Push
 from sim3d.docking.arrival import Arrival
 from sim3d.docking.loads import MAX_SAMPLES, Loads
 from sim3d.model.spec import ConvexPiece

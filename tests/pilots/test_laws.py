@@ -10,11 +10,11 @@ from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
 
 from benchmarks.generated_ships import CORNERS, random_direction
-from sim3d.controllers.controls import Controls
-from sim3d.controllers.corridor import LAG, fly_corridor, line_up, new_corridor
-from sim3d.controllers.helm import GENTLE, Helm, stopping_speed
-from sim3d.controllers.routing import NORMALS, are_clear
-from sim3d.controllers.trim import Trimmer
+from sim3d.controllers.actuation.actuator import Controls
+from sim3d.controllers.actuation.minimum_impulse import Trimmer
+from sim3d.controllers.guidance.corridor import LAG, fly_corridor, line_up, new_corridor
+from sim3d.controllers.guidance.steering import GENTLE, Helm, stopping_speed
+from sim3d.controllers.planning.routing import NORMALS, are_clear
 from sim3d.propulsion.building import wrenches
 
 

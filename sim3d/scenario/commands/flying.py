@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from sim3d import controllers
-from sim3d.controllers.maneuver import MANEUVERS
-from sim3d.controllers.navigation import Navigation
-from sim3d.controllers.push import Push
+from sim3d.controllers.navigation.tracking import Navigation
+from sim3d.controllers.pilots.maneuver import MANEUVERS
+from sim3d.controllers.pilots.push import Push
 from sim3d.docking.arrival import Arrival
 from sim3d.errors import UnknownNameError, number
 from sim3d.scenario.commands.base import PilotCommand, other_port, other_ship

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
-from sim3d.controllers.thruster import Auxiliary as AuxiliaryThruster
-from sim3d.controllers.thruster import Thruster
+from sim3d.controllers.array.thruster import Auxiliary as AuxiliaryThruster
+from sim3d.controllers.array.thruster import Thruster
 from sim3d.errors import InputError, UnknownNameError
 from sim3d.model.files import shown
 from sim3d.model.spec import MAX_THRUSTERS, ThrusterSpec

@@ -7,11 +7,11 @@ from collections.abc import Callable
 import numpy as np
 
 from sim3d.compiled import Array, Rows, bound, kernel, rule
-from sim3d.controllers.allocation import NO_STEP, ArrayState, allocate, greatest, throttle_of
-from sim3d.controllers.array import ThrusterArray
+from sim3d.controllers.allocation.allocator import NO_STEP, ArrayState, allocate, greatest, throttle_of
+from sim3d.controllers.array.pulses import time_pulse
+from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.capability import MASS_CHANGE, MOTIONS, Capability, Mask
 from sim3d.controllers.protocol import Vessel
-from sim3d.controllers.pulses import time_pulse
 from sim3d.errors import InputError, UnknownNameError, number
 from sim3d.physics.body import Body
 from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, norm, quat, scale, times, unrotate, vec

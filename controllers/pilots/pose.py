@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array, Rows
-from sim3d.controllers.autopilot import Autopilot, is_turning
-from sim3d.controllers.helm import relative_motion
-from sim3d.controllers.pose import Goal, fly_to_pose, new_goal
+from sim3d.controllers.guidance.pose import Goal, fly_to_pose, new_goal
+from sim3d.controllers.guidance.steering import relative_motion
+from sim3d.controllers.pilots.autopilot import Autopilot, is_turning
 from sim3d.controllers.protocol import Vessel, checked_ship
 from sim3d.errors import InputError, number, positive, unit_vector, vector
 from sim3d.physics.body import new_body

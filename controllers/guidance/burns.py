@@ -3,7 +3,8 @@
 import math
 
 from sim3d.compiled import Floats3, Record, Rows, kernel, rule
-from sim3d.controllers.helm import (
+from sim3d.controllers.guidance.pose import Goal
+from sim3d.controllers.guidance.steering import (
     ARRIVED,
     Helm,
     closing_rate,
@@ -13,7 +14,6 @@ from sim3d.controllers.helm import (
     stopping_speed,
     worth_correcting,
 )
-from sim3d.controllers.pose import Goal
 from sim3d.physics.body import Body
 from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, norm, scale, sub, unrotate, vec
 

@@ -1,7 +1,7 @@
 """Flying a period's pulses in advance, to see how far they miss what the pilot asked for."""
 
 from sim3d.compiled import Array, Rows, kernel, rule
-from sim3d.controllers.helm import Helm
+from sim3d.controllers.guidance.steering import Helm
 from sim3d.physics.body import Body, fly_free
 from sim3d.spatial import (
     ZERO,

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array
-from sim3d.controllers.burns import BOOST, BRAKE, COAST, Engine, fly_aimed, peak_speed
-from sim3d.controllers.helm import load
-from sim3d.controllers.pose import fly_to_pose
+from sim3d.controllers.guidance.burns import BOOST, BRAKE, COAST, Engine, fly_aimed, peak_speed
+from sim3d.controllers.guidance.pose import fly_to_pose
+from sim3d.controllers.guidance.steering import load
+from sim3d.controllers.pilots.pose import BRISK, PosePilot
+from sim3d.controllers.planning.routing import radius_of
 from sim3d.controllers.protocol import Vessel, checked_ship
-from sim3d.controllers.routing import radius_of
-from sim3d.controllers.simple import BRISK, PosePilot
 from sim3d.errors import number, positive, vector
 from sim3d.spatial import ZERO, unrotate, vec
 

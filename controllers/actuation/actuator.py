@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from sim3d.compiled import Array, Rows, bound
-from sim3d.controllers.array import ThrusterArray
+from sim3d.controllers.actuation.minimum_impulse import Trimmer
+from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.capability import MOTIONS, Capability
-from sim3d.controllers.helm import Channel, Helm
-from sim3d.controllers.trim import Trimmer
+from sim3d.controllers.guidance.steering import Channel, Helm
 from sim3d.propulsion.building import wrenches
 
 _WAYS = [

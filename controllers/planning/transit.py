@@ -5,12 +5,11 @@ import math
 import numpy as np
 
 from sim3d.compiled import Array, Rows
-from sim3d.controllers.autopilot import is_turning
-from sim3d.controllers.corridor import MAX_SLACK, TOP_RATE, Corridor
-from sim3d.controllers.helm import relative_motion
-from sim3d.controllers.pose import Goal, new_goal
-from sim3d.controllers.protocol import Vessel
-from sim3d.controllers.routing import (
+from sim3d.controllers.guidance.corridor import MAX_SLACK, TOP_RATE, Corridor
+from sim3d.controllers.guidance.pose import Goal, new_goal
+from sim3d.controllers.guidance.steering import relative_motion
+from sim3d.controllers.pilots.autopilot import is_turning
+from sim3d.controllers.planning.routing import (
     DIRECTIONS,
     are_clear,
     eased,
@@ -20,6 +19,7 @@ from sim3d.controllers.routing import (
     stepping_stones,
     wrap,
 )
+from sim3d.controllers.protocol import Vessel
 from sim3d.spatial import compose, conjugate, cross, norm, quat, rotation_vector, sub
 
 _TRIP_TIME = 250.0

@@ -14,7 +14,7 @@ import math
 import numpy as np
 
 from sim3d.compiled import Rows, inline_rule, rule
-from sim3d.controllers.basis import (
+from sim3d.controllers.allocation.basis import (
     NO_ROW,
     NOTHING,
     ROWS,

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.compiled import Array
-from sim3d.controllers.controls import Controls
-from sim3d.controllers.helm import FIRE, relative_motion
-from sim3d.controllers.pose import fly_to_pose, new_goal
+from sim3d.controllers.actuation.actuator import Controls
+from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
+from sim3d.controllers.guidance.steering import FIRE, relative_motion
+from sim3d.controllers.planning.routing import DIRECTIONS, are_clear, eased, grown_by_hull, radius_of, wrap
 from sim3d.controllers.protocol import Vessel
-from sim3d.controllers.routing import DIRECTIONS, are_clear, eased, grown_by_hull, radius_of, wrap
 from sim3d.spatial import ZERO, quat, to_matrix
 
 _HORIZON = 900.0

@@ -1,8 +1,8 @@
 """The doors from `ThrusterArray` into the compiled rules."""
 
 from sim3d.compiled import Array, Rows, kernel
-from sim3d.controllers.allocation import NO_STEP, allocate, throttle_of
-from sim3d.controllers.pulses import start_pulse, time_pulse
+from sim3d.controllers.allocation.allocator import NO_STEP, allocate, throttle_of
+from sim3d.controllers.array.pulses import start_pulse, time_pulse
 from sim3d.errors import MAX_MAGNITUDE
 from sim3d.physics.body import add_mass
 from sim3d.propulsion.burn import add_propellant, burn

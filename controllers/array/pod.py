@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array, Rows, kernel
-from sim3d.controllers.allocation import BEYOND_REACH
-from sim3d.controllers.basis import NOTHING, Basis, Column
-from sim3d.controllers.simplex import solve
-from sim3d.controllers.thruster import Thruster
+from sim3d.controllers.allocation.allocator import BEYOND_REACH
+from sim3d.controllers.allocation.basis import NOTHING, Basis, Column
+from sim3d.controllers.allocation.simplex import solve
+from sim3d.controllers.array.thruster import Thruster
 from sim3d.errors import InputError, Named, number, unit_vector
 from sim3d.spatial import Vec, dot, scale, vec
 

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from sim3d.compiled import Array, Rows, inline_rule, rule
-from sim3d.controllers.basis import NOTHING, Basis, Column, Seven, plus
-from sim3d.controllers.simplex import IMPOSSIBLE, solve
+from sim3d.controllers.allocation.basis import NOTHING, Basis, Column, Seven, plus
+from sim3d.controllers.allocation.simplex import IMPOSSIBLE, solve
 from sim3d.propulsion.building import wrenches
 from sim3d.propulsion.rows import STUCK_ON, Hardware, Plant
 from sim3d.spatial import ZERO, Vec, add, cross, scale, sub, vec

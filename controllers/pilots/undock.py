@@ -1,6 +1,6 @@
 """The pilot that leaves a port."""
 
-from sim3d.controllers.dock import Dock
+from sim3d.controllers.pilots.dock import Dock
 from sim3d.controllers.protocol import Berth, Vessel, check_owner, checked_port
 from sim3d.errors import positive
 

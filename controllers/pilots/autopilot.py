@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from sim3d.compiled import Rows
+from sim3d.controllers.actuation.actuator import Controls
 from sim3d.controllers.capability import MASS_CHANGE
-from sim3d.controllers.controls import Controls
-from sim3d.controllers.helm import ARRIVED, FIRE, GENTLE
+from sim3d.controllers.guidance.steering import ARRIVED, FIRE, GENTLE
 from sim3d.controllers.protocol import Vessel
 from sim3d.errors import InputError
 from sim3d.spatial import ZERO

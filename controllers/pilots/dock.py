@@ -5,14 +5,14 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from sim3d.controllers.autopilot import Autopilot, idle, is_turning
-from sim3d.controllers.corridor import LAG, Corridor, fly_corridor, line_up, new_corridor
-from sim3d.controllers.evasion import Evasion
-from sim3d.controllers.helm import GENTLE
-from sim3d.controllers.navigation import Navigation, Tracker
-from sim3d.controllers.pose import fly_to_pose
+from sim3d.controllers.guidance.corridor import LAG, Corridor, fly_corridor, line_up, new_corridor
+from sim3d.controllers.guidance.pose import fly_to_pose
+from sim3d.controllers.guidance.steering import GENTLE
+from sim3d.controllers.navigation.tracking import Navigation, Tracker
+from sim3d.controllers.pilots.autopilot import Autopilot, idle, is_turning
+from sim3d.controllers.planning.evasion import Evasion
+from sim3d.controllers.planning.transit import Transit
 from sim3d.controllers.protocol import Berth, Vessel, check_owner, checked_port
-from sim3d.controllers.transit import Transit
 from sim3d.errors import InputError, UnknownNameError, number
 
 StopAt: TypeAlias = float | Literal["match_speed"]

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sim3d.compiled import Array
-from sim3d.controllers.array_kernels import fill_tank, request_fire
+from sim3d.controllers.array.kernels import fill_tank, request_fire
 from sim3d.errors import UnknownNameError, number
 from sim3d.model.spec import TankSpec, ThrusterSpec
 from sim3d.propulsion.rows import AUXILIARY_MODES, FAULTS
 
 if TYPE_CHECKING:
-    from sim3d.controllers.array import ThrusterArray
+    from sim3d.controllers.array.thruster_array import ThrusterArray
 
 
 class _Damageable:

@@ -10,8 +10,8 @@ from numpy import ascontiguousarray, empty  # `np.` would cost 45 ns at each use
 from numpy.typing import ArrayLike, NDArray
 
 from sim3d.compiled import Array, Rows, bound
-from sim3d.controllers.allocation import NO_STEP, ArrayState, lay_out, new_columns
-from sim3d.controllers.array_kernels import (
+from sim3d.controllers.allocation.allocator import NO_STEP, ArrayState, lay_out, new_columns
+from sim3d.controllers.array.kernels import (
     REFUSED,
     add_point_mass,
     burn_step,
@@ -20,9 +20,9 @@ from sim3d.controllers.array_kernels import (
     take_message,
     time_pulses,
 )
-from sim3d.controllers.messages import Allocation, Configuration, checked_entries
-from sim3d.controllers.pod import Pod
-from sim3d.controllers.thruster import Tank, Thruster
+from sim3d.controllers.array.messages import Allocation, Configuration, checked_entries
+from sim3d.controllers.array.pod import Pod
+from sim3d.controllers.array.thruster import Tank, Thruster
 from sim3d.errors import MAX_MAGNITUDE, InputError, Named, number, positive, vector
 from sim3d.model.files import validated
 from sim3d.model.spec import MAX_THRUSTERS, ShipModel, Technology, ThrusterSpec

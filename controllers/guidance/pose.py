@@ -3,7 +3,7 @@
 import math
 
 from sim3d.compiled import Floats3, Floats4, Record, Rows, kernel, rule
-from sim3d.controllers.helm import (
+from sim3d.controllers.guidance.steering import (
     ARRIVED,
     Helm,
     closing_rate,

@@ -1,0 +1,1 @@
+"""From a law's force and torque to pulses, allowing for the thrusters' minimum impulse."""

@@ -1,0 +1,1 @@
+"""Compiled guidance laws: from an estimated state and a goal to a force and torque."""

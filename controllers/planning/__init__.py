@@ -1,0 +1,1 @@
+"""Paths that keep clear of other ships."""
