@@ -1,4 +1,4 @@
-"""Draws one link of a ship from simple solids, and collects its collision pieces."""
+"""Draws one link of a ship from simple shapes, and collects its collision pieces."""
 
 import copy
 import functools

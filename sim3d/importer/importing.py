@@ -100,7 +100,7 @@ def import_ship(
     if any(part.pieces for part in source.parts):
         notes.append("The file's own collision shapes are kept.")
     else:
-        mean_error, max_error = _carve(source, solid, pieces, lambda s: progress(0.2 + 0.7 * s), notes)
+        mean_error, max_error = _decompose(source, solid, pieces, lambda s: progress(0.2 + 0.7 * s), notes)
     if not source.is_urdf and not table:
         center = source.parts[0].mass_properties.center
         source = transformed(source, 1.0, Frame(origin=-center))
@@ -197,7 +197,7 @@ def _weigh(source: Source, solid: Solid, mass: float | None, notes: list[str]) -
     source.parts[0] = dataclasses.replace(source.parts[0], mass_properties=solid.mass_properties(mass))
 
 
-def _carve(
+def _decompose(
     source: Source, solid: Solid, most: int, progress: Callable[[float], None], notes: list[str]
 ) -> tuple[float, float]:
     """Give the links collision pieces, and return the mean and the greatest error."""

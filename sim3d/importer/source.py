@@ -17,7 +17,7 @@ from sim3d.model.extension import read_extension
 from sim3d.model.files import MAX_XML_BYTES, existing_file, read_bytes
 from sim3d.model.frames import Frame
 from sim3d.model.mesh_files import check_triangles, read_meshes
-from sim3d.model.shapes import Surface
+from sim3d.model.shapes import InMemoryMesh
 from sim3d.model.spec import MESH_SUFFIXES, Part
 from sim3d.model.urdf import Urdf
 
@@ -57,7 +57,7 @@ def read_source(path: Path, xacro_arguments: Mapping[str, str]) -> Source:
 
 def _mesh_source(path: Path, kind: str) -> Source:
     meshes = read_meshes(path, np.eye(4))
-    hull = Part(ROOT, visuals=(Surface(bodies=tuple(meshes)).visual(Frame(), None),))
+    hull = Part(ROOT, visuals=(InMemoryMesh(bodies=tuple(meshes)).visual(Frame(), None),))
     source = Source(path.stem, [hull], {ROOT: meshes})
     if kind in (".glb", ".gltf"):
         return dataclasses.replace(source, up="+y", forward="+z")

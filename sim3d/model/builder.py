@@ -11,7 +11,7 @@ from sim3d.errors import ModelError, UnknownNameError, number, positive, unit_ve
 from sim3d.model.files import PathLike, existing_file, shown, validated
 from sim3d.model.frames import Frame
 from sim3d.model.mass import MassProperties, combined, inertia_matrix
-from sim3d.model.shapes import Box, Cylinder, Mesh, Shape, Sphere, Surface
+from sim3d.model.shapes import Box, Cylinder, InMemoryMesh, Mesh, Shape, Sphere
 from sim3d.model.spec import (
     ConvexPiece,
     Part,
@@ -31,20 +31,20 @@ ROOT = "hull"
 
 
 class Placement(TypedDict, total=False):
-    """The keywords that every solid takes."""
+    """The keywords that every shape takes."""
 
     mass: float
-    """kg, spread evenly through the solid. The default is none."""
+    """kg, spread evenly through the shape. The default is none."""
     position: ArrayLike
     orientation: ArrayLike
     color: ArrayLike
     """Red, green and blue, from 0 to 1."""
     part: str
-    """The link that the solid belongs to, which a ship can lose as a whole. The default is the hull."""
+    """The link that the shape belongs to, which a ship can lose as a whole. The default is the hull."""
 
 
 class ShipBuilder:
-    """Collects solids, thrusters, ports and tanks, all placed in the body frame. Calls can be chained."""
+    """Collects shapes, thrusters, ports and tanks, all placed in the body frame. Calls can be chained."""
 
     def __init__(self, name: str = "ship") -> None:
         self._name = name
@@ -55,7 +55,7 @@ class ShipBuilder:
 
     def box(self, size: ArrayLike, **placement: Unpack[Placement]) -> Self:
         """Add a box with sides of `size` (m)."""
-        return self._solid(validated(Box, {"size": size}, "box", ModelError), **placement)
+        return self._shape(validated(Box, {"size": size}, "box", ModelError), **placement)
 
     def cylinder(
         self, radius: float, length: float, axis: ArrayLike = X_AXIS, **placement: Unpack[Placement]
@@ -63,17 +63,17 @@ class ShipBuilder:
         """Add a cylinder (m) that lies along `axis`."""
         shape = validated(Cylinder, {"radius": radius, "length": length}, "cylinder", ModelError)
         along = Frame.facing(unit_vector("axis", axis), np.zeros(3))
-        return self._solid(shape, Frame(np.roll(along.rotation, -1, axis=1)), **placement)
+        return self._shape(shape, Frame(np.roll(along.rotation, -1, axis=1)), **placement)
 
     def sphere(self, radius: float, **placement: Unpack[Placement]) -> Self:
         """Add a ball (m)."""
-        return self._solid(validated(Sphere, {"radius": radius}, "sphere", ModelError), **placement)
+        return self._shape(validated(Sphere, {"radius": radius}, "sphere", ModelError), **placement)
 
     def mesh(self, mesh: "PathLike | Trimesh", scale: float = 1.0, **placement: Unpack[Placement]) -> Self:
         """Add a mesh file or a `trimesh.Trimesh`, which is in meters once multiplied by `scale`."""
         scales = (positive("scale", scale),) * 3
         if isinstance(mesh, str | os.PathLike):
-            return self._solid(Mesh(path=existing_file(mesh).absolute(), scale=scales), **placement)
+            return self._shape(Mesh(path=existing_file(mesh).absolute(), scale=scales), **placement)
         from trimesh import Trimesh
 
         from sim3d.model.mesh_files import checked, placed
@@ -81,7 +81,7 @@ class ShipBuilder:
         if not isinstance(mesh, Trimesh):
             raise ModelError(f"A mesh is a path or a trimesh.Trimesh, not {shown(mesh)}")
         bodies = checked([placed(mesh, np.diag([*scales, 1.0]))], "The mesh")
-        return self._solid(Surface(bodies=tuple(bodies)), **placement)
+        return self._shape(InMemoryMesh(bodies=tuple(bodies)), **placement)
 
     def mass(
         self, mass: float, position: ArrayLike = ZERO, inertia: ArrayLike = ZERO, part: str = ROOT
@@ -143,7 +143,7 @@ class ShipBuilder:
             settings=validated(ShipSettings, settings or {}, "settings", ModelError),
         )
 
-    def _solid(self, shape: Shape, turn: Frame | None = None, /, **placement: Unpack[Placement]) -> Self:
+    def _shape(self, shape: Shape, turn: Frame | None = None, /, **placement: Unpack[Placement]) -> Self:
         for key in placement.keys() - Placement.__optional_keys__:
             raise UnknownNameError("keyword", key, sorted(Placement.__optional_keys__))
         rotation = to_matrix(quat(unit_vector("orientation", placement.get("orientation", IDENTITY), 4)))

@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from trimesh import Trimesh
 
 from sim3d.compiled import Array
-from sim3d.model.carving import MAX_VERTICES, carve
+from sim3d.model.decomposition import MAX_VERTICES, convex_hulls
 from sim3d.model.hulls import Hull
 from sim3d.model.solid import Solid, area_vectors, shared_out, spread_over, triangles_of
 from sim3d.model.spec import ConvexPiece
@@ -45,7 +45,8 @@ def decompose(
     with contextlib.suppress(OSError, ValueError):
         vertices, *errors = json.loads(file.read_bytes())
         return Decomposition(tuple(ConvexPiece(np.array(v)) for v in vertices), errors[0], errors[1], True)
-    hulls = [_thickened(hull, solid.size * _LEAST_THICKNESS) for hull in carve(solid, max_pieces, progress)]
+    thickness = solid.size * _LEAST_THICKNESS
+    hulls = [_thickened(hull, thickness) for hull in convex_hulls(solid, max_pieces, progress)]
     mean_error, max_error = _errors(solid, hulls)
     # A file cut short is not valid JSON, and so is made again.
     with contextlib.suppress(OSError):

@@ -1,4 +1,4 @@
-"""The solids that URDF knows, each of which gives collision pieces and meshes to draw."""
+"""The shapes that URDF knows, each of which gives collision pieces and meshes to draw."""
 
 import itertools
 from abc import ABC, abstractmethod
@@ -24,18 +24,18 @@ PIECES_PER_MESH = 16
 
 
 class Shape(Spec, ABC):
-    """A solid in its own frame."""
+    """The geometry of one visual or collision element, in its own frame."""
 
     @abstractmethod
     def pieces(self) -> list[ConvexPiece]:
-        """Convex pieces that together make the solid."""
+        """Convex pieces that together make the shape."""
 
     @abstractmethod
     def meshes(self) -> list["Trimesh"]:
-        """Its surface."""
+        """Its triangles."""
 
     def mass_properties(self, mass: float) -> MassProperties:
-        """Of `mass` kg spread evenly through the solid."""
+        """Of `mass` kg spread evenly through the shape."""
         from sim3d.model.solid import Solid, triangles_of
 
         return Solid(triangles_of(self.meshes())).mass_properties(mass)
@@ -118,8 +118,8 @@ class Capsule(Shape):
         return [capsule(self.length, self.radius)]
 
 
-class Triangles(Shape):
-    """Any surface at all."""
+class TriangleMesh(Shape):
+    """A shape made of triangles, which need not be closed or convex."""
 
     def pieces(self) -> list[ConvexPiece]:
         from sim3d.model.convex import convex_bodies, decompose
@@ -130,7 +130,7 @@ class Triangles(Shape):
         return ready or list(decompose(Solid(triangles_of(meshes)), PIECES_PER_MESH).pieces)
 
 
-class Mesh(Triangles):
+class Mesh(TriangleMesh):
     """A mesh file, in meters once multiplied by `scale`."""
 
     path: Path
@@ -145,7 +145,7 @@ class Mesh(Triangles):
         return read_meshes(self.path, np.diag([*self.scale, 1.0]))
 
 
-class Surface(Triangles):
+class InMemoryMesh(TriangleMesh):
     """Meshes that are in memory (m)."""
 
     bodies: tuple[Any, ...]

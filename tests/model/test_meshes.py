@@ -67,7 +67,7 @@ def test_a_sheet_has_mass_and_body():
     assert 0 < np.ptp(piece.vertices[:, 2]) < 0.01
 
 
-def test_a_cup_is_carved_exactly_and_only_once(monkeypatch, tmp_path):
+def test_a_cup_is_decomposed_exactly_and_only_once(monkeypatch, tmp_path):
     monkeypatch.setenv("SIM3D_CACHE_DIR", str(tmp_path))
     walls = [box((0.2, 2, 2), (x, 0, 0)) for x in (-0.9, 0.9)] + [
         box((2, 0.2, 2), (0, y, 0)) for y in (-0.9, 0.9)

@@ -1,4 +1,4 @@
-"""Cuts a solid where its convex hull stands farthest off it, then mends the cuts that did least good."""
+"""Approximate convex decomposition: cut where a hull is farthest off the solid, then merge similar parts."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -84,10 +84,10 @@ class _Cell(_Piece):
         return float(cost * (1 + 0.1 * longest / (self.high - self.low).max()))
 
 
-def carve(solid: Solid, max_pieces: int, progress: Callable[[float], None]) -> list[Hull]:
+def convex_hulls(solid: Solid, max_pieces: int, progress: Callable[[float], None]) -> list[Hull]:
     """At most `max_pieces` hulls that cover the solid and keep its larger hollows."""
-    luck = np.random.default_rng(0).exponential(size=len(solid.triangles))
-    cells = [_Cell(solid, solid.triangles[np.argsort(luck / (solid.weights + 1e-300))])]
+    draws = np.random.default_rng(0).exponential(size=len(solid.triangles))
+    cells = [_Cell(solid, solid.triangles[np.argsort(draws / (solid.weights + 1e-300))])]
     cuts = max_pieces * _CELLS_PER_PIECE
     for cut in range(cuts):
         worst = max(cells, key=lambda cell: cell.depth)
