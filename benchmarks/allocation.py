@@ -14,9 +14,9 @@ from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
 
 from sim3d.controllers.array.thruster_array import ThrusterArray
+from sim3d.dynamics.body import new_body
 from sim3d.model.mass import MassProperties
 from sim3d.model.spec import ConvexPiece, Part, ShipModel, ThrusterSpec
-from sim3d.physics.body import new_body
 
 LIMIT = 1e-6
 AXES = np.vstack([np.eye(3), -np.eye(3)])

@@ -11,9 +11,10 @@ import numpy as np
 import sim3d
 from benchmarks import peers
 from benchmarks.timing import ROUNDS, Job, Row, rates, versus
+from sim3d.bullet import client
+from sim3d.contact import scene
 from sim3d.controllers import Dock
 from sim3d.model.spec import ShipModel
-from sim3d.physics import engine, stage
 from sim3d.world import CONTACT_STEP
 
 
@@ -103,7 +104,7 @@ def engine_calls_of(job: Job) -> Job:
         functions = {k: v for k, v in vars(module).items() if getattr(v, "__module__", "") == "pybullet"}
         return mock.patch.multiple(module, **{k: noting(v) for k, v in functions.items()})
 
-    with noted(stage), noted(engine.pybullet):
+    with noted(scene), noted(client.pybullet):
         count = job()
 
     def replay() -> int:
@@ -124,7 +125,7 @@ def capture_rows(label: str, lead_in: float) -> Iterator[Row]:
     starts = [(ship.body, ship.body.copy()) for ship in world.ships.values()]
 
     def rewind() -> None:
-        world.harbor.cast_off([port])
+        world.contact_manager.cast_off([port])
         for body, start in starts:
             body[:] = start
 
@@ -143,7 +144,7 @@ def capture_rows(label: str, lead_in: float) -> Iterator[Row]:
 
 def unstepped(model: ShipModel, ships: int, steps: int) -> Job:
     """The least that a crowd can cost: each ship is commanded, and bare bodies are stepped in pybullet."""
-    fleet, bare = spread_fleet(sim3d.World(), model, ships), engine.Engine()
+    fleet, bare = spread_fleet(sim3d.World(), model, ships), client.BulletClient()
     bodies = [bare.add_bare_body(tuple(ship.position)) for ship in fleet]
     commands = list(peers.DT * peers.random_throttles(model, steps))
 
@@ -152,10 +153,10 @@ def unstepped(model: ShipModel, ships: int, steps: int) -> Job:
             for ship in fleet:
                 ship.thrusters.command(command)
             for body in bodies:
-                engine.set_velocity(body, (1.0, 2.0, 3.0), (0.01, 0.02, 0.03), bare.client)
-            engine.step(bare.client)
+                client.set_velocity(body, (1.0, 2.0, 3.0), (0.01, 0.02, 0.03), bare.client)
+            client.step(bare.client)
             for body in bodies:
-                engine.get_pose(body, bare.client)
+                client.get_pose(body, bare.client)
         return steps * ships
 
     return job

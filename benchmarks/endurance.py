@@ -34,7 +34,7 @@ def steps(count: int) -> Row:
     def cycle() -> None:
         array.command(next(commands))
         world.step()
-        if world.harbor.space.steps % 1000 == 0:
+        if world.contact_manager.space.steps % 1000 == 0:
             ship.angular_velocity = (0, 0, 0)
 
     return endure("steps", world, cycle, count)

@@ -8,9 +8,9 @@ import numpy as np
 
 from sim3d.controllers.actuation.actuator import Controls
 from sim3d.controllers.array.thruster_array import ThrusterArray
+from sim3d.dynamics.body import new_body
 from sim3d.model.mass import MassProperties
 from sim3d.model.spec import ConvexPiece, Part, PortSpec, ShipModel, ThrusterSpec
-from sim3d.physics.body import new_body
 from sim3d.spatial import from_matrix, to_matrix
 
 CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))

@@ -5,12 +5,12 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from sim3d.collision.shape import Shape
 from sim3d.compiled import Array, Rows
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.docking.coupling import Coupling
 from sim3d.errors import InputError
 from sim3d.model.spec import ShipModel
-from sim3d.physics.shape import Shape
 
 
 @runtime_checkable

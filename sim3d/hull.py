@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from sim3d.collision.shape import Shape, Surface
 from sim3d.docking.port import mechanism_surface
 from sim3d.model.spec import ConvexPiece, Part, PortSpec, ShipModel, ShipSettings
-from sim3d.physics.shape import Shape, Surface
 
 if TYPE_CHECKING:
     import trimesh

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sim3d.collision.collider import Collider
+from sim3d.collision.shape import Shape
 from sim3d.compiled import Array, Rows
+from sim3d.contact.stack import Stack
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.docking.port import Port
+from sim3d.dynamics.body import mass_properties, new_body, set_angular_velocity, set_mass_properties
 from sim3d.errors import InputError, Named, number, positive, unit_vector, vector
 from sim3d.hull import build_meshes, build_shape, model_shape
 from sim3d.model.mass import MassProperties, combined
 from sim3d.model.spec import ShipModel, Technology
-from sim3d.physics.body import mass_properties, new_body, set_angular_velocity, set_mass_properties
-from sim3d.physics.shape import Shape
-from sim3d.physics.solid import Solid
-from sim3d.physics.stack import Stack
 from sim3d.spatial import IDENTITY, ZERO, vec
 
 if TYPE_CHECKING:
@@ -39,10 +39,12 @@ class Ship:
         self.body = new_body(built.mass, built.center, built.inertia)
         self.thrusters = ThrusterArray(model, self.body, world.dt, thruster_rng, world.wear)
         self.pods, self.tanks = self.thrusters.pods, self.thrusters.tanks
-        self.ports = Named("port", {spec.name: Port(self, spec, world.harbor) for spec in model.ports})
+        self.ports = Named(
+            "port", {spec.name: Port(self, spec, world.contact_manager) for spec in model.ports}
+        )
         self.parts = Named("part", {part.name: part for part in model.parts})
         self.cargo: Named[MassProperties] = Named("cargo")
-        self.solid = Solid(name, self.body, model_shape(model), (self, *self.ports.values()))
+        self.collider = Collider(name, self.body, model_shape(model), (self, *self.ports.values()))
         self.join(None, [])
         self._pilot: Pilot | None = None
         self._position: Array = self.body["position"][0]
@@ -106,7 +108,7 @@ class Ship:
     @property
     def shape(self) -> Shape:
         """The convex pieces of the hull and the mechanisms, in the body frame."""
-        return self.solid.shape
+        return self.collider.shape
 
     @property
     def power_limit(self) -> float:
@@ -176,11 +178,11 @@ class Ship:
             self.body[key] = value
         set_angular_velocity(self.body[0], vec(self._angular_velocity))
         if position is not None or orientation is not None:
-            if other := self.world.harbor.space.overlapping(self.solid):
+            if other := self.world.contact_manager.space.overlapping(self.collider):
                 self.body[:] = before
                 where = tuple(values.get("position", self._position).tolist())
                 raise InputError(f"{self.name} at {where} would overlap {other.name}")
-            self.world.harbor.cast_off(list(self.ports.values()))
+            self.world.contact_manager.cast_off(list(self.ports.values()))
 
     def add_cargo(self, name: str, mass: float, position: ArrayLike = ZERO, radius: float = 0.0) -> None:
         """Take on a ball of `mass` at a body-frame `position`. It moves with the hull, and has no shape."""
@@ -208,7 +210,9 @@ class Ship:
             lost += [child for child in self.parts.values() if child.parent == part.name]
         masses = [part.mass_properties for part in lost]
         self._mass_with(masses, -1, f"part {name!r}")
-        self.world.harbor.cast_off([self.ports[part.name] for part in lost if part.name in self.ports])
+        self.world.contact_manager.cast_off(
+            [self.ports[part.name] for part in lost if part.name in self.ports]
+        )
         for part in lost:
             del self.parts[part.name]
             self.ports.pop(part.name, None)
@@ -220,19 +224,21 @@ class Ship:
         shape = build_shape(
             self.parts.values(), [port.spec for port in self.ports.values()], self.model.settings
         )
-        self.world.harbor.replace_solid(
-            self, Solid(self.name, self.body, shape, (self, *self.ports.values()))
+        self.world.contact_manager.replace_collider(
+            self, Collider(self.name, self.body, shape, (self, *self.ports.values()))
         )
 
     def join(self, stack: Stack | None, others: list["Ship"]) -> None:
         """For the world's use: note the stack that the ship now flies in, if any."""
         self.joined, self.docked_ships = stack, others
-        member = stack.members[self.solid] if stack else None
+        member = stack.members[self.collider] if stack else None
         self.stack: Rows = member.view if member else self.body
         self.thrusters.stack = self.stack
-        solid = stack.solid if stack else self.solid
+        collider = stack.collider if stack else self.collider
         for port in self.ports.values():
-            port.mount((solid, solid.owners.index(port)), *(member.pose if member else (ZERO, IDENTITY)))
+            port.mount(
+                (collider, collider.owners.index(port)), *(member.pose if member else (ZERO, IDENTITY))
+            )
 
     def _mass_with(self, changes: list[MassProperties], sign: int, what: str) -> MassProperties:
         signed = [MassProperties(sign * c.mass, c.center, sign * c.inertia) for c in changes]

@@ -9,13 +9,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sim3d.contact.space import Space
+from sim3d.contact_manager import ContactManager
 from sim3d.docking.conditions import ContactLimits
 from sim3d.errors import InputError, Named, number, positive
 from sim3d.events import Contact, EventLog
-from sim3d.harbor import Harbor
 from sim3d.model.loading import ModelLike, load_model
 from sim3d.model.spec import ShipModel
-from sim3d.physics.space import Space
 from sim3d.ship import Ship
 from sim3d.spatial import IDENTITY, ZERO
 
@@ -49,11 +49,11 @@ class World:
         self._dt: float = number("dt", positive("dt", dt), 1e-6, 3600)
         self.seed: int = int(seed)
         self.wear: bool = bool(wear)
-        self.harbor: Harbor = Harbor(
+        self.contact_manager: ContactManager = ContactManager(
             self._dt, number("contact_step", contact_step, 1e-6, 0.05), limits or ContactLimits()
         )
-        self._space: Space = self.harbor.space
-        self.events: EventLog = self.harbor.events
+        self._space: Space = self.contact_manager.space
+        self.events: EventLog = self.contact_manager.events
         self.ships: Named[Ship] = Named("ship")
         self.observers: list[Callable[[], None]] = []
         self._piloted: tuple[Ship, ...] = ()
@@ -77,12 +77,12 @@ class World:
 
     @property
     def limits(self) -> ContactLimits:
-        return self.harbor.limits
+        return self.contact_manager.limits
 
     @property
     def contacts(self) -> list[Contact]:
         """Where ships touched during the last step."""
-        return self.harbor.contacts
+        return self.contact_manager.contacts
 
     def add(
         self,
@@ -105,7 +105,7 @@ class World:
             raise InputError(f"There is already a ship named {name!r}")
         ship = Ship(self, loaded, name, np.random.SeedSequence(self.seed, spawn_key=(self._ships_added,)))
         ship.place(ZERO if position is None else position, orientation, velocity, angular_velocity)
-        self.harbor.add(ship)
+        self.contact_manager.add(ship)
         self.ships[name] = ship
         self._ships_added += 1
         self._tell_notes(loaded)
@@ -114,7 +114,7 @@ class World:
     def remove(self, ship: Ship) -> None:
         """Take a ship out. Any ship that was docked to it flies on."""
         self.check_has(ship)
-        self.harbor.remove(ship)
+        self.contact_manager.remove(ship)
         del self.ships[ship.name]
         self.note_pilot(ship)
 
@@ -135,7 +135,7 @@ class World:
                 pilot.update(ship, self._dt)
         for ship in self.ships.values():
             ship.thrusters.burn()
-        self.harbor.advance()
+        self.contact_manager.advance()
         for observer in self.observers:
             observer()
 

@@ -12,7 +12,7 @@ from sim3d.compiled import Array, Rows
 from sim3d.controllers.actuation.prediction import rehearse
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.guidance.steering import load
-from sim3d.physics.body import Body
+from sim3d.dynamics.body import Body
 from sim3d.spatial import vec
 
 _ROUNDS = 24

@@ -2,7 +2,7 @@
 
 from sim3d.compiled import Array, Rows, kernel, rule
 from sim3d.controllers.guidance.steering import Helm
-from sim3d.physics.body import Body, fly_free
+from sim3d.dynamics.body import Body, fly_free
 from sim3d.spatial import (
     ZERO,
     Vec,

@@ -3,8 +3,8 @@
 from sim3d.compiled import Array, Rows, kernel
 from sim3d.controllers.allocation.allocator import NO_STEP, allocate, throttle_of
 from sim3d.controllers.array.pulses import start_pulse, time_pulse
+from sim3d.dynamics.body import add_mass
 from sim3d.errors import MAX_MAGNITUDE
-from sim3d.physics.body import add_mass
 from sim3d.propulsion.burn import add_propellant, burn
 from sim3d.propulsion.rows import STUCK_ON, refresh
 from sim3d.spatial import vec

@@ -14,7 +14,7 @@ from sim3d.controllers.guidance.steering import (
     stopping_speed,
     worth_correcting,
 )
-from sim3d.physics.body import Body
+from sim3d.dynamics.body import Body
 from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, norm, scale, sub, unrotate, vec
 
 BOOST, COAST, BRAKE, STOPPED = 0, 1, 2, 3

@@ -19,7 +19,7 @@ from sim3d.controllers.guidance.steering import (
 )
 from sim3d.docking.conditions import FACING, PortFrame
 from sim3d.docking.coupling import Coupling
-from sim3d.physics.body import Body
+from sim3d.dynamics.body import Body
 from sim3d.spatial import (
     X_AXIS,
     ZERO,

@@ -13,7 +13,7 @@ from sim3d.controllers.guidance.steering import (
     steer,
     worth_correcting,
 )
-from sim3d.physics.body import Body
+from sim3d.dynamics.body import Body
 from sim3d.spatial import (
     IDENTITY,
     ZERO,

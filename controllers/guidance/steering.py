@@ -7,7 +7,7 @@ the force and torque that give just those. Errors within a narrow band are left 
 import math
 
 from sim3d.compiled import Floats3, Record, inline_rule, rule
-from sim3d.physics.body import Body
+from sim3d.dynamics.body import Body
 from sim3d.spatial import (
     ZERO,
     Quat,

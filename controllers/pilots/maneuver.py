@@ -12,8 +12,8 @@ from sim3d.controllers.array.pulses import time_pulse
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.capability import MASS_CHANGE, MOTIONS, Capability, Mask
 from sim3d.controllers.protocol import Vessel
+from sim3d.dynamics.body import Body
 from sim3d.errors import InputError, UnknownNameError, number
-from sim3d.physics.body import Body
 from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, norm, quat, scale, times, unrotate, vec
 
 MANEUVERS = tuple(MOTIONS)

@@ -11,8 +11,8 @@ from sim3d.controllers.guidance.pose import Goal, fly_to_pose, new_goal
 from sim3d.controllers.guidance.steering import relative_motion
 from sim3d.controllers.pilots.autopilot import Autopilot, is_turning
 from sim3d.controllers.protocol import Vessel, checked_ship
+from sim3d.dynamics.body import new_body
 from sim3d.errors import InputError, number, positive, unit_vector, vector
-from sim3d.physics.body import new_body
 from sim3d.spatial import (
     IDENTITY,
     Quat,

@@ -6,12 +6,12 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from sim3d.collision.collider import Collider
+from sim3d.collision.gap import gap_between
 from sim3d.compiled import Array, Rows
 from sim3d.docking.conditions import FACING, port_axes
+from sim3d.dynamics.body import point_motion
 from sim3d.model.spec import Spec
-from sim3d.physics.body import point_motion
-from sim3d.physics.gap import gap_between
-from sim3d.physics.solid import Solid
 from sim3d.spatial import compose, conjugate, from_rotation_vector, quat, to_matrix, vec
 
 _TOUCHING = 1e-5
@@ -51,9 +51,9 @@ def _lean(degrees: float, direction_deg: float) -> Array:
 
 
 def arrival_state(
-    solid: Solid, frame: Rows, target: Solid, target_frame: Rows, arrival: Arrival
+    collider: Collider, frame: Rows, target: Collider, target_frame: Rows, arrival: Arrival
 ) -> tuple[Array, Array, Array, Array]:
-    """The position, orientation, velocity and angular velocity with which `solid` is about to touch.
+    """The position, orientation, velocity and angular velocity with which `collider` is about to touch.
 
     One that would miss altogether is put level with the target's mating point.
     """
@@ -62,17 +62,17 @@ def arrival_state(
     lean = from_rotation_vector(vec(_lean(arrival.pitch_yaw_deg, arrival.pitch_yaw_direction_deg)))
     turn = compose(lean, from_rotation_vector((math.radians(arrival.roll_deg), 0.0, 0.0)))
     orientation = compose(compose(axes, compose(turn, FACING)), conjugate(quat(frame["orientation"][0])))
-    arm = to_matrix(orientation) @ (frame["point"][0] - solid.body["center"][0])
+    arm = to_matrix(orientation) @ (frame["point"][0] - collider.body["center"][0])
     offset = _across(arrival.lateral_offset, arrival.lateral_offset_direction_deg)
     level = point_motion(other, vec(target_frame["point"][0]))[0] + to_world @ offset
 
-    trial = solid.body.copy()
+    trial = collider.body.copy()
     trial["orientation"] = orientation
-    distance = 2 * (solid.shape.radius + target.shape.radius)
+    distance = 2 * (collider.shape.radius + target.shape.radius)
     for _ in range(_MAX_ADVANCES):
         point = level + to_world[:, 0] * distance
         trial["position"] = point - arm
-        gap = gap_between(trial, solid.shape, target.body, target.shape)
+        gap = gap_between(trial, collider.shape, target.body, target.shape)
         if gap < 2 * _TOUCHING or distance == 0:
             break
         distance = max(0.0, distance - gap + _TOUCHING)

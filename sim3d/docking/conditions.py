@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 from pydantic import model_validator
 
 from sim3d.compiled import Floats3, Floats4, Record, Rows, inline_rule, kernel, rule
+from sim3d.dynamics.body import Body, point_motion
 from sim3d.model.spec import NonNegative, Spec
-from sim3d.physics.body import Body, point_motion
 from sim3d.spatial import Quat, Vec, add, compose, conjugate, cross, quat, rotate, sub, vec
 
 FACING: Quat = (0.0, 0.0, 1.0, 0.0)

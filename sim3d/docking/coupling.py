@@ -5,10 +5,10 @@ import math
 from dataclasses import dataclass
 
 from sim3d.compiled import Array
+from sim3d.contact.touch import Spring
 from sim3d.docking.conditions import ContactLimits
 from sim3d.docking.mechanism import CaptureTolerance, Mechanism, mechanism_for
 from sim3d.model.spec import PortSpec
-from sim3d.physics.touch import Spring
 
 _MATES = {"probe": "drogue", "drogue": "probe", "ring": "ring"}
 _RING_MISMATCH = 0.02

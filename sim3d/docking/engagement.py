@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable
 
+from sim3d.collision.collider import SurfaceId
 from sim3d.compiled import Rows, kernel, unchecked
+from sim3d.contact.touch import Touch
 from sim3d.docking.conditions import Conditions, contact_conditions, measure
 from sim3d.docking.latch import Latch, work_latch
 from sim3d.docking.loads import Loads, add_touch
 from sim3d.docking.port import Port
-from sim3d.physics.touch import Place, Touch
 from sim3d.spatial import ZERO, from_rotation_vector, scale
 
 _RESOLVED_FREQUENCY = 4.0
@@ -61,11 +62,11 @@ class Engagement:
         self.coupling = port.coupling(target)
         self.touching_pace = max(_MIN_PACE, min(1.0, _RESOLVED_FREQUENCY / self.coupling.frequency))
         self.pace = math.inf if within_since == math.inf else self.touching_pace
-        rows = *port.on_solid, *target.on_solid
+        rows = *port.on_collider, *target.on_collider
         self._tolerance = *self.coupling.tolerance, self.coupling.symmetry_deg
         self._fit = unchecked(_fit, *rows, self._tolerance)
         self.loads = Loads(Conditions(*measure(*rows)), time)
-        self._add_touch = unchecked(add_touch, self.loads.rows, 0, *target.on_solid, ZERO, ZERO, ZERO, 0.0)
+        self._add_touch = unchecked(add_touch, self.loads.rows, 0, *target.on_collider, ZERO, ZERO, ZERO, 0.0)
         self._sample = -1
         self.within_since = math.inf if within_since is None else within_since
         self._latch = Latch.rows(1)
@@ -74,8 +75,8 @@ class Engagement:
         self.enter("contact")
 
     @property
-    def places(self) -> tuple[Place, Place]:
-        return self.port.place, self.target.place
+    def surfaces(self) -> tuple[SurfaceId, SurfaceId]:
+        return self.port.surface, self.target.surface
 
     def other(self, port: Port) -> Port:
         return self.target if port is self.port else self.port
@@ -106,7 +107,7 @@ class Engagement:
         if touch.owners[0] is not self.target:
             force, moment = scale(force, -1.0), scale(moment, -1.0)
         self._add_touch(
-            self.loads.rows, self._sample, *self.target.on_solid, force, moment, touch.point, touch.depth
+            self.loads.rows, self._sample, *self.target.on_collider, force, moment, touch.point, touch.depth
         )
 
     def act(self, time: float, dt: float) -> None:
@@ -115,7 +116,7 @@ class Engagement:
             self._hold(time, dt)
             return
         within, distance, offset, speed = self._fit(
-            *self.port.on_solid, *self.target.on_solid, self._tolerance
+            *self.port.on_collider, *self.target.on_collider, self._tolerance
         )
         astray = offset > self.target.mechanism.diameter
         if self.phase == "contact":
@@ -134,7 +135,7 @@ class Engagement:
             self.enter("over")
 
     def _capture(self, time: float) -> None:
-        now = Conditions(*measure(*self.port.on_solid, *self.target.on_solid))
+        now = Conditions(*measure(*self.port.on_collider, *self.target.on_collider))
         indexed = now.roll_deg - math.remainder(now.roll_deg, self.coupling.symmetry_deg)
         self._latch["index_turn"] = from_rotation_vector((-math.radians(indexed), 0.0, 0.0))
         self._grip(parting_speed=0.0)
@@ -148,11 +149,11 @@ class Engagement:
         latch["frequency"] = frequency = min(highest, max(lowest, self.coupling.frequency / 3))
         latch["parting_speed"], latch["arm"] = parting_speed, self.target.mechanism.diameter / 2
         self.pace = _LATCH_PACE / max(1.0, frequency)
-        rows = *self.port.on_solid, *self.target.on_solid
+        rows = *self.port.on_collider, *self.target.on_collider
         self._work = unchecked(work_latch, latch, *rows, self.loads.rows, 0, 0.1)
 
     def _hold(self, time: float, dt: float) -> None:
-        rows = *self.port.on_solid, *self.target.on_solid
+        rows = *self.port.on_collider, *self.target.on_collider
         sample = self.loads.begin_sample(time, dt)
         distance, error = self._work(self._latch, *rows, self.loads.rows, sample, dt)
         if self.phase == "parting":

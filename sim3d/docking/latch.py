@@ -11,7 +11,7 @@ import numpy as np
 from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, inline_rule, kernel, rule
 from sim3d.docking.conditions import PortFrame, port_axes, port_offset
 from sim3d.docking.loads import LoadRow, add_load
-from sim3d.physics.body import Body, apply_impulse, point_motion
+from sim3d.dynamics.body import Body, apply_impulse, point_motion
 from sim3d.spatial import (
     X_AXIS,
     Y_AXIS,

@@ -4,36 +4,36 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from sim3d.collision.collider import Collider
 from sim3d.compiled import Array
 from sim3d.docking.port import Port
-from sim3d.physics.solid import Solid
 from sim3d.spatial import quat, to_matrix
 
 
-def latched_load(port: Port, side: list[Solid], struck: Mapping[Solid, Array]) -> tuple[Array, Array]:
+def latched_load(port: Port, side: list[Collider], struck: Mapping[Collider, Array]) -> tuple[Array, Array]:
     """The force (N) and torque (N m, about the mating point) on a latched port, in its frame.
 
     `side` holds the stack's members on the port's side of the latch. `struck` has a row for every member:
     the mean contact force on it, and that force's moment about the world's origin.
     """
-    stack, point = port.place[0].body[0], port.position
+    stack, point = port.surface[0].body[0], port.position
     spin, turn = stack.angular_velocity, to_matrix(quat(stack.orientation))
 
-    def applied(solid: Solid, about: Array) -> Array:
-        body, (force, moment) = solid.body[0], struck[solid]
+    def applied(collider: Collider, about: Array) -> Array:
+        body, (force, moment) = collider.body[0], struck[collider]
         own = to_matrix(quat(body.orientation))
         thrust = own @ body.force
         torque = own @ body.torque + np.cross(body.position - about, thrust) + moment - np.cross(about, force)
         return np.array([thrust + force, torque])
 
-    force, torque = sum(applied(solid, stack.position) for solid in struck) + np.zeros((2, 3))
+    force, torque = sum(applied(collider, stack.position) for collider in struck) + np.zeros((2, 3))
     spin_up = turn @ stack.inverse_inertia @ turn.T @ (torque - np.cross(spin, stack.angular_momentum))
     load = np.zeros((2, 3))
-    for solid in side:
-        body = solid.body[0]
+    for collider in side:
+        body = collider.body[0]
         arm, own = body.position - stack.position, to_matrix(quat(body.orientation))
         push = body.mass * (force / stack.mass + np.cross(spin_up, arm) + np.cross(spin, np.cross(spin, arm)))
         twist = own @ body.inertia @ own.T @ spin_up + np.cross(spin, body.angular_momentum)
-        load += np.array([push, twist + np.cross(body.position - point, push)]) - applied(solid, point)
+        load += np.array([push, twist + np.cross(body.position - point, push)]) - applied(collider, point)
     force, torque = load @ to_matrix(quat(port.orientation))
     return force, torque

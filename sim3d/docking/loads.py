@@ -4,7 +4,7 @@ import numpy as np
 
 from sim3d.compiled import Array, Floats3, Record, Rows, kernel, rule
 from sim3d.docking.conditions import Conditions, PortFrame, port_axes
-from sim3d.physics.body import Body, point_motion
+from sim3d.dynamics.body import Body, point_motion
 from sim3d.spatial import Vec, add, cross, put, sub, unrotate, vec
 
 MAX_SAMPLES = 131_072

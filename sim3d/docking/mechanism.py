@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim3d.collision.shape import MARGIN
 from sim3d.compiled import Array
 from sim3d.model.spec import ConvexPiece, PortSpec
-from sim3d.physics.shape import MARGIN
 
 _BALL = 0.05625
 _SOCKET = 1.15 * _BALL

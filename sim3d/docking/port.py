@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from sim3d.collision.collider import SurfaceId
+from sim3d.collision.shape import Surface
 from sim3d.compiled import Array, Rows
 from sim3d.docking.arrival import Arrival, arrival_state
 from sim3d.docking.conditions import Conditions, ContactLimits, PortFrame, measure, port_axes
 from sim3d.docking.coupling import Coupling, couple, mismatch
 from sim3d.docking.loads import Loads
 from sim3d.docking.mechanism import mechanism_for
+from sim3d.dynamics.body import point_motion
 from sim3d.errors import InputError, positive
 from sim3d.model.files import validated
 from sim3d.model.spec import PortSpec
-from sim3d.physics.body import point_motion
-from sim3d.physics.shape import Surface
-from sim3d.physics.touch import Place
 from sim3d.spatial import X_AXIS, Quat, Vec, add, add_scaled, compose, quat, rotate, to_matrix, vec
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ PARTING_SPEED = 0.05
 _STOP_RESTITUTION = 0.6
 
 
-class Keeper(Protocol):
+class PortManager(Protocol):
     """Whatever looks after the ports of one world."""
 
     limits: ContactLimits
@@ -49,23 +49,23 @@ class Port:
     `loads` holds the port's latest docking, or is None.
     """
 
-    place: Place
-    """The solid that carries the port, which is the whole stack once latched, and its surface there."""
-    on_solid: tuple[Rows, Rows]
-    """That solid's body, and the port's frame in it."""
+    surface: SurfaceId
+    """The collider that carries the port, which is the whole stack once latched, and its surface there."""
+    on_collider: tuple[Rows, Rows]
+    """That collider's body, and the port's frame in it."""
 
-    def __init__(self, ship: Any, spec: PortSpec, keeper: Keeper) -> None:
+    def __init__(self, ship: Any, spec: PortSpec, manager: PortManager) -> None:
         self.ship, self.spec, self.name = ship, spec, spec.name
         self.mechanism = mechanism_for(spec)
         self.stage = "free"
         self.engagement: Engagement | None = None
         self.loads: Loads | None = None
-        self._keeper = keeper
+        self._manager = manager
         self._coupling: tuple[tuple[Port, float, float], Coupling] | None = None
         self.frame = PortFrame.rows(1)
         point = add_scaled(spec.position, rotate(spec.orientation, X_AXIS), self.mechanism.mating)
         self.frame[0] = point, spec.orientation
-        self.solid_frame = self.frame.copy()
+        self.collider_frame = self.frame.copy()
 
     def __str__(self) -> str:
         return f"{self.ship.name}.{self.name}"
@@ -98,7 +98,7 @@ class Port:
         """The force (N) and torque (N m) that the closed latch puts on this port, in the port's frame."""
         if self.stage != "latched":
             raise InputError(f"{self} is not docked")
-        return self._keeper.load_on(self)
+        return self._manager.load_on(self)
 
     def conditions(self, target: "Port") -> Conditions:
         """How this port now lies and moves, relative to `target`."""
@@ -116,18 +116,20 @@ class Port:
                 reason += f". It fits {', '.join(fitting)}"
             if target.ship is self.ship:
                 reason = "they are on the same ship"
-            elif target._keeper is not self._keeper:
+            elif target._manager is not self._manager:
                 reason = "they are in different worlds"
             if reason:
                 raise InputError(f"{self} cannot dock with {target}: {reason}")
-            self._coupling = key, couple(self.spec, key[1], target.spec, key[2], self._keeper.limits)
+            self._coupling = key, couple(self.spec, key[1], target.spec, key[2], self._manager.limits)
         return self._coupling[1]
 
     def arrive(self, target: "Port", arrival: Arrival | None = None, **conditions: float) -> None:
         """Put this port's ship just short of touching `target`, as an `Arrival` or its fields describe."""
         self.coupling(target)
         arrival = validated(Arrival, (dict(arrival) if arrival else {}) | conditions, "The arrival")
-        state = arrival_state(self.ship.solid, self.frame, target.place[0], target.solid_frame, arrival)
+        state = arrival_state(
+            self.ship.collider, self.frame, target.surface[0], target.collider_frame, arrival
+        )
         self.ship.place(*state)
 
     def undock(self, speed: float = PARTING_SPEED) -> None:
@@ -135,11 +137,11 @@ class Port:
         speed = positive("The parting speed", speed, high=1.0)
         if self.engagement is None or self.stage not in ("captured", "latched"):
             raise InputError(f"{self} is not docked")
-        self._keeper.undock(self.engagement, speed)
+        self._manager.undock(self.engagement, speed)
 
-    def mount(self, place: Place, offset: Vec, turn: Quat) -> None:
-        """Note which solid carries the port, and where the ship's body frame lies in that solid's."""
-        self.place = place
+    def mount(self, surface: SurfaceId, offset: Vec, turn: Quat) -> None:
+        """Note which collider carries the port, and where the ship's body frame lies in that collider's."""
+        self.surface = surface
         point, orientation = vec(self.frame["point"][0]), quat(self.frame["orientation"][0])
-        self.solid_frame[0] = add(offset, rotate(turn, point)), compose(turn, orientation)
-        self.on_solid = place[0].body, self.solid_frame
+        self.collider_frame[0] = add(offset, rotate(turn, point)), compose(turn, orientation)
+        self.on_collider = surface[0].body, self.collider_frame

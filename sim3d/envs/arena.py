@@ -4,18 +4,18 @@ import math
 
 import numpy as np
 
+from sim3d.collision.shape import Shape
 from sim3d.compiled import Rows
 from sim3d.docking.conditions import Conditions
 from sim3d.docking.coupling import mismatch
 from sim3d.docking.mechanism import mechanism_for
+from sim3d.dynamics.body import new_body
 from sim3d.envs.rows import BOUNCE, COLLISION, FLYING, REASONS, SUCCEEDED
 from sim3d.envs.settings import Settings
 from sim3d.errors import InputError, Named
 from sim3d.hull import model_shape
 from sim3d.model.loading import load_model
 from sim3d.model.spec import PortSpec, ShipModel
-from sim3d.physics.body import new_body
-from sim3d.physics.shape import Shape
 from sim3d.ship import Ship
 from sim3d.world import World
 
@@ -41,13 +41,13 @@ class Arena:
             self.target = self.world.add(target, name="target", position=(apart, 0.0, 0.0))
             self.target_body, self.target_shape = self.target.body, self.target.shape
             self.port, self.target_port = self.ship.ports[port.name], self.target.ports[target_port.name]
-        self.harbor = self.world.harbor
+        self.contact_manager = self.world.contact_manager
 
     def take_up(self, episode: Rows, steps: int) -> None:
         """Forget what went on here before, and set the clock and the ports as in a one-row `Episode`."""
-        self.harbor.rewind(steps)
+        self.contact_manager.rewind(steps)
         if episode["engaged"][0]:
-            self.harbor.resume(self.port, self.target_port, episode["within_since"].item())
+            self.contact_manager.resume(self.port, self.target_port, episode["within_since"].item())
 
     def finish_step(self, left: float) -> None:
         """Have the engine fly the last `left` seconds of a control step, under the bodies' present thrust.
@@ -55,15 +55,15 @@ class Arena:
         Unless the task goes on to capture, it stops as soon as anything touches.
         """
         assert self.target is not None
-        self.harbor.finish_step(self.ship, self.target, left, not self._to_capture)
+        self.contact_manager.finish_step(self.ship, self.target, left, not self._to_capture)
 
     def judge(self, episode: Rows) -> bool:
         """Note in a one-row `Episode` what touched in the last step. Returns whether that has ended it."""
-        harbor, outcome = self.harbor, FLYING
-        if not (harbor.touches or harbor.joints or harbor.events):
+        contact_manager, outcome = self.contact_manager, FLYING
+        if not (contact_manager.touches or contact_manager.mechanisms or contact_manager.events):
             return False
         ports = {self.port, self.target_port}
-        for event in harbor.events:
+        for event in contact_manager.events:
             if event.kind == "contact" and dict(zip(event.ships, event.ports, strict=True)) == {
                 port.ship.name: port.name for port in ports
             }:
@@ -76,9 +76,9 @@ class Arena:
             if outcome != FLYING:
                 break
         else:
-            if any(set(owners) != ports for owners in harbor.touches):
+            if any(set(owners) != ports for owners in contact_manager.touches):
                 outcome = COLLISION
-        harbor.events.clear()
+        contact_manager.events.clear()
         if self.port.engagement:
             episode["within_since"] = self.port.engagement.within_since
         episode["outcome"], episode["target_moves"] = outcome, True

@@ -7,9 +7,9 @@ from sim3d.controllers.allocation.allocator import ArrayState, greatest
 from sim3d.controllers.guidance.corridor import Corridor, final_approach, line_up
 from sim3d.controllers.guidance.pose import Goal, reach_pose, stop_spin
 from sim3d.controllers.guidance.steering import Helm, load
+from sim3d.dynamics.body import Body
 from sim3d.envs.rows import BINARY, CAPTURE, DETUMBLE, ON_TIME, WRENCH, Episode, Setup
 from sim3d.envs.wrench import fill_throttles
-from sim3d.physics.body import Body
 from sim3d.spatial import ZERO, Vec, add, cross, dot, scale, sub, times, vec
 
 _NEGLIGIBLE = 1e-6

@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from sim3d.collision.gap import gap_between
+from sim3d.collision.shape import Shape
 from sim3d.compiled import Rows, bound, unchecked
 from sim3d.controllers.allocation.allocator import ArrayState, new_columns
 from sim3d.controllers.array.kernels import refresh_all
+from sim3d.dynamics.body import set_angular_velocity
 from sim3d.envs.arena import Arena
 from sim3d.envs.expert import Mind, advise
 from sim3d.envs.rows import Episode
@@ -15,13 +18,10 @@ from sim3d.envs.settings import Settings
 from sim3d.envs.setups import new_setup, set_start
 from sim3d.envs.spaces import SINGLE, Singles, action_space, checked_actions, observation_names
 from sim3d.envs.stepping import all_finite, command_one, conclude_one, look_again, restart
-from sim3d.envs.threads import Crew
+from sim3d.envs.threads import ThreadPool
 from sim3d.envs.wrench import allocate_all
 from sim3d.errors import InputError, UnknownNameError, unit_vector, vector
 from sim3d.model.files import shown
-from sim3d.physics.body import set_angular_velocity
-from sim3d.physics.gap import gap_between
-from sim3d.physics.shape import Shape
 from sim3d.propulsion.building import hardware_rows
 from sim3d.propulsion.rows import Firing
 from sim3d.ship import Ship
@@ -74,11 +74,11 @@ class Fleet:
         self.observation_size = max(part.stop for part in self.observation_names.values())
         self.action_space = action_space(settings.action, len(array), self.setups["longest_pulse"].item())
         self.action_size = 6 if settings.action == "wrench" else len(array)
-        self.crew = Crew(self.count, threads)
-        self._columns = [new_columns(len(array)) for _ in range(self.crew.size)]
+        self.pool = ThreadPool(self.count, threads)
+        self._columns = [new_columns(len(array)) for _ in range(self.pool.size)]
         self._throttles = np.zeros((self.count, len(array)), SINGLE)
         self._all_finite = unchecked(all_finite, self._throttles[0])
-        self._doors: dict[object, Callable[..., Any]] = {}
+        self._entry_points: dict[object, Callable[..., Any]] = {}
         ages = settings.wear or ship.model.tanks or ship.model.settings.health_loss_per_day
         if self.count == 1 or ages or self._scatters or settings.start.most_faults:
             self.stop_sharing_hardware()
@@ -87,13 +87,13 @@ class Fleet:
         """Give each environment thrusters of its own, as it needs once their condition can differ."""
         if len(self.hardware) < self.count:
             self.hardware = self.hardware.repeat(self.count, axis=0)
-            self._doors.clear()
+            self._entry_points.clear()
         self.setups["own_hardware"] = True
 
     def call(self, kernel: Callable[..., Any], *rest: object) -> Any:
         """Call a kernel whose first arguments are the fleet's rows."""
-        door = self._doors.get(kernel)
-        if door is None:
+        entry_point = self._entry_points.get(kernel)
+        if entry_point is None:
             rows = (
                 self.setups,
                 self.hardware,
@@ -103,10 +103,12 @@ class Fleet:
                 self.targets,
                 self.episodes,
             )
-            door = self._doors[kernel] = bound(kernel, *rows, then=rest)
-        return door(*rest)
+            entry_point = self._entry_points[kernel] = bound(kernel, *rows, then=rest)
+        return entry_point(*rest)
 
-    def single_doors(self) -> tuple[Callable[..., None], Callable[..., tuple[float, float, float, int]]]:
+    def single_entry_points(
+        self,
+    ) -> tuple[Callable[..., None], Callable[..., tuple[float, float, float, int]]]:
         """`command_one` and `conclude_one`, each waiting only for its last argument."""
         last, shared = (self._throttles[0],), (self.setups, self.hardware)
         return (
@@ -143,7 +145,7 @@ class Fleet:
         """The part of `restart` that takes Python: the model's scatter, and the user's own start."""
         if self._scatters or self.settings.place:
             for n in np.flatnonzero(self.due).tolist():
-                rng = np.random.default_rng(self.episodes["luck"]["state"][n])
+                rng = np.random.default_rng(self.episodes["events"]["state"][n])
                 if self._scatters:
                     self._scatter(n, rng)
                 if self.settings.place:
@@ -153,7 +155,7 @@ class Fleet:
 
     def restart(self, observations: Singles) -> None:
         """Begin an episode wherever one is due, and write its first observation."""
-        self.crew.run(lambda _, first, last: self.restart_share(observations, first, last))
+        self.pool.run(lambda _, first, last: self.restart_share(observations, first, last))
         self.finish_restart(observations)
 
     def checked(self, actions: Any, shape: tuple[int, ...]) -> Singles:
@@ -172,7 +174,7 @@ class Fleet:
             raise InputError("Call reset() before expert_action()")
         actions = np.empty((self.count, self.action_size), SINGLE)
         rows = self.minds, self._fresh_minds
-        self.crew.run(lambda k, first, last: self.call(advise, *rows, self._columns[k], actions, first, last))
+        self.pool.run(lambda k, first, last: self.call(advise, *rows, self._columns[k], actions, first, last))
         return actions.astype(self.action_space.dtype, copy=False)
 
     def _check_faults(self, settings: Settings) -> None:

@@ -20,16 +20,16 @@ from sim3d.model.files import shown
 AGENTS = ("ship", "target")
 _SHARED = ("action", "action_repeat", "dt", "time_limit", "wear", "observe_health")
 _OTHER_STREAM = 2**63
-"""Added to the seed, so that the target's luck is not the ship's."""
+"""Added to the seed, so that the target's random stream is not the ship's."""
 
 
-class _Helmsman:
+class _HeldAction:
     """The target's pilot, which holds its agent's action."""
 
     done, failure = False, None
 
     def __init__(self, fleet: Fleet) -> None:
-        self._command, self.conclude = fleet.single_doors()
+        self._command, self.conclude = fleet.single_entry_points()
         self.action: Singles = np.zeros(len(fleet.ship.thrusters), SINGLE)
 
     def update(self, ship: object, dt: float) -> None:
@@ -61,7 +61,7 @@ class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
         }
         own |= {"weights": weights, "start": {} if target_start is None else target_start}
         self._fleet = fleet = Fleet(settings_for("detumble", own), env.fleet.arena, ship=target)
-        target.pilot = self._helmsman = _Helmsman(fleet)
+        target.pilot = self._held_action = _HeldAction(fleet)
 
         self._motion_size = env.observation_names["touching"].stop
         self._health = fleet.observation_names.get("health", slice(0))
@@ -105,10 +105,10 @@ class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
         env.fleet.checked(actions["ship"], (env.fleet.action_size,))
         action = fleet.checked(actions["target"], (fleet.action_size,))
         wrench = fleet.settings.action == "wrench"
-        self._helmsman.action = fleet.throttles_for(action[None], 0, 0, 1)[0] if wrench else action
+        self._held_action.action = fleet.throttles_for(action[None], 0, 0, 1)[0] if wrench else action
         seen, reward, terminated, truncated, info = env.step(actions["ship"])
         own = np.empty(fleet.observation_size, SINGLE)
-        own_reward, _, impulse, _ = self._helmsman.conclude(own)
+        own_reward, _, impulse, _ = self._held_action.conclude(own)
         if terminated or truncated:
             self.agents = []
         return (

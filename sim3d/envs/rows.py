@@ -4,12 +4,12 @@ from typing import Annotated
 
 import numpy as np
 
-from sim3d.chance import Stream
+from sim3d.collision.time_of_impact import Separation
 from sim3d.compiled import Array, Floats3, Floats6, Record
 from sim3d.controllers.allocation.allocator import ArrayState
 from sim3d.docking.conditions import Conditions, PortFrame
-from sim3d.physics.body import Body
-from sim3d.physics.watch import Watch
+from sim3d.dynamics.body import Body
+from sim3d.random_streams import Stream
 
 Span = Annotated[Array, np.dtype((np.float64, 2))]
 
@@ -75,7 +75,7 @@ class Setup(Record):
     tolerance: Sizes
     weights: Terms
     center: PortFrame  # the ship's center of mass, with its port's axes
-    berth: PortFrame  # where that must go, on the target
+    goal: PortFrame  # where that must go, on the target
     port: PortFrame
     target_port: PortFrame
     reach: Floats6  # the force and torque that a wrench of 1 stands for
@@ -89,7 +89,7 @@ class Setup(Record):
 
 
 class Episode(Record):
-    """One environment's progress. Its errors are those of the ship's center from its berth, in that frame."""
+    """One environment's progress. Its errors are those of the ship's center from its goal, in that frame."""
 
     outcome: int
     steps: int
@@ -109,11 +109,11 @@ class Episode(Record):
     terms: Terms
     bounds: Sizes
     safe_rate: float
-    watch: Watch
+    separation: Separation
     within_since: float  # see `Engagement`
     first_contact: Annotated[Array, np.dtype((np.float64, len(Conditions._fields)))]
     starts: Stream
-    luck: Stream  # for what happens within the episode, so that it cannot change the next start
+    events: Stream  # for what happens within the episode, so that it cannot change the next start
     sensors: Stream
     engaged: bool  # whether the ports have touched
     breached: bool  # whether they did so outside the limits, in the present action

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from sim3d.chance import Stream, normal
 from sim3d.compiled import Array, Rows, fused_rule, rule
 from sim3d.docking.conditions import port_axes, port_offset
+from sim3d.dynamics.body import Body
 from sim3d.envs.rows import (
     CAPTURE,
     COLLISION,
@@ -21,8 +21,8 @@ from sim3d.envs.rows import (
     Episode,
     Setup,
 )
-from sim3d.physics.body import Body
 from sim3d.propulsion.rows import STUCK_OFF, STUCK_ON, Plant, output
+from sim3d.random_streams import Stream, normal
 from sim3d.spatial import Vec, add_scaled, dot, norm, put, rotation_vector, sub, unrotate, vec
 
 RATE, FINE_RATE = math.radians(5.0), math.radians(0.5)
@@ -43,7 +43,7 @@ _SAFE_SPEED, _SAFE_SECONDS = 0.2, 10.0
 @fused_rule
 def _measure(setup: Setup, episode: Episode, body: Body, target: Body) -> None:
     """Note in `episode` how far the ship is from its goal."""
-    position, turn, velocity, rate = port_offset(body, setup.center, target, setup.berth)
+    position, turn, velocity, rate = port_offset(body, setup.center, target, setup.goal)
     if setup.task > CAPTURE:
         # The ship may face any way here, and its thrusters turn with it.
         position, velocity, rate = unrotate(turn, position), unrotate(turn, velocity), unrotate(turn, rate)
@@ -146,12 +146,12 @@ def _observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, obser
     position, velocity = vec(episode.position), vec(episode.velocity)
     attitude, rate = vec(episode.attitude), vec(episode.rate)
     if setup.noisy:
-        luck, noise = episode.sensors, setup.noise
+        stream, noise = episode.sensors, setup.noise
         position, velocity = (
-            _blurred(luck, position, noise.position),
-            _blurred(luck, velocity, noise.velocity),
+            _blurred(stream, position, noise.position),
+            _blurred(stream, velocity, noise.velocity),
         )
-        attitude, rate = _blurred(luck, attitude, noise.attitude), _blurred(luck, rate, noise.rate)
+        attitude, rate = _blurred(stream, attitude, noise.attitude), _blurred(stream, rate, noise.rate)
     _show(observation, 0, rate, RATE)
     _show(observation, 3, rate, FINE_RATE)
     if setup.task != DETUMBLE:
@@ -163,7 +163,7 @@ def _observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, obser
         spin = vec(target.angular_velocity)
         observation[18] = observation[19] = observation[20] = 0.0
         if dot(spin, spin) > 0.0:
-            _show(observation, 18, unrotate(port_axes(target, setup.berth), spin), FINE_RATE)
+            _show(observation, 18, unrotate(port_axes(target, setup.goal), spin), FINE_RATE)
         observation[21] = episode.engaged
     if setup.observes_health:
         first = len(observation) - len(hardware)

@@ -50,7 +50,7 @@ def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]
     port, target_port = setup.port, setup.target_port
     mated = compose(compose(quat(target_port.orientation), FACING), conjugate(quat(port.orientation)))
     arm = rotate(mated, vec(port.point - center))
-    setups["center"], setups["berth"] = (
+    setups["center"], setups["goal"] = (
         (center, port.orientation),
         (target_port.point - arm, target_port.orientation),
     )

@@ -36,7 +36,7 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
 
         self._action_shape, self._allocates = (fleet.action_size,), settings.action == "wrench"
         self._repeats, self._steps_left = settings.action_repeat, 0
-        self._command, self._conclude = fleet.single_doors()
+        self._command, self._conclude = fleet.single_entry_points()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -2,13 +2,13 @@
 
 import math
 
-from sim3d.chance import Stream, direction, random_bits, uniform, whole_within, within
 from sim3d.compiled import Array, Rows, rule
 from sim3d.controllers.allocation.allocator import ArrayState
 from sim3d.docking.conditions import FACING, port_axes
+from sim3d.dynamics.body import Body, invert_inertia, point_motion, set_angular_velocity
 from sim3d.envs.rows import FLYING, Episode, Setup
-from sim3d.physics.body import Body, invert_inertia, point_motion, set_angular_velocity
 from sim3d.propulsion.rows import STUCK_OFF, STUCK_ON, Firing, Hardware, refresh
+from sim3d.random_streams import Stream, direction, random_bits, uniform, whole_within, within
 from sim3d.spatial import (
     IDENTITY,
     ZERO,
@@ -36,13 +36,13 @@ def renew(setup: Setup, episode: Episode, firing: Rows, plant: ArrayState, body:
     episode.outcome = FLYING
     episode.steps = episode.repeats = episode.held = 0
     episode.engaged = episode.breached = episode.briefed = False
-    episode.impulse = episode.watch.gap = episode.watch.slack = 0.0
-    luck, ranges = episode.luck, setup.ranges
-    luck.state, episode.sensors.state = random_bits(episode.starts), random_bits(episode.starts)
-    episode.fault_step = round(within(luck, ranges.fault_time) / setup.dt)
-    episode.faults[0] = whole_within(luck, ranges.stuck_off)
-    episode.faults[1] = whole_within(luck, ranges.stuck_on)
-    episode.faults[2] = whole_within(luck, ranges.damaged)
+    episode.impulse = episode.separation.gap = episode.separation.slack = 0.0
+    stream, ranges = episode.events, setup.ranges
+    stream.state, episode.sensors.state = random_bits(episode.starts), random_bits(episode.starts)
+    episode.fault_step = round(within(stream, ranges.fault_time) / setup.dt)
+    episode.faults[0] = whole_within(stream, ranges.stuck_off)
+    episode.faults[1] = whole_within(stream, ranges.stuck_on)
+    episode.faults[2] = whole_within(stream, ranges.damaged)
     put(episode.damaged_health, (ranges.damaged_health[0], ranges.damaged_health[1]))
     episode.bounds.position, episode.bounds.attitude = setup.bounds.position, setup.bounds.attitude
     episode.bounds.rate = setup.bounds.rate
@@ -57,7 +57,7 @@ def renew(setup: Setup, episode: Episode, firing: Rows, plant: ArrayState, body:
         pulse.fired = pulse.carry = pulse.ramp = 0.0
         pulse.fire_count = 0
 
-    factor = 1.0 + uniform(luck, -1.0, 1.0) * ranges.mass_scatter
+    factor = 1.0 + uniform(stream, -1.0, 1.0) * ranges.mass_scatter
     body.mass *= factor
     for k in range(3):
         put(body.inertia[k], scale(vec(body.inertia[k]), factor))
@@ -96,16 +96,16 @@ def place(setup: Setup, episode: Episode, body: Body, target: Body) -> None:
 
 
 @rule
-def strike(episode: Episode, hardware: Rows, plant: ArrayState) -> None:
+def inject_faults(episode: Episode, hardware: Rows, plant: ArrayState) -> None:
     """Deal out the episode's faults, each to a different thruster."""
-    luck, off, on, damaged = episode.luck, episode.faults[0], episode.faults[1], episode.faults[2]
+    stream, off, on, damaged = episode.events, episode.faults[0], episode.faults[1], episode.faults[2]
     for i in range(len(hardware)):
         unit: Hardware = hardware[i]
-        lot = uniform(luck, 0.0, float(len(hardware) - i))
+        lot = uniform(stream, 0.0, float(len(hardware) - i))
         if lot < off:
             unit.fault, off = STUCK_OFF, off - 1
         elif lot < off + on:
             unit.fault, on = STUCK_ON, on - 1
         elif lot < off + on + damaged:
-            unit.health, damaged = min(unit.health, within(luck, episode.damaged_health)), damaged - 1
+            unit.health, damaged = min(unit.health, within(stream, episode.damaged_health)), damaged - 1
     refresh(hardware, plant)

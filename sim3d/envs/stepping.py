@@ -3,10 +3,12 @@ except that `hardware` has only one while all can share it."""
 
 import numpy as np
 
-from sim3d.chance import random_bits
+from sim3d.collision.gap import SKIN, relative_pose, shape_clearance
+from sim3d.collision.time_of_impact import spend_slack, time_clear
 from sim3d.compiled import Array, Rows, array_kernel, inline_rule, kernel, prefetch, rule, threaded_kernel
 from sim3d.controllers.allocation.allocator import ArrayState
 from sim3d.controllers.array.pulses import start_pulse, time_pulse
+from sim3d.dynamics.body import Body, fly_free
 from sim3d.envs.rows import (
     BINARY,
     CAPTURE,
@@ -20,11 +22,9 @@ from sim3d.envs.rows import (
     Setup,
 )
 from sim3d.envs.scoring import assess
-from sim3d.envs.starts import place, renew, strike
-from sim3d.physics.body import Body, fly_free
-from sim3d.physics.gap import SKIN, relative_pose, shape_clearance
-from sim3d.physics.watch import spend_slack, time_clear
+from sim3d.envs.starts import inject_faults, place, renew
 from sim3d.propulsion.burn import burn
+from sim3d.random_streams import random_bits
 from sim3d.spatial import ZERO
 
 _SINGLE_ROUNDING = 1.0 - 1e-6
@@ -51,7 +51,7 @@ def _command(
 ) -> None:
     """Begin a control step: pass the action, or the throttles allocated for it, to the thruster array."""
     if episode.steps == episode.fault_step and episode.steps > 0 and setup.own_hardware:
-        strike(episode, hardware, plant)
+        inject_faults(episode, hardware, plant)
     dt = setup.dt
     if setup.action == ON_TIME:
         if episode.repeats == 0:
@@ -164,12 +164,20 @@ def _fly(
             if episode.engaged:
                 clear = 0.0
             elif setup.task > CAPTURE or (
-                not episode.target_moves and spend_slack(episode.watch, body, left)
+                not episode.target_moves and spend_slack(episode.separation, body, left)
             ):
                 clear = left
             else:
                 clear = time_clear(
-                    episode.watch, body, table, vertices, target, target_table, target_vertices, left, 0.0
+                    episode.separation,
+                    body,
+                    table,
+                    vertices,
+                    target,
+                    target_table,
+                    target_vertices,
+                    left,
+                    0.0,
                 )
             if clear < min(left, _LEAST_SLICE):
                 episode.left = left
@@ -220,9 +228,9 @@ def restart(
         if setup.own_hardware:
             for i in range(len(units)):
                 units[i] = as_built[i]
-                units[i].wear_stream.state = random_bits(episode.luck)
+                units[i].wear_stream.state = random_bits(episode.events)
             if episode.fault_step == 0:
-                strike(episode, units, plant)
+                inject_faults(episode, units, plant)
         for _ in range(_PLACING_TRIES):
             place(setup, episode, body, target)
             offset, turn = relative_pose(body, target)

@@ -21,7 +21,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-class Crew:
+class ThreadPool:
     """Runs a job on even shares of `count` environments. `threads=None` uses the cores that help."""
 
     def __init__(self, count: int, threads: int | None) -> None:

@@ -104,7 +104,7 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
             fleet.restart_share(observations, first, last)
             return commands
 
-        commands = fleet.crew.run(fly)[0]
+        commands = fleet.pool.run(fly)[0]
         for n in (outcomes == NEAR).nonzero()[0].tolist():
             while outcomes[n] == NEAR:
                 self._hand_to_engine(n)

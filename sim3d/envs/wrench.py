@@ -2,8 +2,8 @@
 
 from sim3d.compiled import Array, Rows, inline_rule, prefetch, rule, threaded_kernel
 from sim3d.controllers.allocation.allocator import NO_STEP, ArrayState, allocate, throttle_of
+from sim3d.dynamics.body import Body
 from sim3d.envs.rows import Setup
-from sim3d.physics.body import Body
 from sim3d.spatial import ZERO, Vec, vec
 
 

@@ -1,8 +1,8 @@
 """Health that is lost with use and with time."""
 
-from sim3d.chance import uniform
 from sim3d.compiled import Rows, rule
 from sim3d.propulsion.rows import Plant, refresh
+from sim3d.random_streams import uniform
 
 WEAR_CHANCE = 0.01
 WEAR_LOSS = 0.01

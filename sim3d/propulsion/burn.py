@@ -3,7 +3,7 @@
 import math
 
 from sim3d.compiled import Rows, inline_rule, rule
-from sim3d.physics.body import Body, add_mass, set_thrust
+from sim3d.dynamics.body import Body, add_mass, set_thrust
 from sim3d.propulsion.aging import WEAR_IS_DUE, neglect, wear
 from sim3d.propulsion.rows import NO_TANK, STUCK_ON, Firing, Hardware, Plant, refresh
 from sim3d.spatial import ZERO, add, put, scale, vec

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from sim3d.chance import Stream
 from sim3d.compiled import Array, Floats3, Floats6, Record, Rows, inline_rule, rule
 from sim3d.model.spec import MAX_TANKS
+from sim3d.random_streams import Stream
 
 AUXILIARY_MODES = ("off", "backup", "on")
 BACKUP, ON = 1, 2

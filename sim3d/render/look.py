@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from msgspec import Meta, Struct
 
+from sim3d.collision.shape import Shape
 from sim3d.compiled import Array
 from sim3d.docking.mechanism import mechanism_for
 from sim3d.errors import Named
 from sim3d.hull import build_meshes, model_shape
 from sim3d.model.spec import Part, PortSpec, ShipModel, ThrusterSpec
-from sim3d.physics.shape import Shape
 from sim3d.spatial import Quat, Vec
 
 if TYPE_CHECKING:

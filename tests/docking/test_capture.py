@@ -8,11 +8,11 @@ from scipy.spatial.transform import Rotation
 
 import sim3d
 from benchmarks.capture_envelope import corner_arrivals, fly, random_arrivals
+from sim3d.collision.gap import gap_between
 from sim3d.controllers.pilots.push import Push
 from sim3d.docking.arrival import Arrival
 from sim3d.docking.loads import MAX_SAMPLES, Loads
 from sim3d.model.spec import ConvexPiece
-from sim3d.physics.gap import gap_between
 from sim3d.world import CONTACT_STEP
 
 ASKEW = {"lateral_offset": 0.08, "lateral_speed": 0.03, "lateral_speed_direction_deg": 70, "pitch_yaw_deg": 3}

@@ -9,10 +9,10 @@ from scipy.optimize import nnls
 from scipy.spatial.transform import Rotation
 
 import sim3d
+from sim3d.collision.gap import gap_between
+from sim3d.collision.shape import MARGIN, Shape, Surface
+from sim3d.dynamics.body import new_body
 from sim3d.model.spec import ConvexPiece
-from sim3d.physics.body import new_body
-from sim3d.physics.gap import gap_between
-from sim3d.physics.shape import MARGIN, Shape, Surface
 
 
 def cube(side=2.0, mass=1000.0, **settings):

@@ -7,7 +7,7 @@ from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
 import sim3d
-from sim3d.physics.body import fly_free
+from sim3d.dynamics.body import fly_free
 
 PRINCIPAL = np.diag([20_000.0, 40_000.0, 45_000.0])
 SKEW = Rotation.from_rotvec((0.4, -0.7, 0.3)).as_matrix()

@@ -19,14 +19,14 @@ def docking_world():
 
 
 def test_the_same_seed_gives_the_same_bits_even_beside_another_world():
-    (first, capsule), (second, twin) = docking_world(), docking_world()
+    (first, capsule), (second, proxy) = docking_world(), docking_world()
     with first, second:
         first.observers.append(second.step)
         assert first.run(600, until=lambda: capsule.pilot.done)
         assert [event.kind for event in first.events] == ["contact", "capture", "docked"]
         assert first.events == second.events
         for name in ("position", "velocity", "orientation", "angular_velocity"):
-            assert_array_equal(getattr(capsule, name), getattr(twin, name))
+            assert_array_equal(getattr(capsule, name), getattr(proxy, name))
 
 
 def test_the_engine_prints_nothing():

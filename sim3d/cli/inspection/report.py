@@ -8,8 +8,8 @@ import numpy as np
 from sim3d.compiled import Array
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.capability import Capability
+from sim3d.dynamics.body import new_body
 from sim3d.model.spec import ShipModel
-from sim3d.physics.body import new_body
 
 Report = dict[str, Any]
 

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from sim3d.bullet.shape_files import write_body
+from sim3d.collision.shape import Shape
 from sim3d.compiled import Array
-from sim3d.physics.engine_files import write_body
-from sim3d.physics.shape import Shape
 from sim3d.spatial import Quat, Vec
 
 
@@ -29,7 +29,7 @@ def _import_quietly() -> Any:
 
 pybullet = _import_quietly()
 
-# Calls made every step are handed out bare, with `Engine.client` as their last argument.
+# Calls made every step are handed out bare, with `BulletClient.client` as their last argument.
 step: Callable[[int], None] = pybullet.stepSimulation
 set_velocity: Callable[[int, Vec, Vec, int], None] = pybullet.resetBaseVelocity
 get_pose: Callable[[int, int], tuple[Vec, Quat]] = pybullet.getBasePositionAndOrientation
@@ -46,7 +46,7 @@ _RIGID_RECOVERY = 0.2
 _REMOVALS_BEFORE_RENEWAL = 200
 
 
-class Engine:
+class BulletClient:
     """A pybullet client with no gravity, damping or speed clamp. Poses are those of principal frames."""
 
     def __init__(self) -> None:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from sim3d.collision.shape import Shape
 from sim3d.compiled import Array
 from sim3d.model.spec import ConvexPiece
-from sim3d.physics.shape import Shape
 from sim3d.spatial import Quat, to_matrix
 
 
@@ -47,10 +47,10 @@ def _rounded(piece: ConvexPiece) -> str:
     x, y, z = piece.vertices[-1] - piece.vertices[0]
     angles = 0.0, math.atan2(math.hypot(x, y), z), math.atan2(y, x)
     length = math.hypot(x, y, z)
-    solid = f'capsule length="{length:.9f}"' if length else "sphere"
+    collider = f'capsule length="{length:.9f}"' if length else "sphere"
     return (
         f'<origin xyz="{_numbers(piece.vertices.mean(axis=0))}" rpy="{_numbers(angles)}"/>'
-        f'<geometry><{solid} radius="{piece.radius:.9f}"/></geometry>'
+        f'<geometry><{collider} radius="{piece.radius:.9f}"/></geometry>'
     )
 
 

@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
+from sim3d.collision.collider import Collider
 from sim3d.compiled import Array
+from sim3d.contact.space import Space
+from sim3d.contact.touch import Spring, Touch
 from sim3d.docking.conditions import Conditions, ContactLimits, measure
 from sim3d.docking.coupling import mismatch
 from sim3d.docking.engagement import Engagement
 from sim3d.docking.latched_load import latched_load
 from sim3d.docking.port import Port
 from sim3d.events import Contact, Event, EventLog
-from sim3d.physics.solid import Solid
-from sim3d.physics.space import Space
-from sim3d.physics.touch import Spring, Touch
 from sim3d.ship import Ship
 from sim3d.spatial import add, cross, dot, sub, vec
 
@@ -21,13 +21,13 @@ _QUIET_TIME = 1.0
 """Seconds. Touches of the same two ships that follow each other more closely are one collision."""
 
 
-class Harbor:
-    """The referee of one world's contacts. `joints` holds the engagements that are at work."""
+class ContactManager:
+    """The listener of one world's contacts. `mechanisms` holds the engagements that are at work."""
 
     def __init__(self, dt: float, contact_step: float, limits: ContactLimits) -> None:
         self.limits = limits
         self.space = Space(dt, contact_step, self)
-        self.joints: list[Engagement] = []
+        self.mechanisms: list[Engagement] = []
         self.events = EventLog()
         self.touches: dict[tuple[Ship | Port, Ship | Port], Touch] = {}
         """The hardest of the last step, for each two hulls or ports."""
@@ -36,7 +36,7 @@ class Harbor:
         self._dt = dt
         self._breakable: list[Engagement] = []
         self._last_collisions: dict[frozenset[Ship], float] = {}
-        self._struck: dict[Solid, Array] = {}
+        self._struck: dict[Collider, Array] = {}
 
     @property
     def contacts(self) -> list[Contact]:
@@ -50,19 +50,19 @@ class Harbor:
         if self._busy:
             self.touches, self._struck = {}, {}
         self.space.advance()
-        if self._busy or self.joints:
+        if self._busy or self.mechanisms:
             self._close_step()
 
     def finish_step(self, first: Ship, second: Ship, left: float, until_touch: bool) -> None:
         """See `Space.finish_step`."""
-        self.space.finish_step(first.solid, second.solid, left, until_touch)
+        self.space.finish_step(first.collider, second.collider, left, until_touch)
         self._report()
 
     def rewind(self, steps: int) -> None:
         """Set the clock, and forget all that has touched. No ships may be latched."""
-        for engagement in self.joints:
+        for engagement in self.mechanisms:
             engagement.enter("over")
-        for memory in (self.joints, self.events, self.touches, self._last_collisions):
+        for memory in (self.mechanisms, self.events, self.touches, self._last_collisions):
             memory.clear()
         self.space.steps = steps
 
@@ -85,7 +85,9 @@ class Harbor:
         if ships[0].joined or ships[1].joined:
             blow = np.array([touch.force, add(touch.moment, cross(touch.point, touch.force))])
             for ship, sign in zip(ships, (1, -1), strict=True):
-                self._struck[ship.solid] = self._struck.get(ship.solid, 0.0) + sign * blow * (dt / self._dt)
+                self._struck[ship.collider] = self._struck.get(ship.collider, 0.0) + sign * blow * (
+                    dt / self._dt
+                )
         if isinstance(first, Port) and isinstance(second, Port):
             if first.engagement is None and (ports := _ready_to_engage(first, second)):
                 self._engage(*ports, time)
@@ -103,14 +105,16 @@ class Harbor:
             if engagement.coupling.breaks(*self.load_on(engagement.target)):
                 self._unlatch(engagement, "broken")
                 self._announce(engagement, "latch_broke", self.space.time)
-        for engagement in self.joints:
+        for engagement in self.mechanisms:
             if engagement.phase == "seated":
                 self._latch(engagement)
-        self.joints[:] = [joint for joint in self.joints if joint.phase not in ("latched", "over")]
+        self.mechanisms[:] = [
+            mechanism for mechanism in self.mechanisms if mechanism.phase not in ("latched", "over")
+        ]
         self._last_collisions = {
             k: t for k, t in self._last_collisions.items() if t > self.space.time - _QUIET_TIME
         }
-        self._busy = bool(self.joints or self._breakable or self.touches)
+        self._busy = bool(self.mechanisms or self._breakable or self.touches)
         self._report()
 
     def _report(self) -> None:
@@ -120,10 +124,10 @@ class Harbor:
         self._unreported.clear()
 
     def load_on(self, port: Port) -> tuple[Array, Array]:
-        side = [ship.solid for ship in _linked(port.ship, cut=port)]
-        members = [ship.solid for ship in _linked(port.ship)]
+        side = [ship.collider for ship in _linked(port.ship, cut=port)]
+        members = [ship.collider for ship in _linked(port.ship)]
         return latched_load(
-            port, side, {solid: self._struck.get(solid, np.zeros((2, 3))) for solid in members}
+            port, side, {collider: self._struck.get(collider, np.zeros((2, 3))) for collider in members}
         )
 
     def undock(self, engagement: Engagement, speed: float) -> None:
@@ -135,11 +139,11 @@ class Harbor:
         self._report()
 
     def add(self, ship: Ship) -> None:
-        self.space.add(ship.solid)
+        self.space.add(ship.collider)
 
     def remove(self, ship: Ship) -> None:
         self.cast_off(list(ship.ports.values()))
-        self.space.remove(ship.solid)
+        self.space.remove(ship.collider)
 
     def cast_off(self, ports: list[Port]) -> None:
         """End whatever these ports are part of, with no push."""
@@ -149,26 +153,26 @@ class Harbor:
                     self._unlatch(engagement, "over")
                     self._announce(engagement, "undocked", self.space.time)
                 engagement.enter("over")
-        self.joints[:] = [joint for joint in self.joints if joint.phase != "over"]
+        self.mechanisms[:] = [mechanism for mechanism in self.mechanisms if mechanism.phase != "over"]
         self._report()
 
-    def replace_solid(self, ship: Ship, solid: Solid) -> None:
+    def replace_collider(self, ship: Ship, collider: Collider) -> None:
         """Give a ship a new shape."""
         group = _linked(ship)
         self._scatter(group)
-        self.space.remove(ship.solid)
-        ship.solid = solid
-        self.space.add(solid)
+        self.space.remove(ship.collider)
+        ship.collider = collider
+        self.space.add(collider)
         self._gather(group)
 
     def resume(self, first: Port, second: Port, within_since: float) -> None:
         """Take up, with no event, a docking whose ports have touched and are not yet captured."""
         port, target = _active_first(first, second)
-        self.joints.append(Engagement(port, target, self.space.time, self._announce, within_since))
+        self.mechanisms.append(Engagement(port, target, self.space.time, self._announce, within_since))
 
     def _engage(self, port: Port, target: Port, time: float) -> None:
         engagement = Engagement(port, target, time, self._announce)
-        self.joints.append(engagement)
+        self.mechanisms.append(engagement)
         conditions = engagement.loads.conditions
         self._announce(
             engagement, "contact", time, **conditions._asdict(), exceeded=self.limits.exceeded(conditions)
@@ -182,7 +186,7 @@ class Harbor:
                     vec(body.velocity),
                     cross(vec(body.angular_velocity), sub(touch.point, vec(body.position))),
                 )
-                for body in (solid.body[0] for solid, _ in touch.places)
+                for body in (collider.body[0] for collider, _ in touch.surfaces)
             )
             parts = tuple(owner.name if isinstance(owner, Port) else "hull" for owner in touch.owners)
             speed = float(dot(sub(second, first), touch.normal))
@@ -210,9 +214,9 @@ class Harbor:
         if engagement.coupling.breakable:
             self._breakable.append(engagement)
         self._announce(engagement, "docked", self.space.time)
-        for joint in self.joints:
-            if joint.phase != "latched" and joint.places[0][0] is joint.places[1][0]:
-                joint.enter("over")
+        for mechanism in self.mechanisms:
+            if mechanism.phase != "latched" and mechanism.surfaces[0][0] is mechanism.surfaces[1][0]:
+                mechanism.enter("over")
 
     def _unlatch(self, engagement: Engagement, phase: str) -> None:
         self._scatter(_linked(engagement.port.ship))
@@ -221,7 +225,7 @@ class Harbor:
         for ship in ships:
             self._gather(_linked(ship))
         self._breakable = [other for other in self._breakable if other is not engagement]
-        self.joints.append(engagement)
+        self.mechanisms.append(engagement)
         self._busy = True
 
     def _scatter(self, group: list[Ship]) -> None:
@@ -229,7 +233,7 @@ class Harbor:
             self.space.split(group[0].joined)
 
     def _gather(self, group: list[Ship]) -> None:
-        stack = self.space.join([ship.solid for ship in group]) if len(group) > 1 else None
+        stack = self.space.join([ship.collider for ship in group]) if len(group) > 1 else None
         for ship in group:
             ship.join(stack, [other for other in group if other is not ship])
 
@@ -253,7 +257,7 @@ def _ready_to_engage(first: Port, second: Port) -> tuple[Port, Port] | None:
     if first.engagement is not None or second.engagement is not None or mismatch(first.spec, second.spec):
         return None
     port, target = _active_first(first, second)
-    now = Conditions(*measure(*port.on_solid, *target.on_solid))
+    now = Conditions(*measure(*port.on_collider, *target.on_collider))
     facing = now.pitch_yaw_deg < 90 and now.lateral_offset <= target.mechanism.diameter
     return (port, target) if facing else None
 

@@ -3,29 +3,29 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from sim3d.collision.collider import Collider
+from sim3d.collision.gap import gap_between
+from sim3d.collision.island import Pair
+from sim3d.collision.shape import Shape, Surface
+from sim3d.dynamics.body import fly_free, new_body, set_angular_velocity
 from sim3d.model.spec import ConvexPiece
-from sim3d.physics.body import fly_free, new_body, set_angular_velocity
-from sim3d.physics.gap import gap_between
-from sim3d.physics.island import Pair
-from sim3d.physics.shape import Shape, Surface
-from sim3d.physics.solid import Solid
 
 STEP = 0.1
 
 
-def lumpy_solid(rng, position, liveliness):
+def lumpy_collider(rng, position, liveliness):
     body = new_body(1.0, rng.normal(0, 0.1, 3), np.diag(rng.uniform(0.6, 1, 3)))
     body["position"], body["orientation"] = position, Rotation.random(rng=rng).as_quat()
     body["force"], body["torque"] = rng.normal(0, liveliness, (2, 3))
     set_angular_velocity(body[0], tuple(rng.normal(0, liveliness, 3)))
     pieces = [ConvexPiece(rng.uniform(-0.5, 0.5, (8, 3)) + rng.uniform(-0.7, 0.7, 3)) for _ in range(4)]
-    return Solid("lump", body, Shape((Surface(tuple(pieces), 0, 0),)), (None,))
+    return Collider("lump", body, Shape((Surface(tuple(pieces), 0, 0),)), (None,))
 
 
 @given(seed=st.integers(0, 10_000), liveliness=st.sampled_from([0, 0.003, 0.1]))
 def test_bodies_never_touch_within_the_time_said_to_be_clear(seed, liveliness):
     rng = np.random.default_rng(seed)
-    first, second = lumpy_solid(rng, (0, 0, 0), liveliness), lumpy_solid(rng, (4.5, 0, 0), liveliness)
+    first, second = lumpy_collider(rng, (0, 0, 0), liveliness), lumpy_collider(rng, (4.5, 0, 0), liveliness)
     second.body["velocity"] = rng.normal((-2, 0, 0), 0.3)
     pair, flown = Pair(first, second), 0.0
     for _ in range(50):

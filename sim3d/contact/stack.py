@@ -1,12 +1,14 @@
-"""Latched solids, flown as one rigid body."""
+"""Latched colliders, flown as one rigid body."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from sim3d.collision.collider import Collider
+from sim3d.collision.gap import relative_pose
+from sim3d.collision.shape import Shape
 from sim3d.compiled import Floats3, Floats4, Record, Rows, kernel
-from sim3d.model.mass import combined
-from sim3d.physics.body import (
+from sim3d.dynamics.body import (
     Body,
     mass_properties,
     point_motion,
@@ -14,9 +16,7 @@ from sim3d.physics.body import (
     set_angular_velocity,
     set_mass_properties,
 )
-from sim3d.physics.gap import relative_pose
-from sim3d.physics.shape import Shape
-from sim3d.physics.solid import Solid
+from sim3d.model.mass import combined
 from sim3d.spatial import Quat, Vec, add, compose, cross, put, quat, rotate, sub, to_matrix, vec
 
 
@@ -57,9 +57,9 @@ def _carry(stacks: Rows, riders: Rows, mounts: Rows) -> None:
 
 @dataclass(eq=False)
 class Member:
-    """A solid in a stack. `view` is the whole stack as a one-row body in this member's own body frame."""
+    """A collider in a stack. `view` is the whole stack as a one-row body in this member's own body frame."""
 
-    solid: Solid
+    collider: Collider
     mount: Rows
     view: Rows
 
@@ -69,23 +69,25 @@ class Member:
 
 
 class Stack:
-    """Joins solids as they stand, keeping their linear and angular momentum. Its frame is the first one's."""
+    """Joins colliders as they stand, keeping both momenta. Its frame is the first one's."""
 
-    def __init__(self, solids: list[Solid]) -> None:
-        self.members: dict[Solid, Member] = {}
+    def __init__(self, colliders: list[Collider]) -> None:
+        self.members: dict[Collider, Member] = {}
         surfaces = []
-        for solid in solids:
-            offset, turn = relative_pose(solid.body[0], solids[0].body[0])
+        for collider in colliders:
+            offset, turn = relative_pose(collider.body[0], colliders[0].body[0])
             mount = Mount.rows(1)
             mount[0] = offset, turn, 0.0
-            self.members[solid] = Member(solid, mount, solid.body.copy())
-            surfaces += [surface.moved(to_matrix(turn), np.array(offset)) for surface in solid.shape.surfaces]
-        name = " with ".join(solid.name for solid in solids)
-        owners = tuple(owner for solid in solids for owner in solid.owners)
-        self.solid = Solid(name, solids[0].body.copy(), Shape(tuple(surfaces)), owners)
+            self.members[collider] = Member(collider, mount, collider.body.copy())
+            surfaces += [
+                surface.moved(to_matrix(turn), np.array(offset)) for surface in collider.shape.surfaces
+            ]
+        name = " with ".join(collider.name for collider in colliders)
+        owners = tuple(owner for collider in colliders for owner in collider.owners)
+        self.collider = Collider(name, colliders[0].body.copy(), Shape(tuple(surfaces)), owners)
         self.sum_mass()
 
-        parts, body = np.concatenate([solid.body for solid in solids]), self.solid.body
+        parts, body = np.concatenate([collider.body for collider in colliders]), self.collider.body
         masses = parts["mass"][:, None]
         body["velocity"] = (masses * parts["velocity"]).sum(axis=0) / masses.sum()
         orbits = np.cross(
@@ -99,22 +101,23 @@ class Stack:
         placed = [
             (member, to_matrix(member.pose[1]), np.array(member.pose[0])) for member in self.members.values()
         ]
-        whole = combined(mass_properties(member.solid.body).moved(*pose) for member, *pose in placed)
-        set_mass_properties(self.solid.body, whole)
+        whole = combined(mass_properties(member.collider.body).moved(*pose) for member, *pose in placed)
+        set_mass_properties(self.collider.body, whole)
         for member, rotation, offset in placed:
-            member.mount["mass"] = member.solid.body["mass"]
+            member.mount["mass"] = member.collider.body["mass"]
             set_mass_properties(member.view, whole.moved(rotation.T, -rotation.T @ offset))
 
     def gather_thrust(self) -> None:
         """Sum the members' thrust for the coming step."""
-        body = self.solid.body
+        body = self.collider.body
         body["force"] = body["torque"] = 0.0
-        if not all([_add_thrust(body, solid.body, member.mount) for solid, member in self.members.items()]):  # noqa: C419
+        same_masses = [_add_thrust(body, m.collider.body, m.mount) for m in self.members.values()]
+        if not all(same_masses):
             self.sum_mass()
             self.gather_thrust()
 
     def carry(self) -> None:
         """Bring the members along with the stack."""
-        for solid, member in self.members.items():
-            _carry(self.solid.body, solid.body, member.mount)
-            _carry(self.solid.body, member.view, member.mount)
+        for collider, member in self.members.items():
+            _carry(self.collider.body, collider.body, member.mount)
+            _carry(self.collider.body, member.view, member.mount)

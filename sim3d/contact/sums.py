@@ -1,8 +1,9 @@
 """Sums the engine's contact points between two surfaces into one touch."""
 
+from sim3d.bullet.client import Point
+from sim3d.collision.collider import SurfaceId
 from sim3d.compiled import Floats3, Floats3x3, Record, Rows, bound, kernel
-from sim3d.physics.engine import Point
-from sim3d.physics.touch import Place, Touch
+from sim3d.contact.touch import Touch
 from sim3d.spatial import ZERO, Vec, add, add_scaled, cross, dot, norm, put, scale, sub, times, vec
 
 _ANY_POINT: Point = (0, 0, 0, 0, 0, ZERO, ZERO, ZERO, 0.0, 0.0, 0.0, ZERO, 0.0, ZERO)
@@ -63,18 +64,18 @@ def _total(
     return vec(sums.point), normal, force, moment, norm(force), sums.depth, springs, dampers
 
 
-class Tally:
+class ContactSum:
     """`add(point)` counts a point, and says whether it is the first since the last `touch()`.
 
     The engine's forces are for masses in units of `mass_unit` kilograms.
     """
 
-    def __init__(self, first: Place, second: Place, mass_unit: float) -> None:
+    def __init__(self, first: SurfaceId, second: SurfaceId, mass_unit: float) -> None:
         sums = Sums.rows(1)
-        self._places = first, second
+        self._surfaces = first, second
         self._owners = first[0].owners[first[1]], second[0].owners[second[1]]
         self._total = bound(_total, sums, first[0].body, second[0].body, mass_unit)
         self.add = bound(_add, sums, then=(_ANY_POINT,))
 
     def touch(self) -> Touch:
-        return Touch(self._places, self._owners, *self._total())
+        return Touch(self._surfaces, self._owners, *self._total())

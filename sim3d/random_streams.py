@@ -1,4 +1,4 @@
-"""Random streams for compiled code. Each user has its own, so that threads cannot change its luck."""
+"""Random streams for compiled code. Each user has its own, so results do not depend on the thread count."""
 
 import math
 from typing import Annotated

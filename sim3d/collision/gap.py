@@ -2,10 +2,10 @@
 
 import math
 
+from sim3d.collision.gjk import Clearance, piece_gap
+from sim3d.collision.shape import MARGIN, PieceRow, Shape
 from sim3d.compiled import Array, Rows, inline_rule, kernel, rule
-from sim3d.physics.body import Body
-from sim3d.physics.convex import Clearance, piece_gap
-from sim3d.physics.shape import MARGIN, PieceRow, Shape
+from sim3d.dynamics.body import Body
 from sim3d.spatial import (
     ZERO,
     Quat,

@@ -1,4 +1,4 @@
-"""Finds the groups of solids that might touch within a step."""
+"""Finds the groups of colliders that might touch within a step."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,23 +6,22 @@ from itertools import combinations
 
 import numpy as np
 
+from sim3d.collision.collider import Collider, SurfaceId
+from sim3d.collision.gap import OVERLAP, gap_between
+from sim3d.collision.island import Island, Pair
+from sim3d.collision.time_of_impact import reach_of
 from sim3d.compiled import Floats3, Record, Rows, bound, kernel
-from sim3d.physics.body import Body
-from sim3d.physics.gap import OVERLAP, gap_between
-from sim3d.physics.island import Island, Pair
-from sim3d.physics.solid import Solid
-from sim3d.physics.touch import Place
-from sim3d.physics.watch import reach_of
+from sim3d.dynamics.body import Body
 from sim3d.spatial import norm, put, sub, vec
 
 _FEW = 3
-"""Up to this many solids, watching every pair is quicker than sorting."""
+"""Up to this many colliders, watching every pair is quicker than sorting."""
 _KICK = 3.0
 """A collision gives no point of a body more than this many times the closing speed."""
 
 
 class Ball(Record):
-    """Holds a solid throughout a step, as long as it moves with the solid's starting velocity."""
+    """Holds a collider throughout a step, as long as it moves with the collider's starting velocity."""
 
     center: Floats3
     velocity: Floats3
@@ -57,53 +56,56 @@ def _sweep(balls: Rows, order: Rows, starts: Rows, ends: Rows, dt: float, margin
     return count
 
 
-class Proximity:
-    """Watches the gaps between solids."""
+class BroadPhase:
+    """Watches the gaps between colliders."""
 
     def __init__(self, dt: float) -> None:
         self._dt = dt
-        self.solids: list[Solid] = []
+        self.colliders: list[Collider] = []
         self._enclosers: list[Callable[..., None]] = []
         self._balls = Ball.rows(8)
         self._found = np.empty((64, 2), dtype=np.int64)
-        self._pairs: dict[tuple[Solid, Solid], Pair] = {}
+        self._pairs: dict[tuple[Collider, Collider], Pair] = {}
         self._few_pairs: list[Pair] | None = []
-        self._moved: list[Solid] | None = None
-        """Between steps, the solids whose balls are out of date. None is all of them."""
+        self._moved: list[Collider] | None = None
+        """Between steps, the colliders whose balls are out of date. None is all of them."""
 
-    def add(self, solid: Solid) -> None:
-        if len(self.solids) == len(self._balls):
+    def add(self, collider: Collider) -> None:
+        if len(self.colliders) == len(self._balls):
             self._balls = np.concatenate([self._balls, self._balls]).view(Ball.row_type())
-        self.solids.append(solid)
+        self.colliders.append(collider)
         self._enclosers.append(
-            bound(_enclose, solid.body, solid.shape.table, self._dt, then=(self._balls, 0))
+            bound(_enclose, collider.body, collider.shape.table, self._dt, then=(self._balls, 0))
         )
         self._list_few_pairs()
         if self._moved is not None:
-            self._moved.append(solid)
+            self._moved.append(collider)
 
-    def remove(self, solid: Solid) -> None:
-        index = self.solids.index(solid)
-        del self.solids[index], self._enclosers[index]
+    def remove(self, collider: Collider) -> None:
+        index = self.colliders.index(collider)
+        del self.colliders[index], self._enclosers[index]
         self._moved = None
         self._list_few_pairs()
 
-    def overlapping(self, solid: Solid) -> Solid | None:
-        """Another solid that this one overlaps, if there is one. Ask whenever one is placed by hand."""
-        if not self.solids:
+    def overlapping(self, collider: Collider) -> Collider | None:
+        """Another collider that this one overlaps, if there is one. Ask whenever one is placed by hand."""
+        if not self.colliders:
             return None
         if self._moved is None or self._few_pairs is not None:
             self._enclose_all()
         else:
-            for index in map(self.solids.index, self._moved):
+            for index in map(self.colliders.index, self._moved):
                 self._enclosers[index](self._balls, index)
-        self._moved = [solid] if solid in self.solids else []
-        balls = self._balls[: len(self.solids)]
+        self._moved = [collider] if collider in self.colliders else []
+        balls = self._balls[: len(self.colliders)]
         own = Ball.rows(1)
-        _enclose(solid.body, solid.shape.table, self._dt, own, 0)
+        _enclose(collider.body, collider.shape.table, self._dt, own, 0)
         apart = np.linalg.norm(balls["center"] - own["center"], axis=1) - balls["radius"] - own["radius"]
-        for other in (self.solids[index] for index in np.flatnonzero(apart < 0)):
-            if other is not solid and gap_between(solid.body, solid.shape, other.body, other.shape) < OVERLAP:
+        for other in (self.colliders[index] for index in np.flatnonzero(apart < 0)):
+            if (
+                other is not collider
+                and gap_between(collider.body, collider.shape, other.body, other.shape) < OVERLAP
+            ):
                 return other
         return None
 
@@ -115,30 +117,30 @@ class Proximity:
                 risky.append(pair)
         return risky
 
-    def islands(self, risky: list[Pair], joined: list[tuple[Place, Place]]) -> list[Island]:
+    def islands(self, risky: list[Pair], joined: list[tuple[SurfaceId, SurfaceId]]) -> list[Island]:
         """Group the pairs at risk, and the `joined` ones, with all that they might be knocked into."""
         seeds = dict.fromkeys([*risky, *(self.pair(a[0], b[0]) for a, b in joined)])
         kick = _KICK * max(pair.speed() for pair in seeds)
         near = self._near(kick * self._dt) if self._few_pairs is None else self._few_pairs
-        links: dict[Solid, list[Pair]] = {}
+        links: dict[Collider, list[Pair]] = {}
         for pair in dict.fromkeys([*seeds, *near]):
             if pair in seeds or pair.time_clear(self._dt, kick) < self._dt:
-                for solid in pair.solids:
-                    links.setdefault(solid, []).append(pair)
+                for collider in pair.colliders:
+                    links.setdefault(collider, []).append(pair)
         islands = []
         for seed in seeds:
-            if seed.solids[0] in links:
-                solids = [seed.solids[0]]
+            if seed.colliders[0] in links:
+                colliders = [seed.colliders[0]]
                 pairs: dict[Pair, None] = {}
-                for solid in solids:
-                    for pair in links.pop(solid):
+                for collider in colliders:
+                    for pair in links.pop(collider):
                         pairs[pair] = None
-                        solids += [other for other in pair.solids if other not in solids]
-                islands.append(Island.of(solids, list(pairs), joined, self._dt, kick))
+                        colliders += [other for other in pair.colliders if other not in colliders]
+                islands.append(Island.of(colliders, list(pairs), joined, self._dt, kick))
         return islands
 
-    def pair(self, first: Solid, second: Solid) -> Pair:
-        """The watch on two solids' gap."""
+    def pair(self, first: Collider, second: Collider) -> Pair:
+        """The watch on two colliders' gap."""
         pair = self._pairs.get((first, second)) or self._pairs.get((second, first))
         if pair is None:
             pair = self._pairs[first, second] = Pair(first, second)
@@ -146,14 +148,16 @@ class Proximity:
 
     def _list_few_pairs(self) -> None:
         self._pairs = {}
-        few = len(self.solids) <= _FEW
-        self._few_pairs = [self.pair(*solids) for solids in combinations(self.solids, 2)] if few else None
+        few = len(self.colliders) <= _FEW
+        self._few_pairs = (
+            [self.pair(*colliders) for colliders in combinations(self.colliders, 2)] if few else None
+        )
 
     def _enclose_all(self) -> Rows:
         balls = self._balls
         for index, enclose in enumerate(self._enclosers):
             enclose(balls, index)
-        return balls[: len(self.solids)]
+        return balls[: len(self.colliders)]
 
     def _near(self, margin: float) -> list[Pair]:
         """The pairs whose balls come within `margin`, found by sorting along the most spread-out axis."""
@@ -167,4 +171,4 @@ class Proximity:
             self._found = np.empty((2 * count, 2), dtype=np.int64)
         if len(self._pairs) > 4 * count + 1000:
             self._pairs = {}
-        return [self.pair(self.solids[i], self.solids[j]) for i, j in self._found[:count].tolist()]
+        return [self.pair(self.colliders[i], self.colliders[j]) for i, j in self._found[:count].tolist()]

@@ -1,20 +1,17 @@
 """What the contact solver reports, and what it asks of the mechanisms between bodies."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
-from sim3d.physics.solid import Solid
+from sim3d.collision.collider import SurfaceId
 from sim3d.spatial import Vec
-
-Place: TypeAlias = tuple[Solid, int]
-"""A solid and the number of one of its surfaces."""
 
 
 @dataclass(slots=True)
 class Touch:
     """All contact between two surfaces in one short step. Vectors are in the world frame."""
 
-    places: tuple[Place, Place]
+    surfaces: tuple[SurfaceId, SurfaceId]
     owners: tuple[Any, Any]
     point: Vec
     normal: Vec
@@ -41,11 +38,11 @@ class Spring(NamedTuple):
     """The depth (m) at which they hit a hard stop."""
 
 
-class Joint(Protocol):
+class ActiveMechanism(Protocol):
     """A mechanism at work between two surfaces."""
 
     @property
-    def places(self) -> tuple[Place, Place]: ...
+    def surfaces(self) -> tuple[SurfaceId, SurfaceId]: ...
 
     @property
     def holding(self) -> bool:
@@ -63,11 +60,11 @@ class Joint(Protocol):
         """Do its work for the short step that starts at `time`."""
 
 
-class Referee(Protocol):
+class ContactListener(Protocol):
     """Knows what the surfaces are."""
 
-    joints: list[Any]
-    """Every `Joint` that is now at work."""
+    mechanisms: list[Any]
+    """Every `ActiveMechanism` that is now at work."""
 
     def spring(self, touch: Touch) -> Spring | None:
         """How these two surfaces give; None if they are hard."""

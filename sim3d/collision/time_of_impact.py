@@ -2,10 +2,10 @@
 
 import math
 
+from sim3d.collision.gap import SKIN, relative_pose, shape_clearance
+from sim3d.collision.shape import PieceRow
 from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, inline_rule, kernel, rule
-from sim3d.physics.body import Body
-from sim3d.physics.gap import SKIN, relative_pose, shape_clearance
-from sim3d.physics.shape import PieceRow
+from sim3d.dynamics.body import Body
 from sim3d.spatial import (
     ZERO,
     Vec,
@@ -31,7 +31,7 @@ _STEPS_AHEAD, _RADII_AHEAD, _RUNS_AHEAD = 8.0, 0.5, 4.0
 the last run. A longer look must try more pieces."""
 
 
-class Watch(Record):
+class Separation(Record):
     """The last measured gap between two bodies, with the first's pose in the second's frame at that time.
 
     All zeros is a valid start. It stays valid however the bodies move, but not if a shape changes.
@@ -85,15 +85,17 @@ def _balls_stay_apart(
 
 
 @inline_rule
-def _room(watch: Watch, shift: Vec) -> float:
+def _room(separation: Separation, shift: Vec) -> float:
     """What is surely left of the gap after a shift. Along a straight path it is least at one end."""
-    ahead = max(0.0, dot(shift, vec(watch.heading)))
-    return watch.gap * (1.0 - ahead / watch.run) - norm(add_scaled(shift, vec(watch.heading), -ahead))
+    ahead = max(0.0, dot(shift, vec(separation.heading)))
+    return separation.gap * (1.0 - ahead / separation.run) - norm(
+        add_scaled(shift, vec(separation.heading), -ahead)
+    )
 
 
 @inline_rule
 def time_clear(
-    watch: Watch,
+    separation: Separation,
     body: Body,
     table: Rows,
     vertices: Array,
@@ -108,55 +110,61 @@ def time_clear(
     `extra_speed` allows for a kick from a third body. It is quickest with the smaller body first.
     """
     whole: PieceRow = table[0]
-    watch.reach = reach_of(body, whole)
-    velocity, stray = _motion(body, watch.reach, other, horizon)
+    separation.reach = reach_of(body, whole)
+    velocity, stray = _motion(body, separation.reach, other, horizon)
     speed = norm(velocity)
-    watch.speed = speed + stray
-    travel, strayed = (watch.speed + extra_speed) * horizon, (stray + extra_speed) * horizon
+    separation.speed = speed + stray
+    travel, strayed = (separation.speed + extra_speed) * horizon, (stray + extra_speed) * horizon
     offset, turn = relative_pose(body, other)
     center = add(offset, rotate(turn, vec(whole.center)))
-    since = compose(conjugate(quat(watch.turn)), turn)
-    shift, swung = sub(center, vec(watch.center)), 2.0 * norm((since[0], since[1], since[2])) * whole.bound
-    watch.slack = watch.gap - norm(shift) - swung - travel
-    if watch.slack > 0.0 or (
-        watch.gap > 0.0
-        and min(_room(watch, shift), _room(watch, add_scaled(shift, velocity, horizon)) - strayed) > swung
+    since = compose(conjugate(quat(separation.turn)), turn)
+    shift, swung = (
+        sub(center, vec(separation.center)),
+        2.0 * norm((since[0], since[1], since[2])) * whole.bound,
+    )
+    separation.slack = separation.gap - norm(shift) - swung - travel
+    if separation.slack > 0.0 or (
+        separation.gap > 0.0
+        and min(_room(separation, shift), _room(separation, add_scaled(shift, velocity, horizon)) - strayed)
+        > swung
     ):
         return horizon
 
     heading = scale(velocity, 1.0 / speed) if speed > 0.0 else ZERO
-    widest = math.inf if watch.gap == 0.0 else _RUNS_AHEAD * watch.run
+    widest = math.inf if separation.gap == 0.0 else _RUNS_AHEAD * separation.run
     enough = 2.0 * SKIN + max(_STEPS_AHEAD * travel, min(_RADII_AHEAD * whole.bound, widest))
     gap, run = shape_clearance(table, vertices, offset, turn, other_table, other_vertices, heading, enough)
-    watch.gap, watch.slack = gap - SKIN, gap - SKIN - travel
-    put(watch.center, center)
-    put(watch.turn, turn)
-    put(watch.heading, heading)
-    if watch.gap <= 0.0:
-        watch.run = 0.0
+    separation.gap, separation.slack = gap - SKIN, gap - SKIN - travel
+    put(separation.center, center)
+    put(separation.turn, turn)
+    put(separation.heading, heading)
+    if separation.gap <= 0.0:
+        separation.run = 0.0
         return 0.0
-    watch.run = run * watch.gap / gap
-    lost = watch.gap * speed * horizon / watch.run + strayed
-    if watch.gap > lost or _balls_stay_apart(body, table[0], other, other_table[0], horizon, extra_speed):
+    separation.run = run * separation.gap / gap
+    lost = separation.gap * speed * horizon / separation.run + strayed
+    if separation.gap > lost or _balls_stay_apart(
+        body, table[0], other, other_table[0], horizon, extra_speed
+    ):
         return horizon
-    return horizon * watch.gap / lost
+    return horizon * separation.gap / lost
 
 
 @inline_rule
-def spend_slack(watch: Watch, body: Body, horizon: float) -> bool:
+def spend_slack(separation: Separation, body: Body, horizon: float) -> bool:
     """Take the next `horizon` seconds' travel off the slack, and return whether any is left.
 
     This is quicker than `time_clear`, but holds only if the other body is at rest, and nothing but thrust
     has moved this one.
     """
-    watch.speed += _surface_acceleration(body, watch.reach) * horizon
-    watch.slack -= watch.speed * horizon
-    return watch.slack > 0.0
+    separation.speed += _surface_acceleration(body, separation.reach) * horizon
+    separation.slack -= separation.speed * horizon
+    return separation.slack > 0.0
 
 
 @kernel
 def pair_time_clear(
-    watch: Rows,
+    separation: Rows,
     body: Rows,
     table: Rows,
     vertices: Array,
@@ -168,5 +176,5 @@ def pair_time_clear(
 ) -> float:
     """`time_clear` on one-row arrays."""
     return time_clear(
-        watch[0], body[0], table, vertices, other[0], other_table, other_vertices, horizon, extra_speed
+        separation[0], body[0], table, vertices, other[0], other_table, other_vertices, horizon, extra_speed
     )

@@ -6,8 +6,8 @@ It is ours, and not the engine's, since batched environments ask it from inside 
 import math
 from typing import TypeAlias
 
+from sim3d.collision.shape import PieceRow
 from sim3d.compiled import Array, inline_rule, rule
-from sim3d.physics.shape import PieceRow
 from sim3d.spatial import Quat, Vec, add, add_scaled, cross, dot, rotate, scale, sub, unrotate, vec
 
 Clearance: TypeAlias = tuple[float, float]

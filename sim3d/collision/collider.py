@@ -1,11 +1,11 @@
 """The things that physics moves: single ships, and latched ones as one."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
+from sim3d.collision.shape import Shape
 from sim3d.compiled import Rows, bound, kernel
+from sim3d.dynamics.body import steps_for_spin
 from sim3d.errors import DivergenceError
-from sim3d.physics.body import steps_for_spin
-from sim3d.physics.shape import Shape
 
 MAX_STEPS_FOR_SPIN = 100_000
 
@@ -15,7 +15,7 @@ def _spin_steps(bodies: Rows, dt: float) -> int:
     return steps_for_spin(bodies[0], dt)
 
 
-class Solid:
+class Collider:
     """A one-row body and its shape. `owners` says whose each surface is, and physics only passes it on."""
 
     def __init__(self, name: str, body: Rows, shape: Shape, owners: tuple[Any, ...]) -> None:
@@ -28,3 +28,7 @@ class Solid:
         if not 0 < steps <= MAX_STEPS_FOR_SPIN:
             raise DivergenceError(f"{self.name} spins too fast to follow in steps of {dt:g} s")
         return steps
+
+
+SurfaceId: TypeAlias = tuple[Collider, int]
+"""A collider and the number of one of its surfaces."""

@@ -1,0 +1,1 @@
+"""The boundary with pybullet."""

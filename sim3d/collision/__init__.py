@@ -1,0 +1,1 @@
+"""Shapes and the gaps between them: which bodies might touch, and how soon."""

@@ -1,0 +1,73 @@
+"""Pairs of colliders whose gap is watched, and the islands that they link into."""
+
+import functools
+from dataclasses import dataclass
+from itertools import product
+from typing import Self
+
+from sim3d.collision.collider import Collider, SurfaceId
+from sim3d.collision.time_of_impact import Separation, pair_time_clear
+from sim3d.compiled import bound
+
+_MIN_SINK = 0.001
+_SINK_PER_SIZE = 1e-4
+"""Hulls may overlap by 1 mm, or by this share of the smaller one's radius, before the engine parts them."""
+
+
+class Pair:
+    """Two colliders, or one of the `surfaces` of each. See `separation.time_clear(horizon, extra_speed)`."""
+
+    def __init__(self, first: Collider, second: Collider, surfaces: tuple[int, int] | None = None) -> None:
+        self.colliders = first, second
+        self.surfaces = set(zip(self.colliders, surfaces, strict=True)) if surfaces else None
+        shapes = [first.shape, second.shape]
+        if surfaces:
+            shapes = [shape.subset((index,)) for shape, index in zip(shapes, surfaces, strict=True)]
+        sides = [
+            (collider.body, s.table, s.vertices) for collider, s in zip(self.colliders, shapes, strict=True)
+        ]
+        small, large = sorted(sides, key=lambda side: side[1]["bound"][0])
+        separation = Separation.rows(1)
+        self.time_clear = bound(pair_time_clear, separation, *small, *large, then=(0.1, 0.0))
+        self.speed = separation["speed"].item
+        self.sink = max(_MIN_SINK, _SINK_PER_SIZE * float(small[1]["bound"][0]))
+
+    @functools.cached_property
+    def by_surface(self) -> list["Pair"]:
+        """A pair for each two surfaces that have pieces."""
+        choices = (
+            [i for i, surface in enumerate(s.shape.surfaces) if surface.pieces] for s in self.colliders
+        )
+        return [Pair(*self.colliders, (first, second)) for first, second in product(*choices)]
+
+
+@dataclass
+class Island:
+    """Solids that must be stepped together, each with those of its surfaces that might touch."""
+
+    colliders: dict[Collider, tuple[int, ...]]
+    pairs: list[Pair]
+
+    @classmethod
+    def of(
+        cls,
+        colliders: list[Collider],
+        pairs: list[Pair],
+        joined: list[tuple[SurfaceId, SurfaceId]],
+        dt: float,
+        kick: float,
+    ) -> Self:
+        """Two colliders by themselves bring only the surfaces at risk, which makes a docking much quicker."""
+        if len(colliders) > 2:
+            return cls(
+                {collider: tuple(range(len(collider.shape.surfaces))) for collider in colliders}, pairs
+            )
+        ties = [set(surfaces) for surfaces in joined]
+        pairs = [
+            pair for pair in pairs[0].by_surface if pair.surfaces in ties or pair.time_clear(dt, kick) < dt
+        ]
+        surfaces = {place for pair in pairs for place in pair.surfaces or ()}
+        return cls(
+            {s: tuple(sorted(i for collider, i in surfaces if collider is s)) or (0,) for s in colliders},
+            pairs,
+        )

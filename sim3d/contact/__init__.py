@@ -1,0 +1,1 @@
+"""Moving bodies through a step, in contact or not, and joining latched ones into stacks."""

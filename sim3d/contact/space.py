@@ -1,0 +1,94 @@
+"""All the colliders of one world, and the step that moves them."""
+
+from sim3d.bullet.free_flight import FreeFlight
+from sim3d.collision.broad_phase import BroadPhase
+from sim3d.collision.collider import Collider
+from sim3d.collision.island import Island
+from sim3d.contact.solver import ContactSolver
+from sim3d.contact.stack import Stack
+from sim3d.contact.touch import ContactListener
+from sim3d.errors import Sim3dError
+
+
+class Space:
+    """Moves colliders under their thrust: through contact where they might touch, and freely elsewhere."""
+
+    def __init__(self, dt: float, contact_step: float, listener: ContactListener) -> None:
+        self._dt, self._contact_step, self._listener = dt, contact_step, listener
+        self._flight = FreeFlight(dt)
+        self._broad_phase = BroadPhase(dt)
+        self._solver: ContactSolver | None = None
+        self._stacks: list[Stack] = []
+        self.overlapping = self._broad_phase.overlapping
+        self.steps = 0
+        self.closed = False
+
+    @property
+    def time(self) -> float:
+        return self.steps * self._dt
+
+    def add(self, collider: Collider) -> None:
+        self._flight.add(collider)
+        self._broad_phase.add(collider)
+
+    def remove(self, collider: Collider) -> None:
+        self._flight.remove(collider)
+        self._broad_phase.remove(collider)
+
+    def join(self, colliders: list[Collider]) -> Stack:
+        """Fly these colliders as one from now on."""
+        stack = Stack(colliders)
+        for collider in colliders:
+            self.remove(collider)
+        self.add(stack.collider)
+        self._stacks.append(stack)
+        return stack
+
+    def split(self, stack: Stack) -> None:
+        """Let a stack's members fly on by themselves."""
+        self._stacks.remove(stack)
+        self.remove(stack.collider)
+        for collider in stack.members:
+            self.add(collider)
+
+    def check_open(self) -> None:
+        """The engine gives a closed client's number to the next, so a call would reach another world."""
+        if self.closed:
+            raise Sim3dError("This world is closed")
+
+    def close(self) -> None:
+        self.closed = True
+        self._flight.close()
+        if self._solver:
+            self._solver.close()
+
+    def advance(self) -> None:
+        """Move everything on by one control step."""
+        for stack in self._stacks:
+            stack.gather_thrust()
+        risky = self._broad_phase.at_risk()
+        if risky or self._listener.mechanisms:
+            joined = [mechanism.surfaces for mechanism in self._listener.mechanisms]
+            islands = self._broad_phase.islands(risky, joined)
+            self._flight.advance_all_but({collider for island in islands for collider in island.colliders})
+            for island in islands:
+                self._started_solver().advance(island, self.time, self._dt)
+        else:
+            self._flight.advance()
+        self.steps += 1
+        for stack in self._stacks:
+            stack.carry()
+
+    def finish_step(self, first: Collider, second: Collider, left: float, until_touch: bool) -> None:
+        """Move two colliders through the step's last `left` seconds, for one who has moved them so far.
+
+        The clock stays. With `until_touch` they stop as they are when they first touch.
+        """
+        joined = [mechanism.surfaces for mechanism in self._listener.mechanisms]
+        island = Island.of([first, second], [self._broad_phase.pair(first, second)], joined, left, 0.0)
+        self._started_solver().advance(island, self.time + self._dt - left, left, until_touch)
+
+    def _started_solver(self) -> ContactSolver:
+        # A client costs 16 MB, and many worlds never touch.
+        self._solver = self._solver or ContactSolver(self._contact_step, self._listener)
+        return self._solver

@@ -1,1 +1,0 @@
-"""Rigid bodies, and the boundary with the physics engine."""
