@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim3d.compiled import Array, bound
+from sim3d.binding import bound
+from sim3d.compiled import Array
 from sim3d.controllers.allocation.allocator import NO_STEP, new_columns
 from sim3d.controllers.array.kernels import find_throttles, refresh_all
 from sim3d.controllers.array.thruster_array import ThrusterArray

@@ -23,7 +23,6 @@ from numba.core.typing import templates as typing_templates
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
-T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 Array: TypeAlias = NDArray[np.float64]
@@ -38,7 +37,6 @@ _LINE = 64
 """Bytes in a line of the processor's cache."""
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^from sim3d\.([\w.]+) import", re.MULTILINE)
-_entry_points: dict[tuple[object, ...], Callable[..., Any]] = {}
 _rules: list[object] = []
 
 
@@ -135,22 +133,6 @@ def array_kernel(function: F) -> F:
 def threaded_kernel(function: F) -> F:
     """A `kernel` that lets other threads run meanwhile."""
     return kernel(function, nogil=True)
-
-
-def bound(function: Callable[..., T], *rows: object, then: tuple[object, ...] = ()) -> Callable[..., T]:
-    """An `unchecked` kernel with its first arguments fixed. `then` holds examples of the others."""
-    return functools.partial(unchecked(function, *rows, *then), *rows)
-
-
-def unchecked(function: F, *example: object) -> F:
-    """Return the kernel `function` without numba's check of argument types, which costs 0.2 us an array.
-
-    Every later call must pass arrays with the type, dimensions and contiguity of those in `example`.
-    """
-    key = (function, *[(a.dtype, a.ndim) if isinstance(a, np.ndarray) else type(a) for a in example])
-    if key not in _entry_points:
-        _entry_points[key] = cast(Any, function).compile(tuple(map(numba.typeof, example)))
-    return cast(F, _entry_points[key])
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sim3d.compiled import Array, Rows, bound
+from sim3d.binding import bound
+from sim3d.compiled import Array, Rows
 from sim3d.controllers.actuation.minimum_impulse import Trimmer
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.capability import MOTIONS, Capability

@@ -9,7 +9,8 @@ import numpy as np
 from numpy import ascontiguousarray, empty  # `np.` would cost 45 ns at each use, in calls made every step
 from numpy.typing import ArrayLike, NDArray
 
-from sim3d.compiled import Array, Rows, bound
+from sim3d.binding import bound
+from sim3d.compiled import Array, Rows
 from sim3d.controllers.allocation.allocator import NO_STEP, ArrayState, lay_out, new_columns
 from sim3d.controllers.array.kernels import (
     REFUSED,

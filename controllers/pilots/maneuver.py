@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sim3d.compiled import Array, Rows, bound, kernel, rule
+from sim3d.binding import bound
+from sim3d.compiled import Array, Rows, kernel, rule
 from sim3d.controllers.allocation.allocator import NO_STEP, ArrayState, allocate, greatest, throttle_of
 from sim3d.controllers.array.pulses import time_pulse
 from sim3d.controllers.array.thruster_array import ThrusterArray

@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from sim3d.compiled import Floats3, Floats3x3, Floats4, Record, Rows, bound, inline_rule, kernel, rule
+from sim3d.binding import bound
+from sim3d.compiled import Floats3, Floats3x3, Floats4, Record, Rows, inline_rule, kernel, rule
 from sim3d.dynamics.body import Body, free_motion, set_angular_momentum, steps_for_spin
 from sim3d.spatial import (
     IDENTITY,

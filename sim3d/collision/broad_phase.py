@@ -6,11 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
+from sim3d.binding import bound
 from sim3d.collision.collider import Collider, SurfaceId
 from sim3d.collision.gap import OVERLAP, gap_between
 from sim3d.collision.island import Island, Pair
 from sim3d.collision.time_of_impact import reach_of
-from sim3d.compiled import Floats3, Record, Rows, bound, kernel
+from sim3d.compiled import Floats3, Record, Rows, kernel
 from sim3d.dynamics.body import Body
 from sim3d.spatial import norm, put, sub, vec
 

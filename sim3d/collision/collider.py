@@ -2,8 +2,9 @@
 
 from typing import Any, TypeAlias
 
+from sim3d.binding import bound
 from sim3d.collision.shape import Shape
-from sim3d.compiled import Rows, bound, kernel
+from sim3d.compiled import Rows, kernel
 from sim3d.dynamics.body import steps_for_spin
 from sim3d.errors import DivergenceError
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Self
 
+from sim3d.binding import bound
 from sim3d.collision.collider import Collider, SurfaceId
 from sim3d.collision.time_of_impact import Separation, pair_time_clear
-from sim3d.compiled import bound
 
 _MIN_SINK = 0.001
 _SINK_PER_SIZE = 1e-4

@@ -1,8 +1,9 @@
 """Sums the engine's contact points between two surfaces into one touch."""
 
+from sim3d.binding import bound
 from sim3d.bullet.client import Point
 from sim3d.collision.collider import SurfaceId
-from sim3d.compiled import Floats3, Floats3x3, Record, Rows, bound, kernel
+from sim3d.compiled import Floats3, Floats3x3, Record, Rows, kernel
 from sim3d.contact.touch import Touch
 from sim3d.spatial import ZERO, Vec, add, add_scaled, cross, dot, norm, put, scale, sub, times, vec
 

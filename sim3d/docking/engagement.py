@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable
 
+from sim3d.binding import bound
 from sim3d.collision.collider import SurfaceId
-from sim3d.compiled import Rows, kernel, unchecked
+from sim3d.compiled import Rows, kernel
 from sim3d.contact.touch import Touch
 from sim3d.docking.conditions import Conditions, contact_conditions, measure
 from sim3d.docking.latch import Latch, work_latch
@@ -64,9 +65,11 @@ class Engagement:
         self.pace = math.inf if within_since == math.inf else self.touching_pace
         rows = *port.on_collider, *target.on_collider
         self._tolerance = *self.coupling.tolerance, self.coupling.symmetry_deg
-        self._fit = unchecked(_fit, *rows, self._tolerance)
+        self._fit = bound(_fit, then=(*rows, self._tolerance))
         self.loads = Loads(Conditions(*measure(*rows)), time)
-        self._add_touch = unchecked(add_touch, self.loads.rows, 0, *target.on_collider, ZERO, ZERO, ZERO, 0.0)
+        self._add_touch = bound(
+            add_touch, then=(self.loads.rows, 0, *target.on_collider, ZERO, ZERO, ZERO, 0.0)
+        )
         self._sample = -1
         self.within_since = math.inf if within_since is None else within_since
         self._latch = Latch.rows(1)
@@ -150,7 +153,7 @@ class Engagement:
         latch["parting_speed"], latch["arm"] = parting_speed, self.target.mechanism.diameter / 2
         self.pace = _LATCH_PACE / max(1.0, frequency)
         rows = *self.port.on_collider, *self.target.on_collider
-        self._work = unchecked(work_latch, latch, *rows, self.loads.rows, 0, 0.1)
+        self._work = bound(work_latch, then=(latch, *rows, self.loads.rows, 0, 0.1))
 
     def _hold(self, time: float, dt: float) -> None:
         rows = *self.port.on_collider, *self.target.on_collider

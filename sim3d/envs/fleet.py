@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from sim3d.binding import bound
 from sim3d.collision.gap import gap_between
 from sim3d.collision.shape import Shape
-from sim3d.compiled import Rows, bound, unchecked
+from sim3d.compiled import Rows
 from sim3d.controllers.allocation.allocator import ArrayState, new_columns
 from sim3d.controllers.array.kernels import refresh_all
 from sim3d.dynamics.body import set_angular_velocity
@@ -77,7 +78,7 @@ class Fleet:
         self.pool = ThreadPool(self.count, threads)
         self._columns = [new_columns(len(array)) for _ in range(self.pool.size)]
         self._throttles = np.zeros((self.count, len(array)), SINGLE)
-        self._all_finite = unchecked(all_finite, self._throttles[0])
+        self._all_finite = bound(all_finite, then=(self._throttles[0],))
         self._entry_points: dict[object, Callable[..., Any]] = {}
         ages = settings.wear or ship.model.tanks or ship.model.settings.health_loss_per_day
         if self.count == 1 or ages or self._scatters or settings.start.most_faults:
