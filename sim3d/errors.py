@@ -65,10 +65,11 @@ def full_disk_explained(advice: str) -> Iterator[None]:
     """Turn a write that finds no room into our error. `advice` says what is safe and what to do."""
     try:
         yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    except (OSError, Sim3dError) as error:
+        cause = error if isinstance(error, OSError) else error.__cause__
+        if not isinstance(cause, OSError) or cause.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
-        raise InputError(f"The disk is full ({error.strerror}). {advice}") from None
+        raise InputError(f"The disk is full ({cause.strerror}). {advice}") from None
 
 
 def number(what: str, value: object, low: float = -MAX_MAGNITUDE, high: float = MAX_MAGNITUDE) -> float:

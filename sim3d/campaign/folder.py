@@ -2,16 +2,16 @@
 
 import contextlib
 import json
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
 from sim3d.campaign.keys import Tables
 from sim3d.campaign.stock import stock_files
-from sim3d.errors import InputError, Sim3dError
+from sim3d.errors import InputError
 from sim3d.model.files import is_file, read_text, validated
 from sim3d.model.spec import Spec
+from sim3d.writing import Permission, bearing, locked, whole_file
 
 FORMAT = 1
 DEFINITION = "campaign.json"
@@ -20,7 +20,11 @@ TABLE = "runs.csv"
 REPORT = "report.html"
 INVALID, CRASHED, LOST = "invalid values", "crashed", "the worker died"
 """The reasons of runs that were not flown to an end."""
-_LOCK = ".lock"
+_SIGNATURES = {
+    DEFINITION: rb'"campaign"',
+    TABLE: rb"\A(\xef\xbb\xbf)?run,passed,reason,detail,",
+    REPORT: rb"<title>[^<]*sim3d campaign</title>",
+}
 _MAX_DEFINITION_BYTES = 100_000_000
 _DECISIVE = {"scenario": "scenario", "vary": "varied values", "pass": "pass criteria", "seed": "seed"}
 
@@ -89,14 +93,7 @@ def read_journal(folder: Path) -> Iterator[Row]:
 @contextlib.contextmanager
 def claimed(folder: Path, definition: Definition) -> Iterator[Callable[[Row], None]]:
     """Hold a folder that is new or already this campaign's, and give the function that records a run."""
-    import filelock
-
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = filelock.FileLock(folder / _LOCK).acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(f"Another process is running a campaign in {folder}") from None
-    with lock:
+    with locked(folder):
         _check_owner(folder, definition)
         with replacing(folder / DEFINITION) as file:
             json.dump(definition.model_dump(), file, indent=1)
@@ -112,19 +109,16 @@ def claimed(folder: Path, definition: Definition) -> Iterator[Callable[[Row], No
 
 @contextlib.contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
-    """A text file that takes the place of `path` only once it is whole."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        with draft.open("w", encoding=encoding, errors="replace", newline="") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        try:
-            draft.replace(path)
-        except PermissionError:
-            raise Sim3dError(f"{path} cannot be replaced. If a spreadsheet has it open, close that") from None
-    finally:
-        draft.unlink(missing_ok=True)
+    """A text file in a claimed folder, which takes the place of `path` only once it is whole."""
+    with (
+        whole_file(path, _permission(path.name)) as draft,
+        draft.open("w", encoding=encoding, errors="replace", newline="") as file,
+    ):
+        yield file
+
+
+def _permission(name: str) -> Permission:
+    return Permission(overwrite=True, ours=bearing(_SIGNATURES[name]))
 
 
 def _check_owner(folder: Path, definition: Definition) -> None:
@@ -134,5 +128,7 @@ def _check_owner(folder: Path, definition: Definition) -> None:
                 f"{folder} holds the results of another campaign, which differs in {difference}. "
                 "Choose another folder"
             )
+        for name in TABLE, REPORT:
+            _permission(name).check(folder / name)
     elif taken := [name for name in (JOURNAL, TABLE, REPORT) if (folder / name).exists()]:
         raise InputError(f"{folder} already holds a {taken[0]}, which would be lost. Choose another folder")

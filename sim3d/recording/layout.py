@@ -1,14 +1,12 @@
-"""The files of a recording's folder, and the errors in writing them."""
+"""The files of a recording's folder, and how they are told from a user's own."""
 
-import contextlib
-import os
-import tempfile
-from collections.abc import Iterator
+import re
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 
-from sim3d.errors import InputError, Sim3dError
+from sim3d.writing import Permission, bearing
 
 FORMAT_VERSION = 1
 
@@ -29,61 +27,35 @@ class Header(Struct):
     title: str = ""
 
 
-class WriteError(Sim3dError):
-    """A file could not be written, as when the disk is full."""
+is_replay_page = bearing(rb"window\.__VISER_EMBED_DATA__=")
+_is_telemetry = bearing(rb"\A(\xef\xbb\xbf)?time,ship,x,y,z,vx,vy,vz,qx,qy,qz,qw,")
+_LOOK = re.compile(r"look_(0|[1-9][0-9]*)\.(json|glb)")
+_MAX_HEADER_BYTES = 1_000_000
 
 
-@contextlib.contextmanager
-def writing(path: Path, note: str = "") -> Iterator[None]:
-    """Turn the system's errors into one that names `path`."""
+def files_in(folder: Path) -> list[Path]:
+    """The places of a recording's files in `folder`, whether or not they are taken."""
+    looks = [path for path in (folder / STORE).glob("look_*") if _LOOK.fullmatch(path.name)]
+    return [folder / name for name in (TELEMETRY, EVENTS, REPLAY, HEADER, FRAMES)] + sorted(looks)
+
+
+def permission(folder: Path, overwrite: bool) -> Permission:
+    """Lets a recording replace an earlier one in `folder`, and no other file."""
+
+    def ours(path: Path) -> bool:
+        if path.name == REPLAY:
+            return is_replay_page(path)
+        if path.name == TELEMETRY:
+            return _is_telemetry(path)
+        return _has_header(folder)
+
+    return Permission(overwrite, ours)
+
+
+def _has_header(folder: Path) -> bool:
     try:
-        yield
-    except OSError as error:
-        raise WriteError(f"Cannot write {path}: {error.strerror or error}{note}") from error
-
-
-def set_earlier_aside(folder: Path, overwrite: bool) -> Path | None:
-    """Move any recording in `folder` to a new subfolder, which is returned. That needs `overwrite`."""
-    patterns = TELEMETRY, EVENTS, REPLAY, HEADER, FRAMES, OUTLINE.format("[0-9]*"), MESHES.format("[0-9]*")
-    _check_way_to(folder / HEADER)
-    found = [path for pattern in patterns for path in folder.glob(pattern)]
-    for path in found:
-        check_free(path, overwrite)
-    if not found:
-        return None
-    with writing(folder):
-        aside = Path(tempfile.mkdtemp(prefix="earlier-", dir=folder))
-        (aside / STORE).mkdir()
-        for path in found:
-            path.rename(aside / path.relative_to(folder))
-    return aside
-
-
-def check_free(path: Path, overwrite: bool) -> None:
-    """Raise an error unless a file can be made at `path` with no loss that was not asked for."""
-    _check_way_to(path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder, so a file cannot be written there")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another place, or replace it with --overwrite")
-
-
-@contextlib.contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """A name to write to, which becomes `path` only if the block succeeds."""
-    draft = path.with_name(f".{os.getpid()}.draft{path.suffix}")
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield draft
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-def _check_way_to(path: Path) -> None:
-    nearest = next(parent for parent in path.absolute().parents if parent.exists())
-    if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file, so nothing can be written inside it")
-    if not os.access(nearest, os.W_OK):
-        raise InputError(f"Cannot write in {nearest}: permission denied")
+        with (folder / HEADER).open("rb") as file:
+            msgspec.json.decode(file.read(_MAX_HEADER_BYTES), type=Header)
+    except (OSError, ValueError, RecursionError):
+        return False
+    return True

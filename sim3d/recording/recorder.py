@@ -1,6 +1,7 @@
 """Writes a world's flight to a folder, step by step."""
 
 import contextlib
+import itertools
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,6 +12,7 @@ from sim3d.model.files import PathLike
 from sim3d.recording import layout, telemetry
 from sim3d.render.look import Look, as_glb
 from sim3d.render.snapshot import snapshot_of
+from sim3d.writing import locked, swap, writing
 
 if TYPE_CHECKING:
     from sim3d.world import World
@@ -20,8 +22,8 @@ class Recorder:
     """Records `world` as it is now, and after every step until `close`.
 
     Each step goes straight to the files, so memory stays flat and a killed run keeps what it had.
-    A folder that holds an earlier recording is refused, unless `overwrite` is set. That one then waits in
-    a subfolder until this one is closed, so that a full disk cannot cost both.
+    A folder that holds an earlier recording is refused, unless `overwrite` is set. The new one then grows in
+    a subfolder, `unfinished-1`, and takes the earlier one's place only if it is closed with no error.
     """
 
     def __init__(self, world: "World", folder: PathLike, title: str = "", overwrite: bool = False) -> None:
@@ -30,44 +32,68 @@ class Recorder:
         self._encode = msgspec.json.Encoder(enc_hook=self._plain).encode
         self._news = world.events.follow(since=world.time)
         self._separator = b"\n"
-        self._aside = layout.set_earlier_aside(self.folder, overwrite)
-        self._note = f". The earlier recording is in {self._aside}" if self._aside else ""
-        with layout.writing(self.folder, self._note), contextlib.ExitStack() as files:
-            (self.folder / layout.STORE).mkdir(parents=True, exist_ok=True)
+        self._permission = layout.permission(self.folder, overwrite)
+        with contextlib.ExitStack() as lock, contextlib.ExitStack() as files, writing(self.folder):
+            lock.enter_context(locked(self.folder))
+            self._place = self._free_place()
+            (self._place / layout.STORE).mkdir(parents=True, exist_ok=True)
+            header = layout.Header(layout.FORMAT_VERSION, str(title))
+            (self._place / layout.HEADER).write_bytes(self._encode(header))
             self._frames, self._table, self._events = (
-                files.enter_context(contextlib.closing(_Log(self.folder / name, ending)))
+                files.enter_context(contextlib.closing(_Log(self._place / name, ending)))
                 for name, ending in ((layout.FRAMES, b""), (layout.TELEMETRY, b""), (layout.EVENTS, b"\n]\n"))
             )
-            header = layout.Header(layout.FORMAT_VERSION, str(title))
-            (self.folder / layout.HEADER).write_bytes(self._encode(header))
             self._table.add(telemetry.HEADING)
             self._events.add(b"[")
             self._write_step()
-            self._files = files.pop_all()
+            self._lock, self._files = lock.pop_all(), files.pop_all()
         world.observers.append(self._after_step)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        with self._lock:
+            self.stop(finished=error is None)
 
     def close(self) -> None:
-        """Stop recording."""
+        """Stop recording, and leave the folder to other writers."""
+        with self._lock:
+            self.stop()
+
+    def stop(self, finished: bool = True) -> Path:
+        """Stop recording, but keep other writers out. Returns the folder that holds this flight.
+
+        Only a `finished` flight replaces an earlier one.
+        """
         if self._after_step in self._world.observers:
             self._world.observers.remove(self._after_step)
-            with layout.writing(self.folder, self._note), self._files:
-                self._write_events()
-                if self._aside:
-                    shutil.rmtree(self._aside)
+            with writing(self.folder, f". The flight is kept in {self._place}"):
+                with self._files:
+                    self._write_events()
+                if finished and self._place != self.folder:
+                    swap(self._place, self.folder, self._permission, layout.files_in(self.folder))
+                    shutil.rmtree(self._place)
+                    self._place = self.folder
+        return self._place
+
+    def _free_place(self) -> Path:
+        """Where this flight can be written with no loss."""
+        files = layout.files_in(self.folder)
+        for path in files:
+            self._permission.check(path)
+        if not any(path.exists() for path in files):
+            return self.folder
+        subfolders = (self.folder / f"unfinished-{number}" for number in itertools.count(1))
+        return next(subfolder for subfolder in subfolders if not subfolder.exists())
 
     def _after_step(self) -> None:
         try:
             self._write_step()
         except OSError:
             self._world.observers.remove(self._after_step)
-            kept = f". The flight is kept up to {self._world.time - self._world.dt:g} s"
-            with layout.writing(self.folder, kept + self._note), self._files:
+            kept = f". The flight is kept up to {self._world.time - self._world.dt:g} s, in {self._place}"
+            with writing(self.folder, kept), self._lock, self._files:
                 raise
 
     def _write_step(self) -> None:
@@ -89,8 +115,8 @@ class Recorder:
         if value not in self._looks:
             number = len(self._looks)
             outline = msgspec.json.encode(value.outline, enc_hook=self._plain)
-            (self.folder / layout.OUTLINE.format(number)).write_bytes(outline)
-            (self.folder / layout.MESHES.format(number)).write_bytes(as_glb(value.meshes))
+            (self._place / layout.OUTLINE.format(number)).write_bytes(outline)
+            (self._place / layout.MESHES.format(number)).write_bytes(as_glb(value.meshes))
             self._looks[value] = number
         return self._looks[value]
 
@@ -99,7 +125,6 @@ class _Log:
     """A new file that grows by whole entries, and always closes with `ending`, even on a full disk."""
 
     def __init__(self, path: Path, ending: bytes) -> None:
-        # Mode x, so that two runs that start together cannot both have the folder.
         self._file = path.open("xb", buffering=0)
         self._ending, self._size, self.close = ending, 0, self._file.close
 

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from sim3d.recording import Recorder, Recording, layout
 from sim3d.view.replay import write_replay
-from sim3d.view.video import check_video, write_video
+from sim3d.view.video import video_permission, write_video
 from sim3d.view.viewer import Viewer
 from sim3d.world import World
+from sim3d.writing import whole_file
 
 Say = Callable[[str], object]
 _PROGRESS_SECONDS = 10.0
@@ -29,39 +30,44 @@ def outputs(
 ) -> Iterator[None]:
     """Record and show `world` while the block steps it, then write the replay page and the video.
 
-    The paths are checked first. After Ctrl-C the files cover the flight so far. After a flight that
-    ran to its end, the view stays up until Ctrl-C.
+    The paths are checked and locked first. After Ctrl-C the files cover the flight so far, but replace no
+    earlier ones. After a flight that ran to its end, the view stays up until Ctrl-C.
     """
-    if video is not None:
-        check_video(video, overwrite)
-    with contextlib.ExitStack() as stack:
-        recorder = viewer = interruption = None
+    with contextlib.ExitStack() as viewing, contextlib.ExitStack() as files:
+        recorder = viewer = interruption = draft = None
+        if video is not None:
+            draft = files.enter_context(whole_file(video, video_permission(video, overwrite)))
         if out is not None or video is not None:
-            folder = out or stack.enter_context(tempfile.TemporaryDirectory(prefix="sim3d-"))
-            recorder = stack.enter_context(Recorder(world, folder, title, overwrite))
+            folder = out or files.enter_context(tempfile.TemporaryDirectory(prefix="sim3d-"))
+            recorder = files.enter_context(Recorder(world, folder, title, overwrite))
         if view:
-            viewer = stack.enter_context(Viewer(world, title=title, say=say))
+            viewer = viewing.enter_context(Viewer(world, title=title, say=say))
         try:
             yield
         except KeyboardInterrupt as error:
             interruption = error
         if recorder:
-            recorder.close()
-            _finish(Recording(recorder.folder), out, video, say)
+            recording = Recording(recorder.stop(finished=not interruption))
+            if out is not None:
+                _write_page(recording, out, say)
+            if video is not None and interruption and video.exists():
+                say(f"The flight did not reach its end, so the earlier {video} stays")
+            elif draft is not None:
+                write_video(recording, draft, progress=progress_teller(say))
+                files.close()
+                say(f"Wrote {video}")
+        files.close()
         if interruption:
             raise interruption
         if viewer:
             viewer.wait()
 
 
-def _finish(recording: Recording, out: Path | None, video: Path | None, say: Say) -> None:
-    """Write the files that need the whole flight, to places that were checked before it."""
-    if out is not None:
-        write_replay(recording, out / layout.REPLAY)
-        say(f"Wrote {layout.TELEMETRY}, {layout.EVENTS} and {layout.REPLAY} in {out}")
-    if video is not None:
-        write_video(recording, video, overwrite=True, progress=progress_teller(say))
-        say(f"Wrote {video}")
+def _write_page(recording: Recording, out: Path, say: Say) -> None:
+    if recording.folder != out:
+        say(f"The flight did not reach its end, so the earlier recording in {out} stays")
+    write_replay(recording, recording.folder / layout.REPLAY)
+    say(f"Wrote {layout.TELEMETRY}, {layout.EVENTS} and {layout.REPLAY} in {recording.folder}")
 
 
 def progress_teller(say: Say) -> Callable[[int, int], None]:

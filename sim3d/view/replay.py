@@ -4,12 +4,13 @@ import contextlib
 from pathlib import Path
 
 from sim3d.model.files import PathLike
-from sim3d.recording.layout import check_free, whole_file
+from sim3d.recording.layout import is_replay_page
 from sim3d.recording.reading import Recording
 from sim3d.render.cameras import camera_for, check_view
 from sim3d.view import film, overlay
 from sim3d.view.scene import Scene
 from sim3d.view.server import Server
+from sim3d.writing import Permission, whole_file
 
 _RATE = 30
 _LONGEST = 45.0
@@ -25,8 +26,12 @@ def write_replay(
     overwrite: bool = False,
 ) -> None:
     """Write a page that needs no server and no network. A flight of over 45 s is played faster."""
-    check_free(Path(path), overwrite)
     check_view(camera)
+    with whole_file(Path(path), Permission(overwrite, is_replay_page)) as draft:
+        draft.write_text(_page(recording, camera, ship), encoding="utf-8")
+
+
+def _page(recording: Recording, camera: str, ship: str | None) -> str:
     name, times = film.star_of(recording, ship), film.frame_times(recording, _RATE, _LONGEST)
     with contextlib.closing(Server(port=0)) as server, server.viser.atomic():
         server.call("title", f"{recording.title or 'Replay'} · sim3d")
@@ -43,6 +48,4 @@ def write_replay(
             tape.insert_sleep(1 / _RATE)
         assert tape is not None
         tape.insert_sleep(_FINAL_PAUSE)
-        page = tape.as_html(dark_mode=True)
-    with whole_file(Path(path)) as draft:
-        draft.write_text(page, encoding="utf-8")
+        return tape.as_html(dark_mode=True)

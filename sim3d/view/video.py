@@ -10,7 +10,6 @@ from PIL import Image
 
 from sim3d.errors import InputError, number
 from sim3d.model.files import PathLike
-from sim3d.recording.layout import check_free, whole_file
 from sim3d.recording.reading import Recording
 from sim3d.render import Renderer
 from sim3d.render.cameras import camera_for, check_view
@@ -19,6 +18,7 @@ from sim3d.render.pen import write
 from sim3d.render.snapshot import Figure
 from sim3d.units import quantity
 from sim3d.view import film
+from sim3d.writing import Permission, bearing, whole_file
 
 _MP4 = "-vf tpad=stop_mode=clone:stop_duration=1 -c:v libx264 -preset veryfast -crf 19 -pix_fmt yuv420p"
 _GIF = "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none"
@@ -27,13 +27,18 @@ _FORMATS = {
     ".gif": (560, 12.5, f"{_GIF} -final_delay 100"),
 }
 """The width in pixels, the frames in a second, and ffmpeg's options. Both end on a still of one second."""
+_SIGNATURES = {
+    ".mp4": rb"x264 - core[ -~]* subme=2 [ -~]* crf=19\.0 ",
+    ".gif": rb"\AGIF89a.{775}!\xff\x0bNETSCAPE.*!\xf9\x04\x05\x64\x00.\x00,",
+}
+"""The traces of those options, which tell our videos from others: the encoder's settings, or the still."""
 
 
-def check_video(path: Path, overwrite: bool) -> None:
-    """Raise an error now if a video could not be written to `path` later."""
+def video_permission(path: Path, overwrite: bool) -> Permission:
+    """Lets a video replace an earlier one of ours at `path`, and no other file."""
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"A video's name must end in .mp4 or .gif, and {path} does not")
-    check_free(path, overwrite)
+    return Permission(overwrite, bearing(_SIGNATURES[path.suffix.lower()]))
 
 
 def write_video(
@@ -49,7 +54,7 @@ def write_video(
 ) -> None:
     """Write a 16:9 video. A flight that is longer than `seconds` is sped up, least of all near its events."""
     path = Path(path)
-    check_video(path, overwrite)
+    permission = video_permission(path, overwrite)
     check_view(camera)
     usual_width, rate, options = _FORMATS[path.suffix.lower()]
     half = number("width", usual_width if width is None else width, 64, 3840) / 2
@@ -66,7 +71,7 @@ def write_video(
             progress(done, len(times))
             yield _captioned(Image.fromarray(pixels), frame, figure)
 
-    with whole_file(path) as draft:
+    with whole_file(path, permission) as draft:
         _encode(pictures(), draft, f"-s {size[0]}x{size[1]} -r {rate} -i - {options}")
 
 

@@ -18,7 +18,7 @@ import pytest
 
 from sim3d.campaign import batch
 from sim3d.campaign.definition import load_campaign
-from sim3d.campaign.results import load_results
+from sim3d.campaign.results import Results, load_results
 from sim3d.campaign.running import run_campaign
 from sim3d.campaign.workers import Worker, fly_here
 from sim3d.errors import InputError, Sim3dError
@@ -103,7 +103,7 @@ def test_it_goes_on_after_ctrl_c_and_after_a_kill(lab, tmp_path, same_as_referen
 
     process = start(*words, "--runs", 10_000)
     wait_for(lambda: recorded(tmp_path) >= partial["runs"] + 2)
-    with pytest.raises(InputError, match="Another process"):
+    with pytest.raises(InputError, match="Another run is writing"):
         process.send_signal(signal.SIGSTOP)
         run_campaign(lab / "pod.toml", tmp_path)
     process.kill()
@@ -135,8 +135,8 @@ def test_a_full_disk_is_explained_and_harms_nothing(lab, tmp_path, same_as_refer
             run_campaign(lab / "pod.toml", tmp_path, workers=1, progress=fill_disk)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    (tmp_path / ".runs.csv.part").symlink_to("/dev/full")
-    with pytest.raises(Sim3dError, match="disk is full"):
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Sim3dError, match="disk is full"):
+        patch.setattr(Results, "write_table", lambda _: os.write(os.open("/dev/full", os.O_WRONLY), b"x"))
         run_campaign(lab / "pod.toml", tmp_path, runs=4)
     assert earlier == {name: (tmp_path / name).read_bytes() for name in earlier}
     assert load_results(tmp_path).runs == 4
@@ -199,7 +199,7 @@ def test_criteria_decide_the_pass(criteria, offset, reason):
 
 def test_other_results_are_never_overwritten(lab, reference, tmp_path):
     def contents():
-        return {file: file.read_bytes() for file in reference.folder.iterdir() if file.name != ".lock"}
+        return {file: file.read_bytes() for file in reference.folder.iterdir()}
 
     before = contents()
     with pytest.raises(InputError, match="differs in the seed"):
@@ -211,6 +211,10 @@ def test_other_results_are_never_overwritten(lab, reference, tmp_path):
 
     (tmp_path / "report.html").write_text("mine")
     with pytest.raises(InputError, match="would be lost"):
+        run_campaign(lab / "pod.toml", tmp_path)
+    assert (tmp_path / "report.html").read_text() == "mine"
+    shutil.copy(reference.folder / "campaign.json", tmp_path)
+    with pytest.raises(InputError, match=r"report\.html.*never replaced"):
         run_campaign(lab / "pod.toml", tmp_path)
     assert (tmp_path / "report.html").read_text() == "mine"
 

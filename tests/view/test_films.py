@@ -45,12 +45,13 @@ def test_a_failed_video_leaves_the_earlier_one(docked, tmp_path):
     def interrupt(done, total):
         raise KeyboardInterrupt
 
-    (path := tmp_path / "a.gif").write_text("earlier")
+    write_video(docked[0], path := tmp_path / "a.gif", seconds=0.1, width=64)
+    earlier = path.read_bytes()
     with pytest.raises(sim3d.Sim3dError, match="already exists"):
         write_video(docked[0], path)
     with pytest.raises(KeyboardInterrupt):
         write_video(docked[0], path, width=64, overwrite=True, progress=interrupt)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [earlier]
 
 
 def test_an_encoder_that_runs_out_of_room_is_an_error(docked, tmp_path):

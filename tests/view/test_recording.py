@@ -86,14 +86,19 @@ def test_a_changed_ship_is_recorded_with_its_new_look(tmp_path):
 def test_an_earlier_recording_is_replaced_only_when_asked_and_nothing_else_is(tmp_path):
     record(tmp_path, 2.0)
     (tmp_path / "notes.txt").write_text("mine")
-    (tmp_path / "replay.html").write_text("stale")
+    (tmp_path / "replay.html").write_text("window.__VISER_EMBED_DATA__=stale")
     with pytest.raises(sim3d.Sim3dError, match=r"already exists.*--overwrite"):
         record(tmp_path)
     assert len(Recording(tmp_path)) == 21
     record(tmp_path, overwrite=True)
     assert len(Recording(tmp_path)) == 11
     assert (tmp_path / "notes.txt").read_text() == "mine" and not (tmp_path / "replay.html").exists()
-    assert not list(tmp_path.glob("earlier-*"))
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "notes.txt",
+        "recording",
+        "events.json",
+        "telemetry.csv",
+    }
     with pytest.raises(sim3d.Sim3dError, match=r"notes\.txt is a file"):
         record(tmp_path / "notes.txt")
 
@@ -125,11 +130,13 @@ def test_a_run_that_dies_keeps_what_it_had(tmp_path, ending, message):
         [sys.executable, "-c", ENDLESS + ending, tmp_path], capture_output=True, text=True
     )
     assert result.returncode != 0 and message in result.stderr
-    recording = Recording(tmp_path)
+    recording = Recording(tmp_path / "unfinished-1")
     assert len(recording) > 500 and recording.events == []
     assert recording[-1].figures[0].position[0] == pytest.approx(recording.end)
-    assert (tmp_path / "telemetry.csv").read_text().endswith(",,\n")
-    assert len(Recording(*tmp_path.glob("earlier-*"))) == 11
+    assert (recording.folder / "telemetry.csv").read_text().endswith(",,\n")
+    assert len(Recording(tmp_path)) == 11
+    record(tmp_path, 2.0, overwrite=True)
+    assert len(Recording(tmp_path)) == 21 and len(Recording(recording.folder)) > 500
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")

@@ -41,6 +41,7 @@ def fly(
         open_run(_PRACTICE if scenario is None else scenario, seed) as run,
         outputs(run.world, title=title, out=out, overwrite=overwrite, say=say),
         Viewer(run.world, camera="chase", ship=first, controls=run, port=port, title=title, say=say),
+        contextlib.suppress(KeyboardInterrupt),  # This flight's own end, so its recording is whole.
     ):
         say("Press Ctrl-C to stop.")
         while True:

@@ -26,15 +26,16 @@ def replay(
 ) -> None:
     """Watch a recording in a browser, or make a video or a web page of it."""
     from sim3d.recording import Recording
-    from sim3d.recording.layout import check_free
+    from sim3d.recording.layout import is_replay_page
     from sim3d.view.outputs import progress_teller
     from sim3d.view.player import Player
     from sim3d.view.replay import write_replay
     from sim3d.view.video import write_video
+    from sim3d.writing import Permission
 
     recording = Recording(folder)
     if html is not None:
-        check_free(html, overwrite)
+        Permission(overwrite, is_replay_page).check(html)
     if video is not None:
         progress = progress_teller(messages.print)
         write_video(
