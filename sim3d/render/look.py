@@ -33,6 +33,8 @@ class Nozzle(Struct, frozen=True):
     direction: Vec
     max_thrust: Size
     main: bool
+    pod: str | None = None
+    auxiliary: bool = False
 
 
 class Hatch(Struct, frozen=True):
@@ -42,6 +44,8 @@ class Hatch(Struct, frozen=True):
     position: Vec
     orientation: Quat
     diameter: Size
+    mating: float | None = None
+    """Meters along its axis to the mating point; None in a recording that lacks it."""
 
 
 class Outline(Struct, frozen=True):
@@ -102,9 +106,8 @@ def _look(
     known = _by_shape.get(shape)
     if known is None or known[0] != thrusters:
         specs = tuple(ports)
-        nozzles = [Nozzle(t.name, t.position, t.direction, t.max_thrust, t.role == "main") for t in thrusters]
         radius = max([shape.radius, *(math.hypot(*t.position) for t in thrusters)]) or 1.0
-        outline = Outline(float(radius), tuple(nozzles), tuple(map(_hatch, specs)))
+        outline = Outline(float(radius), tuple(map(_nozzle, thrusters)), tuple(map(_hatch, specs)))
         look = Look(outline, functools.partial(build_meshes, tuple(parts), specs))
         known = _by_shape[shape] = thrusters, look
     return known[1]
@@ -117,5 +120,13 @@ def as_glb(meshes: Sequence[Any], **options: Any) -> bytes:
     return bytes(Scene(list(meshes)).export(file_type="glb", include_normals=True, **options))  # type: ignore[no-untyped-call]
 
 
+def _nozzle(spec: ThrusterSpec) -> Nozzle:
+    main = spec.role == "main"
+    return Nozzle(spec.name, spec.position, spec.direction, spec.max_thrust, main, spec.pod, spec.auxiliary)
+
+
 def _hatch(port: PortSpec) -> Hatch:
-    return Hatch(port.name, port.position, port.orientation, float(mechanism_for(port).diameter))
+    mechanism = mechanism_for(port)
+    return Hatch(
+        port.name, port.position, port.orientation, float(mechanism.diameter), float(mechanism.mating)
+    )

@@ -14,6 +14,7 @@ from sim3d.docking.conditions import Conditions
 from sim3d.docking.port import Port
 from sim3d.events import Contact
 from sim3d.model.spec import ShipModel
+from sim3d.propulsion.rows import FAULTS
 from sim3d.render.look import Look, model_look, ship_look
 from sim3d.spatial import Quat, Vec, normalized, to_matrix
 
@@ -42,6 +43,19 @@ class Docking(Struct, frozen=True, array_like=True):
         return math.hypot(self.conditions.distance, self.conditions.lateral_offset)
 
 
+class Equipment(Struct, frozen=True, array_like=True):
+    """The condition of a ship's thrusters, by place in the array. A sound thruster is left out."""
+
+    health: dict[int, float]
+    faults: dict[int, str]
+    auxiliary_health: dict[int, float]
+    auxiliary_modes: str
+    """A digit for each thruster, which is a place in `AUXILIARY_MODES`. Empty if all are off."""
+    power_limit: float | None
+    full_power: float
+    """Watts that all thrusters would draw at once."""
+
+
 class Figure(Struct, frozen=True, array_like=True):
     """One ship. The values mean what `Ship`'s do."""
 
@@ -61,6 +75,13 @@ class Figure(Struct, frozen=True, array_like=True):
     stage: str = ""
     """What the pilot is doing; empty if there is none."""
     docking: Docking | None = None
+    failure: str = ""
+    """Why the pilot failed, if it has."""
+    impulse: float | None = None
+    """Newton seconds so far. Like the fields below, it is None in a recording that lacks it."""
+    propellant: float | None = None
+    """Kilograms in all tanks; None if there is no tank."""
+    equipment: Equipment | None = None
 
     @property
     def rotation(self) -> Array:
@@ -105,10 +126,26 @@ def figure_of(model: ShipModel, body: Any, thrusts: Array | None = None) -> Figu
 
 def docking_of(port: Port, target: Port) -> Docking:
     """The state of an approach between these two ports."""
-    limits = port.ship.world.limits
-    return Docking(
-        port.name, target.ship.name, target.name, port.stage, port.conditions(target), limits.bounds
-    )
+    stage = port.stage if _partner(port) is target else "free"
+    bounds = port.ship.world.limits.bounds
+    return Docking(port.name, target.ship.name, target.name, stage, port.conditions(target), bounds)
+
+
+def aim(ship: "Ship", ports: tuple[Port, Port] | None) -> None:
+    """Note the port that a person means to dock and its target, so that snapshots show that approach."""
+    sitter = _sitters.get(ship) or _Sitter(ship)
+    sitter.aim = ports and (ports[0].name, ports[1].ship.name, ports[1].name)
+
+
+def aim_of(ship: "Ship") -> tuple[Port, Port] | None:
+    """The ports that `aim` noted, while both exist."""
+    sitter = _sitters.get(ship)
+    if sitter is None or sitter.aim is None:
+        return None
+    port_name, other_name, target_name = sitter.aim
+    port, other = ship.ports.get(port_name), ship.world.ships.get(other_name)
+    target = other and other.ports.get(target_name)
+    return (port, target) if port and target else None
 
 
 class _Sitter:
@@ -116,6 +153,7 @@ class _Sitter:
 
     def __init__(self, ship: "Ship") -> None:
         _sitters[ship] = self
+        self.aim: tuple[str, str, str] | None = None
         self._motion = [ship.body[name][0].tolist for name in _MOTION]
         self._mass = ship.body["mass"].item
         self._shape = self._hardware = self._version = cast(Any, None)
@@ -128,6 +166,7 @@ class _Sitter:
         if array.version != self._version:
             self._version, hardware = array.version, array.hardware
             self._damage = _sparse(np.minimum(2.0 - 2.0 * hardware["health"] + hardware["fault"], 1.0))
+            self._equipment = _equipment_of(ship)
         ports = ports_at_work(ship)
         position, velocity, orientation, angular_velocity, center = self._motion
         return Figure(
@@ -144,6 +183,10 @@ class _Sitter:
             array.power_draw,
             "" if pilot is None else str(getattr(pilot, "stage", type(pilot).__name__)),
             docking_of(*ports) if ports else None,
+            str(getattr(pilot, "failure", None) or ""),
+            array.impulse,
+            sum(tank.propellant for tank in ship.tanks.values()) if ship.tanks else None,
+            self._equipment,
         )
 
 
@@ -151,14 +194,39 @@ _sitters: weakref.WeakKeyDictionary["Ship", _Sitter] = weakref.WeakKeyDictionary
 
 
 def ports_at_work(ship: "Ship") -> tuple[Port, Port] | None:
-    """The ship's port and its target: those that its pilot is flying together, or else a pair that touch."""
+    """The ship's port and its target: those that its pilot is flying together, or else a pair that touch,
+    or else those that a person aims at. Of two ships that touch, the lighter is the one that docks."""
     port, target = getattr(ship.pilot, "port", None), getattr(ship.pilot, "target_port", None)
     if isinstance(port, Port) and isinstance(target, Port):
         return port, target
+    aimed = aim_of(ship)
     for port in ship.ports.values():
-        if port.engagement and ship.mass <= (other := port.engagement.other(port)).ship.mass:
+        if (other := _partner(port)) and (ship.mass <= other.ship.mass or (aimed and aimed[0] is port)):
             return port, other
-    return None
+    return aimed
+
+
+def _partner(port: Port) -> Port | None:
+    return port.engagement.other(port) if port.engagement else None
+
+
+def _equipment_of(ship: "Ship") -> Equipment:
+    hardware, limit = ship.thrusters.hardware, ship.power_limit
+    health, auxiliary_health = (
+        {place: level for place, level in enumerate(hardware[name].tolist()) if level < 1.0}
+        for name in ("health", "auxiliary_health")
+    )
+    faults = {place: str(FAULTS[int(fault)]) for place, fault in _sparse(hardware["fault"]).items()}
+    modes = hardware["auxiliary_mode"]
+    efficiencies = np.where(hardware["efficiency"] > 0, hardware["efficiency"], ship.technology.efficiency)
+    return Equipment(
+        health,
+        faults,
+        auxiliary_health,
+        "".join(map(str, modes.tolist())) if modes.any() else "",
+        limit if limit < math.inf else None,
+        float((hardware["max_thrust"] / efficiencies).sum()),
+    )
 
 
 def _sparse(values: Array) -> dict[int, float]:
