@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from sim3d.envs.registration import register as _register_environments
 from sim3d.errors import Sim3dError as Sim3dError
+from sim3d.processes import fill_closed_streams as _fill_closed_streams
 
 if TYPE_CHECKING:
     from sim3d.campaign.definition import load_campaign as load_campaign
@@ -41,6 +42,7 @@ _HOMES = {
     "vary": "model.variation",
 }
 
+_fill_closed_streams()
 _register_environments()
 
 

@@ -7,21 +7,25 @@ Neither may allocate arrays: numba's reference counting is off, since it costs m
 
 import functools
 import hashlib
-import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import FunctionType
 from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
-import platformdirs
 from llvmlite import ir
 from numba.core import cgutils, compiler, event
 from numba.core.typing import templates as typing_templates
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
+
+from sim3d.compile_cache import KernelCache, compile_options
+from sim3d.errors import InputError
+
+if numba.config.DISABLE_JIT:
+    raise InputError("sim3d needs numba's compiler, which NUMBA_DISABLE_JIT turns off. Unset that variable")
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -35,8 +39,7 @@ Floats3x3: TypeAlias = Annotated[Array, np.dtype((np.float64, (3, 3)))]
 
 _LINE = 64
 """Bytes in a line of the processor's cache."""
-_PACKAGE = Path(__file__).parent
-_IMPORT = re.compile(r"^from sim3d\.([\w.]+) import", re.MULTILINE)
+_THIS_FILE = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()
 _rules: list[object] = []
 
 
@@ -99,6 +102,7 @@ def rule(function: F, **options: object) -> F:
     """Let compiled code call `function`. Called from Python, it runs as plain Python."""
     # numba's `register_jitable` does the same, but compiles a rule anew for each kind of caller.
     compiled = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options, **_OPTIONS)(function)
+    compile_options[function] = options | {"by": _THIS_FILE}
     _rules.append(compiled)  # Its type holds it only weakly.
     typing_templates.infer_global(function, _RuleType(compiled))
     return function
@@ -117,12 +121,10 @@ def fused_rule(function: F) -> F:
 
 def kernel(function: F, **options: object) -> F:
     """Compile `function` on its first call, and keep the result in the user's cache folder."""
-    # numba notices edits only to a function's own file, so the folder is named after all that it imports.
-    source = Path(cast(str, sys.modules[function.__module__].__file__))
-    users_folder = numba.config.CACHE_DIR
-    root = Path(users_folder) if users_folder else platformdirs.user_cache_path("sim3d") / "compiled"
-    with _configured("CACHE_DIR", str(root / _fingerprint(source))):
-        return cast(F, numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS | options)(function))
+    compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS | options)(function)
+    compiled._cache = KernelCache(cast(FunctionType, function))
+    compile_options[function] = options | {"by": _THIS_FILE}
+    return cast(F, compiled)
 
 
 def array_kernel(function: F) -> F:
@@ -167,18 +169,3 @@ def on_first_compile(notify: Callable[[], None]) -> None:
             """numba wants this half too."""
 
     event.register("numba:compile", Listener())
-
-
-@functools.cache
-def _read(source: Path) -> tuple[bytes, list[Path]]:
-    text = source.read_bytes()
-    imported = [_PACKAGE / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(text.decode())]
-    return text, [path for path in imported if path.exists()]
-
-
-@functools.cache
-def _fingerprint(source: Path) -> str:
-    sources = [source]
-    for path in sources:
-        sources += [imported for imported in _read(path)[1] if imported not in sources]
-    return hashlib.sha256(b"".join(_read(path)[0] for path in sources)).hexdigest()[:16]

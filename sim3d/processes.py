@@ -1,4 +1,4 @@
-"""Starts one of our modules in a process of its own."""
+"""Starts one of our modules in a process of its own, and readies this one."""
 
 import os
 import subprocess
@@ -21,3 +21,13 @@ def start_module(module: str, errors: IO[bytes] | int) -> "subprocess.Popen[byte
         env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
         start_new_session=True,
     )
+
+
+def fill_closed_streams() -> None:
+    """Point any closed standard stream at nothing.
+
+    Otherwise the next file to be opened would take its number, and with it all that C libraries print.
+    """
+    while (number := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(number, True)
+    os.close(number)

@@ -7,6 +7,7 @@ import os
 import pkgutil
 import sys
 import threading
+from pathlib import Path
 
 import typer
 
@@ -35,6 +36,9 @@ def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
 def main() -> None:
     """Run the command line. The status is 0 for success, 1 for a failed flight or test, 2 for bad input."""
     sys.unraisablehook = _repeat_lost_interrupt
+    for name in "stdout", "stderr":
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
