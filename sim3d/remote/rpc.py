@@ -63,7 +63,7 @@ def read_call(request: Any) -> Call:
         raise RpcError(INVALID_REQUEST, 'An "id" is a string or a number')
     if stray := request.keys() - _KEYS:
         raise RpcError(INVALID_REQUEST, f'Unknown key {shown(min(stray))}. Parameters go inside "params"')
-    params = request.get("params") or {}
+    params = {} if request.get("params") in (None, []) else request["params"]
     if not isinstance(params, dict | list):
         raise RpcError(INVALID_REQUEST, f'"params" is an object, not {shown(params)}')
     return Call(request["method"], params)

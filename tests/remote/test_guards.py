@@ -34,6 +34,7 @@ BAD_MESSAGES = {
     "empty batch": ([], -32600),
     "old version": (request("fire", FIRE, jsonrpc="1.0"), -32600),
     "odd id": (request("fire", FIRE, id=[1]), -32600),
+    **{f"params of {odd!r}": (request("state") | {"params": odd}, -32600) for odd in (False, 0, "", True)},
     "stray key": (request("fire", **FIRE), -32600),
     "unknown method": (request("fier", FIRE), -32601),
     "by position": (request("fire", ["capsule", 0, 1]), -32602),
