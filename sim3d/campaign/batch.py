@@ -60,7 +60,7 @@ class Batch:
                 return self._heading(run) | gauges.judged(self.campaign.criteria)
         except InputError as error:
             return self._failure(run, INVALID, str(error))
-        except OSError:
+        except (OSError, MemoryError):
             raise
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
@@ -71,7 +71,9 @@ class Batch:
     def lost(self, run: int) -> Row:
         """The row of a run that took its process with it."""
         return self._failure(
-            run, LOST, f"the process died each of the {ATTEMPTS} times that it flew this run"
+            run,
+            LOST,
+            f"the process died or ran out of memory each of the {ATTEMPTS} times that it flew this run",
         )
 
     def _open(self, run: int) -> Run:

@@ -6,6 +6,7 @@ import itertools
 import logging
 import pickle
 import socket
+from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 from urllib.parse import urlsplit
@@ -23,9 +24,11 @@ _CONNECT_SECONDS = 10
 def fly_on_ray(batch: Batch, runs: Iterable[int], address: str) -> Generator[Row]:
     """The rows of these runs, as the cluster finishes them. Its nodes need sim3d, and no other file."""
     with _connected(address) as ray:
-        task = ray.remote(num_cpus=1, max_retries=ATTEMPTS - 1)(_task(code_digest()))
+        # With any retries of its own, Ray would retry for ever a run that it kills for memory.
+        task = ray.remote(num_cpus=1, max_retries=0)(_task(code_digest()))
         parcel, waiting = ray.put(pickle.dumps(batch)), iter(runs)
         flying: dict[Any, int] = {}
+        deaths = Counter[int]()
         try:
             while True:
                 room = (
@@ -35,7 +38,15 @@ def fly_on_ray(batch: Batch, runs: Iterable[int], address: str) -> Generator[Row
                 if not flying:
                     return
                 for finished in ray.wait(list(flying), num_returns=len(flying), timeout=0.1)[0]:
-                    yield _row(ray, finished, flying.pop(finished), batch)
+                    run = flying.pop(finished)
+                    if row := _row(ray, finished):
+                        yield row
+                        continue
+                    deaths[run] += 1
+                    if deaths[run] < ATTEMPTS:
+                        flying[task.remote(parcel, run)] = run
+                    else:
+                        yield batch.lost(run)
         finally:
             for unfinished in flying:
                 ray.cancel(unfinished)
@@ -64,12 +75,13 @@ def _task(code: str) -> Any:
     return sim3d_run
 
 
-def _row(ray: Any, finished: Any, run: int, batch: Batch) -> Row:
+def _row(ray: Any, finished: Any) -> Row | None:
+    """None if the run's process died."""
     errors = ray.exceptions
     try:
         row: Row = ray.get(finished)
-    except (errors.WorkerCrashedError, errors.NodeDiedError, errors.OutOfMemoryError):
-        return batch.lost(run)
+    except (errors.WorkerCrashedError, errors.NodeDiedError, errors.OutOfMemoryError, MemoryError):
+        return None
     except errors.RayError as error:
         raise Sim3dError(
             f"A node of the Ray cluster cannot fly runs: {getattr(error, 'cause', error)}"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sim3d.campaign.batch import Batch
 from sim3d.campaign.cluster import fly_on_ray
 from sim3d.campaign.definition import CampaignLike, load_campaign
-from sim3d.campaign.folder import LOST, claimed, read_journal
+from sim3d.campaign.folder import CRASHED, LOST, claimed, read_journal
 from sim3d.campaign.results import Results
 from sim3d.campaign.workers import Worker, fly_here, usable_cores
 from sim3d.errors import InputError, full_disk_explained, number
@@ -64,7 +64,9 @@ def run_campaign(
         from sim3d.campaign.report import publish
 
         record = stack.enter_context(claimed(folder, batch.definition))
-        done = {row["run"]: row["passed"] for row in read_journal(folder) if row["reason"] != LOST}
+        # A crash may have been the machine's doing, and only flying the run again can tell.
+        flown = (row for row in read_journal(folder) if row["reason"] not in (CRASHED, LOST))
+        done = {row["run"]: row["passed"] for row in flown}
         waiting = [run for run in range(1, total + 1) if run not in done]
         passed = sum(done.values())
         rows = fly_here(crew, waiting) if ray is None else fly_on_ray(batch, waiting, ray)

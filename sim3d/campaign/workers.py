@@ -28,7 +28,8 @@ def usable_cores() -> int:
 class Worker:
     """One process, which starts at once so as to be ready sooner, and again when it has died.
 
-    multiprocessing's pools would run the user's script again in each worker, and cannot say which run died.
+    No library's pool is quicker, and none fits. Those of multiprocessing and pebble run the user's script
+    again in each worker. That of loky fails every run when one dies, and its workers outlive a killed parent.
     """
 
     def __init__(self, batch: Batch) -> None:
@@ -127,6 +128,8 @@ def _serve() -> None:
             answer = batch.fly(runs.get())
         except OSError as error:
             answer = error
+        except MemoryError:
+            os._exit(1)  # A new process may have room.
 
 
 if __name__ == "__main__":

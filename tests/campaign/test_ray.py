@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from sim3d.campaign.cluster import fly_on_ray
+from sim3d.campaign.results import load_results
 from sim3d.errors import InputError
 
 needs_ray = pytest.mark.skipif(importlib.util.find_spec("ray") is None, reason="Ray is not installed")
@@ -52,6 +53,16 @@ def test_two_nodes_give_the_same_even_if_a_worker_is_killed(lab, tmp_path, same_
     report = out / "report.html"
     report.write_text(report.read_text().replace(str(copy), str(lab)))
     same_as_reference(out)
+
+
+@needs_ray
+def test_a_run_that_is_killed_for_memory_is_given_up(lab, tmp_path, loopback_only):
+    command = [sys.executable, Path(__file__).with_name("ray_cluster.py"), lab / "pod.toml", tmp_path]
+    command += [tmp_path / "no models", "--runs", "1"]
+    no_room = loopback_only | {"MEMORY_THRESHOLD": "0.0001"}
+    done = subprocess.run(command, env=no_room, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    assert load_results(tmp_path).failures == {"the worker died": [1]}
 
 
 @needs_ray

@@ -168,6 +168,18 @@ def test_a_run_that_always_kills_its_worker_is_recorded(lab, tmp_path, monkeypat
         worker.fly(2)
 
 
+def test_runs_that_crashed_are_flown_again(lab, reference, tmp_path, same_as_reference):
+    shutil.copytree(reference.folder, tmp_path, dirs_exist_ok=True)
+    rows = [json.loads(line) for line in (tmp_path / "runs.jsonl").read_text().split("\n")[1:]]
+    rows[0] = {key: rows[0][key] for key in ("run", "seed", "varied")}
+    rows[0] |= {"passed": False, "reason": "crashed", "detail": "EOFError()"}
+    (tmp_path / "runs.jsonl").write_text("".join(f"\n{json.dumps(row)}" for row in rows))
+    assert load_results(tmp_path).failures["crashed"] == [1]
+    run_campaign(lab / "pod.toml", tmp_path, workers=1)
+    assert recorded(tmp_path) == 13
+    same_as_reference(tmp_path)
+
+
 def test_a_crash_is_a_result_and_a_fault_of_the_machine_is_not(monkeypatch):
     vary = {"ship.capsule.mass": {"grid": [-1, 15000]}}
     flights = batch.Batch(load_campaign({"scenario": "contact", "vary": vary}))
