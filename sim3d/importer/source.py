@@ -1,7 +1,5 @@
 """Reads any file that can be imported into one form."""
 
-import dataclasses
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,7 +44,7 @@ def read_source(path: Path, xacro_arguments: Mapping[str, str]) -> Source:
     """A mesh, URDF or xacro file. Parts have their collision pieces only if the file has them ready."""
     kind = existing_file(path).suffix.lower()
     if kind in MESH_SUFFIXES:
-        return _mesh_source(path, kind)
+        return _mesh_source(path)
     if kind not in _URDF_SUFFIXES:
         raise ModelError(f"{path}: {UnknownNameError('format', kind, MESH_SUFFIXES + _URDF_SUFFIXES[:2])}")
     data = read_bytes(path, MAX_XML_BYTES)
@@ -55,20 +53,19 @@ def read_source(path: Path, xacro_arguments: Mapping[str, str]) -> Source:
     return _urdf_source(Urdf(path.with_name(f"{path.name} (as expanded)"), expanded(path, xacro_arguments)))
 
 
-def _mesh_source(path: Path, kind: str) -> Source:
-    meshes = read_meshes(path, np.eye(4))
+def _mesh_source(path: Path) -> Source:
+    meshes = read_meshes(path, np.eye(4), comment_units=True)
     hull = Part(ROOT, visuals=(InMemoryMesh(bodies=tuple(meshes)).visual(Frame(), None),))
-    source = Source(path.stem, [hull], {ROOT: meshes})
-    if kind in (".glb", ".gltf"):
-        return dataclasses.replace(source, up="+y", forward="+z")
-    if kind == ".dae":
-        with path.open("rb") as file:
-            found = re.search(rb"<up_axis>\s*([XYZ])_UP", file.read(1 << 16))
-        up = found[1].decode().lower() if found else "y"
-        return dataclasses.replace(
-            source, unit_applied=meshes[0].metadata["unit"], up="+" + up, forward="+x" if up == "z" else "+z"
-        )
-    return dataclasses.replace(source, has_unit=False)
+    unit, up = meshes[0].metadata["unit"], meshes[0].metadata["up"] or "z"
+    return Source(
+        path.stem,
+        [hull],
+        {ROOT: meshes},
+        has_unit=unit is not None,
+        unit_applied=unit or 1.0,
+        up="+" + up,
+        forward="+x" if up == "z" else "+z",
+    )
 
 
 def _urdf_source(urdf: Urdf) -> Source:

@@ -76,7 +76,7 @@ class ShipBuilder:
             return self._shape(Mesh(path=existing_file(mesh).absolute(), scale=scales), **placement)
         from trimesh import Trimesh
 
-        from sim3d.model.mesh_files import checked, placed
+        from sim3d.model.trimeshes import checked, placed
 
         if not isinstance(mesh, Trimesh):
             raise ModelError(f"A mesh is a path or a trimesh.Trimesh, not {shown(mesh)}")

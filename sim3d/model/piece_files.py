@@ -23,8 +23,8 @@ def holds_pieces(path: Path) -> bool:
 def read_pieces(path: Path, scale: Vec) -> list[ConvexPiece]:
     """The pieces in such a file, with each axis scaled."""
     pieces = []
-    for group in re.split(r"^[og]\b", read_text(path, _MAX_BYTES), flags=re.MULTILINE):
-        rows = [line.split()[1:4] for line in group.split("\n") if line.startswith("v ")]
+    for group in re.split(r"^[ \t]*[og]\b", read_text(path, _MAX_BYTES), flags=re.MULTILINE):
+        rows = [words[1:4] for words in map(str.split, group.split("\n")) if words[:1] == ["v"]]
         try:
             vertices = np.array(rows, dtype=np.float64).reshape(len(rows), 3) * scale
         except ValueError:

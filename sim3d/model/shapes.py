@@ -161,6 +161,6 @@ class _Drawing:
         self.shape, self.frame, self.color = shape, frame, color
 
     def __call__(self) -> list["Trimesh"]:
-        from sim3d.model.mesh_files import painted, placed
+        from sim3d.model.trimeshes import painted, placed
 
         return [painted(placed(mesh, self.frame.matrix), self.color) for mesh in self.shape.meshes()]

@@ -24,7 +24,7 @@ MAX_COUNTS = {"thruster": MAX_THRUSTERS, "tank": MAX_TANKS, "port": 256}
 MAX_PIECES = 2048
 MAX_LENGTH = 1e7
 MIN_MASS = 1e-6
-MESH_SUFFIXES = (".stl", ".obj", ".glb", ".gltf", ".dae", ".ply")
+MESH_SUFFIXES = (".stl", ".obj", ".glb", ".gltf", ".dae", ".ply", ".step", ".stp")
 
 Positive = Annotated[float, Field(gt=0, le=MAX_MAGNITUDE)]
 NonNegative = Annotated[float, Field(ge=0, le=MAX_MAGNITUDE)]

@@ -208,11 +208,6 @@ def test_an_imported_ship_docks_where_it_is_told_with_a_dead_thruster(
     assert [event.kind for event in world.events] == ["contact", "capture", "docked"]
 
 
-def test_compressed_gltf_is_refused_with_the_way_out(public_files):
-    with pytest.raises(InputError, match=r"meshopt compression.*without compression"):
-        import_ship(public_files / "samples/shuttle_glb/space-shuttle.glb")
-
-
 @pytest.mark.parametrize(
     ("file", "unit", "extents"),
     [

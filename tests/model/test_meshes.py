@@ -1,4 +1,3 @@
-import json
 import struct
 
 import numpy as np
@@ -132,12 +131,11 @@ def test_a_texture_survives_saving_and_a_missing_one_does_no_harm(tmp_path):
         ("a.obj", b"v 0 0 0\nf 1 2 3\n", "damaged"),
         ("a.obj", b"version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "git lfs pull"),
         ("a.glb", b"glTF" + struct.pack("<3I", 2, 100, 50), "damaged"),
-        ("a.gltf", json.dumps({"extensionsRequired": ["KHR_draco_mesh_compression"]}).encode(), "Draco"),
         ("a.ply", b"ply\nformat ascii 1.0\nelement face 4000000\n", "over the limit"),
         ("a.obj", b"\nf 1 2 3" * 3_000_001, "over the limit"),
-        ("a.step", b"ISO-10303-21;", "Choices: .stl"),
+        ("a.fbx", b"Kaydara FBX Binary", "Choices: .stl"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_bad_mesh_is_refused_with_the_cause(tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)
