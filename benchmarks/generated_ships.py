@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sim3d.controllers.actuation.actuator import Controls
+from sim3d.controllers.actuation.actuator import Actuator
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.dynamics.body import new_body
 from sim3d.model.mass import MassProperties
@@ -61,9 +61,9 @@ def box_ship(mass_properties, half, thrusters, port):
 
 
 def has_full_control(array):
-    controls = Controls(array, share=1.0)
-    controls.survey()
-    return controls.lack() is None
+    actuator = Actuator(array, thrust_share=1.0)
+    actuator.measure()
+    return actuator.lack() is None
 
 
 def model_has_full_control(model):

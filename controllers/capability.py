@@ -1,18 +1,19 @@
 """What a ship's thrusters can do: its twelve pure motions, and the failures that would cost it one."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.binding import bound
-from sim3d.compiled import Array
-from sim3d.controllers.allocation.allocator import NO_STEP, new_columns
-from sim3d.controllers.array.kernels import find_throttles, refresh_all
+from sim3d.compiled import Array, Rows, kernel
+from sim3d.controllers.allocation.allocator import NO_STEP, Thrusters, throttle_of
+from sim3d.controllers.allocation.authority import authority
+from sim3d.controllers.array.kernels import find_throttles
 from sim3d.controllers.array.thruster_array import ThrusterArray
-from sim3d.errors import MAX_MAGNITUDE, Named
-from sim3d.propulsion.building import wrenches
+from sim3d.controllers.navigation.model import STUCK_ON
+from sim3d.errors import Named
+from sim3d.spatial import vec
 
 Mask = NDArray[np.bool_]
 
@@ -37,12 +38,8 @@ MOTIONS: Named[Array] = Named(
 MASS_CHANGE = 0.005
 """Pilots measure the thrusters again when the mass has changed by this share."""
 
-_NEGLIGIBLE = 1e-4
-"""A push this small, beside the thrust that is spent on it, is rounding in the model file."""
-_EASED, _WORTH_EASING = 0.995, 0.8
-"""A push is eased to the first share if it then takes no more than the second share of the thrust."""
-_IMPURE = 1e-4
-"""A stray this large, beside the thrust that is spent, is from a stuck thruster that cannot be canceled."""
+_GENTLE_PUSH = 1e-4
+"""As a share of the greatest."""
 
 
 class Effort(NamedTuple):
@@ -62,44 +59,21 @@ class Capability:
     """
 
     def __init__(self, array: ThrusterArray, as_built: bool = False, among: Mask | None = None) -> None:
-        hardware, states, columns = array.hardware, array.states.copy(), new_columns(len(array))
-        if as_built:
-            hardware = hardware.copy()
-            hardware["health"], hardware["fault"], hardware["auxiliary_mode"] = 1.0, 0, 0
-            states["power_limit"] = states["propellant"] = np.inf
-            refresh_all(hardware, states)
-        self._hardware, self._available = hardware, hardware["available"].copy()
-        self._any_stuck_on = bool(states["any_stuck_on"].item())
-        self._excluded = columns["excluded"][:-1]
-        self._excluded[:] = False if among is None else ~among
-        self._mass, self._center, self._inertia = (array.stack[key] for key in ("mass", "center", "inertia"))
-        self._longest_arm = float(np.abs(hardware["position"] - self._center).max(initial=0.0)) or 1.0
-        example = self._available, self._available, False, NO_STEP, self._available
-        self.rows = hardware, array.firing, states, columns, array.stack
-        self._solve = bound(find_throttles, *self.rows, then=example)
+        self.thrusters = thrusters = array.as_built() if as_built else array.estimate.scratch()
+        self._stack = array.stack
+        self._measure = bound(_measure, thrusters, array.stack, then=(np.zeros(6), False, False, np.zeros(6)))
+        thrusters.columns["excluded"][:-1] = False if among is None else ~among
 
     def wrench(self, motion: str) -> Array:
         """The force, and torque about the center of mass, that give this motion one unit of acceleration."""
-        way = MOTIONS[motion]
-        return np.concatenate([self._mass * way[:3], self._inertia[0] @ way[3:]])
+        way, body = MOTIONS[motion], self._stack[0]
+        return np.concatenate([body.mass * way[:3], body.inertia @ way[3:]])
 
-    def greatest(self, wrench: Array, main: bool = False) -> Effort:
-        """The greatest multiple of a force and torque that the thrusters can give, with nothing else."""
-        parts = wrench.tolist()
-        stretch = 0.5 * MAX_MAGNITUDE / (max(map(abs, parts)) or 1.0)
-        share, throttles = self._allocate(wrench * stretch, main)
-        multiple, spent = share * stretch, throttles @ self._available
-        push = multiple * (math.hypot(*parts[:3]) + math.hypot(*parts[3:]) / self._longest_arm)
-        if push > _NEGLIGIBLE * spent and self._stray(throttles, wrench, multiple) <= _IMPURE * spent:
-            return Effort(multiple, throttles)
-        return Effort(0.0, np.zeros_like(throttles))
-
-    def worthwhile(self, wrench: Array, main: bool = False) -> float:
-        """The `greatest` multiple, or a little less if the last of it is very costly. A nozzle that is a hair
-        out of square adds a hair to a push across it, for its whole flow and that of another to cancel it."""
-        most, throttles = self.greatest(wrench, main)
-        eased = self._allocate(wrench * most * _EASED, main)[1]
-        return most * _EASED if (eased - _WORTH_EASING * throttles) @ self._available < 0.0 else most
+    def greatest(self, wrench: Array, main: bool = False, economical: bool = False) -> Effort:
+        """The greatest multiple of a force and torque that the thrusters can give, with nothing else.
+        An `economical` one gives up the last of it where that is very costly."""
+        throttles = np.empty(len(self.thrusters.units))
+        return Effort(self._measure(np.array(wrench, float), main, economical, throttles), throttles)
 
     def envelope(self, main: bool = False) -> dict[str, Effort]:
         """The greatest pure acceleration in each of the twelve motions."""
@@ -108,30 +82,30 @@ class Capability:
     def critical(self, groups: dict[str, list[int]]) -> dict[str, list[str]]:
         """For each named group of thruster indexes whose loss would cost the ship a motion, those motions."""
         lost: dict[str, list[str]] = {name: [] for name in groups}
-        left_out = self._excluded.copy()
+        excluded, throttles = self.thrusters.columns["excluded"], np.empty(len(self.thrusters.units))
+        left_out = excluded.copy()
         for motion, effort in self.envelope().items():
             if effort.acceleration == 0.0:
                 continue
             wrench = self.wrench(motion)
             # A gentle push uses few thrusters, and the ship can do without any of the others.
-            used = self._allocate(wrench * effort.acceleration * 1e-4)[1] > 0.0
+            force, torque = np.split(wrench * effort.acceleration * _GENTLE_PUSH, 2)
+            find_throttles(self.thrusters, self._stack, force, torque, False, NO_STEP, throttles)
             for name, group in groups.items():
-                if used[group].any():
-                    self._excluded[group] = True
+                if throttles[group].any():
+                    excluded[group] = True
                     if self.greatest(wrench).acceleration == 0.0:
                         lost[name].append(motion)
-                    self._excluded[:] = left_out
+                    excluded[:] = left_out
         return {name: motions for name, motions in lost.items() if motions}
 
-    def _allocate(self, wrench: Array, main: bool = False) -> tuple[float, Array]:
-        force, torque = np.ascontiguousarray(wrench, np.float64).reshape(2, 3)
-        throttles = np.empty(len(self._available))
-        return self._solve(force, torque, main, NO_STEP, throttles), throttles
 
-    def _stray(self, throttles: Array, wrench: Array, multiple: float) -> float:
-        """The newtons by which these throttles miss, which only a stuck thruster can make them do."""
-        if not self._any_stuck_on:
-            return 0.0
-        effects = wrenches(self._hardware["position"] - self._center, self._hardware["direction"])
-        miss = np.abs(throttles * self._available @ effects - wrench * multiple)
-        return float(max(miss[:3].max(), miss[3:].max() / self._longest_arm))
+@kernel
+def _measure(
+    thrusters: Thrusters, stacks: Rows, wrench: Array, main: bool, economical: bool, throttles: Array
+) -> float:
+    multiple = authority(thrusters, vec(stacks[0].center), vec(wrench), vec(wrench[3:]), main, economical)
+    for i in range(len(throttles)):
+        throttle = 1.0 if thrusters.units[i].fault == STUCK_ON else throttle_of(thrusters, i)
+        throttles[i] = throttle if multiple > 0.0 else 0.0
+    return multiple

@@ -1,50 +1,35 @@
 """What a pilot is, and what it sees of a ship."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from sim3d.collision.shape import Shape
-from sim3d.compiled import Array, Rows
+from sim3d.compiled import Rows
 from sim3d.controllers.array.thruster_array import ThrusterArray
+from sim3d.controllers.navigation.estimate import Estimate
 from sim3d.docking.coupling import Coupling
 from sim3d.errors import InputError
 from sim3d.model.spec import ShipModel
 
+if TYPE_CHECKING:
+    from sim3d.collision.shape import Shape
+
 
 @runtime_checkable
 class Vessel(Protocol):
-    """A ship, as its pilot sees it. The motion is of the center of mass, in the world frame."""
+    """A ship, as a stock pilot sees it. Its motion, and that of others, is known only through `estimate`."""
+
+    name: str
+    model: ShipModel
+    thrusters: ThrusterArray
+    estimate: Estimate
+    rng: np.random.Generator
 
     @property
-    def name(self) -> str: ...
+    def shape(self) -> "Shape": ...
     @property
-    def model(self) -> ShipModel: ...
-    @property
-    def thrusters(self) -> ThrusterArray: ...
-    @property
-    def rng(self) -> np.random.Generator: ...
-    @property
-    def shape(self) -> Shape: ...
-    @property
-    def position(self) -> Array: ...
-    @property
-    def velocity(self) -> Array: ...
-    @property
-    def orientation(self) -> Array: ...
-    @property
-    def angular_velocity(self) -> Array: ...
-    @property
-    def mass(self) -> float: ...
-    @property
-    def inertia(self) -> Array: ...
-    @property
-    def body(self) -> Rows: ...
-    @property
-    def stack(self) -> Rows: ...
-    @property
-    def ports(self) -> Mapping[str, "Berth"]: ...
+    def ports(self) -> Mapping[str, "DockingPort"]: ...
     @property
     def docked_ships(self) -> Sequence["Vessel"]: ...
     @property
@@ -52,21 +37,17 @@ class Vessel(Protocol):
 
 
 @runtime_checkable
-class Berth(Protocol):
-    """A docking port, as a pilot sees it."""
+class DockingPort(Protocol):
+    """A docking port, as a stock pilot sees it."""
 
-    @property
-    def name(self) -> str: ...
+    name: str
+    frame: Rows
+    stage: str
+
     @property
     def ship(self) -> Vessel: ...
     @property
-    def position(self) -> Array: ...
-    @property
-    def frame(self) -> Rows: ...
-    @property
-    def stage(self) -> str: ...
-    @property
-    def docked_to(self) -> "Berth | None": ...
+    def docked_to(self) -> "DockingPort | None": ...
     def coupling(self, target: Any, /) -> Coupling: ...
     def undock(self) -> None: ...
 
@@ -93,14 +74,14 @@ def checked_ship(what: str, value: object) -> Vessel:
     return value
 
 
-def checked_port(what: str, value: object) -> Berth:
+def checked_port(what: str, value: object) -> DockingPort:
     """Return `value` if it is a docking port, or raise an error that names `what`."""
-    if not isinstance(value, Berth):
+    if not isinstance(value, DockingPort):
         raise InputError(f"{what} must be a port, such as ship.ports['nose'], not {value!r}")
     return value
 
 
-def check_owner(port: Berth, ship: Vessel) -> None:
+def check_owner(port: DockingPort, ship: Vessel) -> None:
     """Raise an error if a pilot that was given `port` is flying another ship."""
     if ship is not port.ship:
         raise InputError(f"Port {port.name!r} is on {port.ship.name!r}, not {ship.name!r}")

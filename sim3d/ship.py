@@ -10,6 +10,7 @@ from sim3d.collision.shape import Shape
 from sim3d.compiled import Array, Rows
 from sim3d.contact.stack import Stack
 from sim3d.controllers.array.thruster_array import ThrusterArray
+from sim3d.controllers.navigation.estimate import Estimate
 from sim3d.docking.port import Port
 from sim3d.dynamics.body import mass_properties, new_body, set_angular_velocity, set_mass_properties
 from sim3d.errors import InputError, Named, number, positive, unit_vector, vector
@@ -29,6 +30,7 @@ class Ship:
     """Made by `World.add`. Values are SI, and arrays that it hands out never change later.
 
     `body` is the ship's own row of state, and `stack` that of all the ships latched to it, in its own axes.
+    `estimate` is what the ship believes of its own motion and that of others, and what stock pilots fly on.
     """
 
     def __init__(self, world: "World", model: ShipModel, name: str, seed: np.random.SeedSequence) -> None:
@@ -38,6 +40,7 @@ class Ship:
         built = model.mass_properties
         self.body = new_body(built.mass, built.center, built.inertia)
         self.thrusters = ThrusterArray(model, self.body, world.dt, thruster_rng, world.wear)
+        self.estimate = Estimate(self)
         self.pods, self.tanks = self.thrusters.pods, self.thrusters.tanks
         self.ports = Named(
             "port", {spec.name: Port(self, spec, world.contact_manager) for spec in model.ports}

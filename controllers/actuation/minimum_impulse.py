@@ -1,7 +1,7 @@
-"""Exact impulses, however small, from thrusters whose shortest pulse is large.
+"""Minimum-impulse compensation: exact impulses, however small, from thrusters with a long shortest pulse.
 
 A pulse that would be too short is fired for its minimum, and other thrusters cancel the excess. That spends
-propellant, so pilots trim only where plain pulses would not do.
+propellant, so pilots do it only where plain pulses would not do.
 """
 
 import math
@@ -9,17 +9,17 @@ import math
 import numpy as np
 
 from sim3d.compiled import Array, Rows
-from sim3d.controllers.actuation.prediction import rehearse
+from sim3d.controllers.actuation.prediction import predict_miss
 from sim3d.controllers.array.thruster_array import ThrusterArray
-from sim3d.controllers.guidance.steering import load
-from sim3d.dynamics.body import Body
+from sim3d.controllers.guidance.limits import utilization
 from sim3d.spatial import vec
 
 _ROUNDS = 24
+"""Of predicting and correcting two bursts."""
 _SETTLED, _TOLERABLE, _LAST_RESORT = 0.2, 2.0, 100.0
-"""Misses, as `rehearse` measures them."""
+"""Misses, as `predict_miss` measures them."""
 _FULL_THRUST, _SOON_UNDONE = 0.4, 0.15
-"""Loads, as shares of the thrusters' reach."""
+"""Shares of the thrusters' authority."""
 _HURRIED = 1.0
 """A ship that asks for this many m/s in a period is not docking, and any fair plan will do."""
 _NEGLIGIBLE = 1e-9
@@ -28,21 +28,21 @@ Bursts = dict[int, Array]
 """The on-times to command in some steps of a period."""
 
 
-class Trimmer:
+class Compensator:
     """Fires one impulse in each period of `steps` steps."""
 
     def __init__(
-        self, array: ThrusterArray, helms: Rows, wrenches: Array, steps: int, may_jolt: bool
+        self, array: ThrusterArray, limit_rows: Rows, wrenches: Array, steps: int, may_overlap: bool
     ) -> None:
         """`wrenches` has each thruster's full force and torque about the center of mass.
 
-        Pulses of unequal length that outlast a step jolt the ship out of place even though their impulses
-        cancel. If the helm `jolts` they come in two bursts, and the coast between those takes the jolts back.
-        With `may_jolt` the jolts are too small to matter.
+        Pulses of unequal length that outlast a step displace the ship even though their impulses cancel.
+        With the limits' `two_bursts`, the coast between the bursts takes that back. With `may_overlap` it is
+        too small to matter, and one burst may span several steps.
         """
-        self._array, self._helms, self._wrenches, self._steps = array, helms, wrenches, steps
-        self._period, self._in_two = steps * array.dt, bool(helms[0].jolts)
-        self._may_jolt = may_jolt and steps > 1
+        self._array, self._limit_rows, self._wrenches, self._steps = array, limit_rows, wrenches, steps
+        self._period, self._in_two = steps * array.dt, bool(limit_rows[0].two_bursts)
+        self._may_overlap = may_overlap and steps > 1
         self._shortest = array.configuration.min_on_times
         self._longest_minimum = self._shortest[wrenches.any(axis=1)].max(initial=0.0)
         self._bursts: Bursts = {}
@@ -57,7 +57,7 @@ class Trimmer:
         if self._bursts:
             return True
         hurried = self._in_two and math.hypot(*impulse[:3]) > _HURRIED * self._array.stack[0].mass
-        insist, saturated = insist or hurried, self._load(wrench) > _FULL_THRUST
+        insist, saturated = insist or hurried, self._utilization(wrench) > _FULL_THRUST
         if not (insist or saturated):
             return False
         rounded, is_calm = self._rounded(wrench)
@@ -82,18 +82,18 @@ class Trimmer:
         throttles, share = self._array.allocate(wrench[:3], wrench[3:])
         wanted = throttles * self._period
         rounded = np.maximum(wanted, self._shortest) * (wanted > 0.5 * self._shortest)
-        if self._load((wanted - rounded) @ self._wrenches / self._period) >= _SOON_UNDONE:
+        if self._utilization((wanted - rounded) @ self._wrenches / self._period) >= _SOON_UNDONE:
             return {}, False
         halves, impulse = (rounded, rounded - 0.5 * self._period), share * wrench * self._period
-        return {0: rounded}, not self._in_two or self._rehearse(halves, impulse)[0] < _TOLERABLE
+        return {0: rounded}, not self._in_two or self._predict(halves, impulse)[0] < _TOLERABLE
 
     def _exact(self, impulse: Array) -> Bursts:
         """Bursts that give the impulse exactly, if there are any."""
-        # Pulses that all end within one step give no jolt, so those are tried first.
+        # Pulses that all end within one step displace nothing, so those are tried first.
         on_times = self._burst(impulse, self._array.dt)
         if on_times is None and self._in_two:
             return self._two_bursts(impulse)
-        if on_times is None and self._may_jolt:
+        if on_times is None and self._may_overlap:
             on_times = self._burst(impulse, self._period)
         return {} if on_times is None else {0: on_times}
 
@@ -124,7 +124,7 @@ class Trimmer:
     def _two_bursts(self, impulse: Array) -> Bursts:
         """Two bursts that move the ship just as `impulse` would, spread over the period.
 
-        A jolt turns the ship, and its thrust with it, so the bursts are rehearsed and mended until they do.
+        A burst turns the ship, and its thrust with it, so they are predicted and corrected until they do.
         """
         impulses, stretched = np.array([np.zeros(6), impulse]), np.zeros(len(self._shortest))
         last, gain = math.inf, 1.0
@@ -132,21 +132,24 @@ class Trimmer:
             first, second = (self._burst(part, 0.5 * self._period, stretched) for part in impulses)
             if first is None or second is None:
                 break
-            miss, mending = self._rehearse((first, second), impulse)
+            miss, correction = self._predict((first, second), impulse)
             if miss < self._least_miss:
                 self._least_miss, self._nearest = miss, {0: first, self._steps // 2: second}
             if miss < _SETTLED:
                 break
             # Where whole corrections overshoot, smaller ones settle.
             last, gain = miss, gain if miss < last else max(0.5 * gain, 0.25)
-            impulses += gain * mending
+            impulses += gain * correction
         return self._nearest if self._least_miss < _TOLERABLE else {}
 
-    def _rehearse(self, bursts: tuple[Array, Array], impulse: Array) -> tuple[float, Array]:
-        rows, mending = (self._helms, self._array.stack, Body.rows(2)), np.empty((2, 6))
-        return rehearse(*rows, self._wrenches, np.array(bursts), impulse, mending, self._steps // 2), mending
+    def _predict(self, bursts: tuple[Array, Array], impulse: Array) -> tuple[float, Array]:
+        copies, correction = self._array.stack.repeat(2), np.empty((2, 6))
+        plan = self._wrenches, np.array(bursts), self._steps // 2
+        return predict_miss(self._limit_rows, copies, plan, impulse, correction), correction
 
-    def _load(self, wrench: Array) -> float:
+    def _utilization(self, wrench: Array) -> float:
         """The share of the thrusters that a force and torque take, at most."""
-        helm = self._helms[0]
-        return load(helm.slide, vec(wrench[:3])) + load(helm.turn, vec(wrench[3:]))
+        limits = self._limit_rows[0]
+        return utilization(limits.translation, vec(wrench[:3])) + utilization(
+            limits.rotation, vec(wrench[3:])
+        )

@@ -1,24 +1,10 @@
 """Flying a period's pulses in advance, to see how far they miss what the pilot asked for."""
 
 from sim3d.compiled import Array, Rows, kernel, rule
-from sim3d.controllers.guidance.steering import Helm
-from sim3d.dynamics.body import Body, fly_free
-from sim3d.spatial import (
-    ZERO,
-    Vec,
-    add_scaled,
-    compose,
-    conjugate,
-    norm,
-    put,
-    quat,
-    rotation_vector,
-    scale,
-    sub,
-    times,
-    unrotate,
-    vec,
-)
+from sim3d.controllers.guidance.limits import ControlLimits
+from sim3d.controllers.navigation.model import BodyEstimate, fly_free
+from sim3d.controllers.navigation.relative import turn_between
+from sim3d.spatial import ZERO, Vec, add_scaled, norm, put, quat, scale, sub, times, unrotate, vec
 
 _SHARE_FORGIVEN = 0.05
 """Of a large change, which the next period can make good."""
@@ -32,31 +18,27 @@ def _halves(wrench: Array) -> tuple[Vec, Vec]:
 
 
 @rule
-def _mend(mending: Array, first: int, momentum: Vec, displacement: Vec, period: float) -> None:
+def _correct(correction: Array, first: int, momentum: Vec, displacement: Vec, period: float) -> None:
     """Find the impulses, at the period's start and middle, that add this momentum and mass times distance."""
     for k in range(3):
         early = 2.0 * displacement[k] / period - momentum[k]
-        mending[0, first + k], mending[1, first + k] = early, momentum[k] - early
+        correction[0, first + k], correction[1, first + k] = early, momentum[k] - early
 
 
 @kernel
-def rehearse(
-    helms: Rows,
-    stacks: Rows,
-    copies: Rows,
-    wrenches: Array,
-    on_times: Array,
-    wanted: Array,
-    mending: Array,
-    steps: int,
+def predict_miss(
+    limit_rows: Rows, copies: Rows, plan: tuple[Array, Array, int], wanted: Array, correction: Array
 ) -> float:
-    """Fly one of two `copies` by two bursts of `on_times`, each `steps` long, and the other by the `wanted`
-    impulse, spread evenly. Returns the miss, over what may be left. `mending` is what each burst lacks."""
-    helm: Helm = helms[0]
-    period, dt = helm.period, 0.5 * helm.period / steps
-    copies[0] = copies[1] = stacks[0]
-    real: Body = copies[0]
-    ideal: Body = copies[1]
+    """Fly one of two `copies` of the ship by two bursts, and the other by the `wanted` impulse spread evenly.
+
+    `plan` is each thruster's full wrench (n x 6), its on-times (2 x n) and the steps in one burst. Returns
+    the miss, over what may be left. `correction` (2 x 6) becomes the impulse that each burst lacks.
+    """
+    limits: ControlLimits = limit_rows[0]
+    wrenches, on_times, steps = plan
+    period, dt = limits.period, 0.5 * limits.period / steps
+    real: BodyEstimate = copies[0]
+    ideal: BodyEstimate = copies[1]
     push, twist = _halves(wanted)
     put(ideal.force, scale(push, 1.0 / period))
     put(ideal.torque, scale(twist, 1.0 / period))
@@ -75,11 +57,11 @@ def rehearse(
     speed = unrotate(q, sub(vec(ideal.velocity), vec(real.velocity)))
     place = unrotate(q, sub(vec(ideal.position), vec(real.position)))
     momentum = unrotate(q, sub(vec(ideal.angular_momentum), vec(real.angular_momentum)))
-    turn = rotation_vector(compose(conjugate(quat(real.orientation)), q))
-    _mend(mending, 0, scale(speed, mass), scale(place, mass), period)
-    _mend(mending, 3, momentum, times(ideal.inertia, turn), period)
+    turn = turn_between(quat(real.orientation), q)
+    _correct(correction, 0, scale(speed, mass), scale(place, mass), period)
+    _correct(correction, 3, momentum, times(ideal.inertia, turn), period)
     # A poor slide is soon made good, but a spin spoils the next period's thrust too.
-    inverse, slide, spin = ideal.inverse_inertia, helm.slide.band, helm.turn.band
+    inverse, slide, spin = ideal.inverse_inertia, limits.translation.deadband, limits.rotation.deadband
     forgiven = 1.0 + _SHARE_FORGIVEN * max(norm(push) / (mass * slide), norm(times(inverse, twist)) / spin)
     most_spin = _MOST_TURN / period + _SHARE_FORGIVEN * norm(times(inverse, twist))
     return max(

@@ -1,80 +1,93 @@
-"""Which thrusters give a wanted force and torque: the largest share of it, at the least propellant."""
+"""Which thrusters give a wanted force and torque: the largest share of it, at the least propellant.
 
-from typing import Annotated
+With w_i the wrench (force and torque) of one newton from thruster i, it solves two linear programs in turn:
+
+    maximize s <= 1,  then minimize sum(cost_i x_i),
+    subject to sum(w_i x_i) = s * request,  0 <= x_i <= available_i,  and the power limit.
+"""
+
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from sim3d.compiled import Array, Rows, inline_rule, rule
 from sim3d.controllers.allocation.basis import NOTHING, Basis, Column, Seven, plus
 from sim3d.controllers.allocation.simplex import IMPOSSIBLE, solve
-from sim3d.propulsion.building import wrenches
-from sim3d.propulsion.rows import STUCK_ON, Hardware, Plant
+from sim3d.controllers.navigation.model import STUCK_ON, SupplyEstimate, ThrusterEstimate, wrenches
 from sim3d.spatial import ZERO, Vec, add, cross, scale, sub, vec
 
-BEYOND_REACH = 1e40
-"""A request this many times a direction is more than any ship can give."""
 NO_STEP = 0.0
 """As `dt`, has allocation leave pulses in progress out of account."""
 
 _WITHIN_REACH = 1.0 - 1e-8
+"""Shrinks a wrench on the edge of what can be given, so that rounding cannot put it outside."""
 _TIE_BREAK = 1e-7
+"""Costs are raised by up to this share, so that one of many equally cheap answers is always the cheapest."""
 _NEGLIGIBLE = 1e-5
 """Authority this small, beside the layout's best, is taken for rounding in the model file."""
 
 
-class ArrayState(Plant):
-    """A plant, with what allocation keeps from one call to the next."""
+class ArrayState(SupplyEstimate):
+    """The thrusters' supplies, with what allocation keeps from one call to the next."""
 
     basis: Basis
     basis_version: int
     axes: Annotated[Array, np.dtype((np.float64, (6, 6)))]  # take a wrench about the origin to a column
 
 
-def lay_out(hardware: Rows, states: Rows) -> None:
-    """Choose axes in which these thrusters are evenly spread, whatever the ship's size and origin."""
-    states["basis"] = 0
-    if len(hardware) == 0:
-        states["axes"] = np.eye(6)
-        return
-    positions = hardware["position"]
+class Thrusters(NamedTuple):
+    """One ship's n thrusters, as the allocator believes them to be."""
+
+    units: Rows
+    """n `ThrusterEstimate` rows."""
+    firing: Rows
+    """n rows of pulses in progress."""
+    states: Rows
+    """One `ArrayState` row."""
+    columns: Rows
+    """From `new_columns`. The answer is left here, so each thread needs a copy of its own."""
+
+    def scratch(self) -> "Thrusters":
+        """The same thrusters with a solver of their own, for questions that must not disturb the flight."""
+        return Thrusters(self.units, self.firing, self.states.copy(), self.columns.copy())
+
+
+def new_columns(units: Rows, states: Rows) -> Rows:
+    """The linear program's variables: one for each thruster, and one for the power drawn.
+
+    It sets the state's `axes` to ones in which the thrusters' wrenches are evenly spread, so that the program
+    is well scaled whatever the ship's size and origin.
+    """
+    columns = Column.rows(len(units) + 1)
+    states["basis"], states["axes"] = 0, np.eye(6)
+    if len(units) == 0:
+        return columns
+    positions = units["position"]
     middle = positions.mean(axis=0)
     length = np.abs(positions - middle).max() or 1.0
     centering = np.eye(6)
     centering[3:, :3] = np.cross(middle, np.eye(3))
     centering[3:] /= length
-    spread = wrenches((positions - middle) / length, hardware["direction"])
+    spread = wrenches((positions - middle) / length, units["direction"])
     squares, directions = np.linalg.eigh(spread.T @ spread / len(spread))
     real = squares > _NEGLIGIBLE**2 * squares[-1]
     scales = np.where(real, np.abs(squares).clip(1e-2) ** -0.5, 1.0)
-    hardware["column"] = spread @ directions * scales * real
-    hardware["tie_break"] = 1.0 + _TIE_BREAK * np.random.default_rng(0).random(len(hardware))
+    columns["entries"][:-1, :6] = spread @ directions * scales * real
+    columns["tie_break"][:-1] = 1.0 + _TIE_BREAK * np.random.default_rng(0).random(len(units))
     states["axes"] = (directions * scales).T @ centering
-
-
-def new_columns(thruster_count: int) -> Rows:
-    """Working space for allocation: a column for each thruster, and one for the power drawn."""
-    return Column.rows(thruster_count + 1)
+    return columns
 
 
 @rule
-def allocate(
-    hardware: Rows,
-    firing: Rows,
-    state: ArrayState,
-    columns: Rows,
-    center: Vec,
-    force: Vec,
-    torque: Vec,
-    main: bool,
-    dt: float,
-) -> float:
-    """Return the share of a body-frame force, and torque about `center`, that the thrusters can give.
+def allocate(thrusters: Thrusters, center: Vec, force: Vec, torque: Vec, main: bool, dt: float) -> float:
+    """Return the share of a body-frame force (N), and torque about `center` (N m), that can be given.
 
-    `columns[i].value` becomes the thrust to ask of thruster i. One that is stuck on gets none, and the rest
-    cancel it as far as they can. Of one that someone else has fired into the coming `dt`, they cancel only
-    the torque.
+    `throttle_of` then reads the answer. Main engines take part if `main` is set. A thruster that is stuck on
+    is asked for nothing, and the rest cancel it as far as they can. Of one that someone else has fired into
+    the coming `dt` seconds, they cancel only the torque.
     """
-    forced_force, forced_torque = _load(hardware, firing, state, columns, center, main, dt)
+    state, columns = thrusters.states[0], thrusters.columns
+    forced_force, forced_torque = _set_bounds(thrusters, center, main, dt)
     request = _in_axes(state, center, force, torque)
     base = _in_axes(state, center, scale(forced_force, -1.0), scale(forced_torque, -1.0))
     share = solve(columns, state.basis, base, request)
@@ -100,43 +113,27 @@ def _attempt(columns: Rows, state: ArrayState, base: Seven, goal: Seven) -> floa
 
 
 @inline_rule
-def greatest(
-    hardware: Rows,
-    firing: Rows,
-    state: ArrayState,
-    columns: Rows,
-    center: Vec,
-    force: Vec,
-    torque: Vec,
-    main: bool,
-) -> float:
-    """The greatest multiple of this force and torque that the thrusters can give, with nothing else."""
-    force, torque = scale(force, BEYOND_REACH), scale(torque, BEYOND_REACH)
-    return allocate(hardware, firing, state, columns, center, force, torque, main, NO_STEP) * BEYOND_REACH
+def throttle_of(thrusters: Thrusters, index: int) -> float:
+    """The throttle, from 0 to 1, that the last allocation asks of one thruster."""
+    thrust: float = thrusters.columns[index].value
+    return thrust / thrusters.units[index].available if thrust > 0.0 else 0.0
 
 
 @inline_rule
-def throttle_of(unit: Hardware, column: Column) -> float:
-    """The throttle that gives a thruster's allocated thrust."""
-    return column.value / unit.available if column.value > 0.0 else 0.0
-
-
-@inline_rule
-def _load(
-    hardware: Rows, firing: Rows, state: ArrayState, columns: Rows, center: Vec, main: bool, dt: float
-) -> tuple[Vec, Vec]:
-    """Fill in the columns. Returns the force and torque to cancel, from thrusters that fire regardless."""
+def _set_bounds(thrusters: Thrusters, center: Vec, main: bool, dt: float) -> tuple[Vec, Vec]:
+    """Give the columns their present costs and bounds. Returns the force and torque to cancel, from
+    thrusters that fire regardless."""
+    units, firing, states, columns = thrusters
+    state: ArrayState = states[0]
     if state.basis_version != state.version:
-        state.basis_version, state.basis.strain = state.version, 0.0
+        state.basis_version, state.basis.error_growth = state.version, 0.0
     force, torque, spare_power = ZERO, ZERO, state.power_limit
     power_matters = 1.0 if state.power_is_short else 0.0
-    for i in range(len(hardware)):
-        unit: Hardware = hardware[i]
+    for i in range(len(units)):
+        unit: ThrusterEstimate = units[i]
         column: Column = columns[i]
-        for k in range(6):
-            column.entries[k] = unit.column[k]
         column.entries[6] = unit.draw_per_newton * power_matters
-        column.cost = unit.cost
+        column.cost = unit.cost * column.tie_break
         column.upper = 0.0 if column.excluded | (unit.main & (not main)) else unit.available
         # What is left of a pilot's own pulse is less than the minimum, and was asked for in earlier steps.
         left = firing[i].time_left if dt > NO_STEP else 0.0
@@ -147,7 +144,7 @@ def _load(
             torque = add(torque, cross(sub(vec(unit.position), center), push))
             spare_power -= duty * unit.draw
             column.upper = 0.0
-    power: Column = columns[len(hardware)]
+    power: Column = columns[len(units)]
     power.entries[6] = -1.0
     power.upper = max(spare_power, 0.0) if state.power_is_short else 0.0
     return force, torque

@@ -22,6 +22,7 @@ class Column(Record):
 
     entries: Floats7
     cost: float
+    tie_break: float  # the allocator's factor on the cost, a hair above 1
     upper: float
     value: float
     side: float  # the way it can move: 1 from zero, -1 from its upper bound, 0 if basic or fixed
@@ -37,7 +38,7 @@ class Column(Record):
 class Basis(Record):
     """The variables between their bounds, kept from one solution to the next. All zeros is a valid start."""
 
-    strain: float  # how far rounding errors may have grown; set it to 0 when any column's entries change
+    error_growth: float  # a bound on the growth of rounding errors; set it to 0 when any entries change
     blocking_row: int  # the row that last limited the share, and is likely to again
     members: Annotated[Array, np.dtype((np.int64, ROWS))]  # 1 + a column's index, or 0 for an empty row
     uppers: Floats7  # of the members
@@ -80,7 +81,7 @@ def enter(basis: Basis, row: int, index: int, column: Column) -> None:
     """Make the column at `index` the member for `row`."""
     inverse, entries = basis.inverse, seven(column.entries)
     pivot = inner(seven(inverse[row]), entries)
-    basis.strain += basis.row_sizes[row] / min(abs(pivot), 1.0)
+    basis.error_growth += basis.row_sizes[row] / min(abs(pivot), 1.0)
     basis.members[row], basis.uppers[row] = index + 1, column.upper
     scaled = plus(NOTHING, seven(inverse[row]), 1.0 / pivot)
     for i in range(ROWS):
@@ -99,7 +100,7 @@ def _set_row(basis: Basis, row: int, values: Seven) -> None:
 @inline_rule
 def clear(basis: Basis) -> None:
     """Have the next solution start from nothing."""
-    basis.strain = 0.0
+    basis.error_growth = 0.0
     for row in range(ROWS):
         basis.members[row] = 0
 
@@ -125,4 +126,4 @@ def rebuild(columns: Rows, basis: Basis) -> None:
                 best_row, best = row, pivot
         if best_row != NO_ROW:
             enter(basis, best_row, index, columns[index])
-    basis.strain = 1.0
+    basis.error_growth = 1.0

@@ -33,16 +33,19 @@ from sim3d.controllers.allocation.basis import (
 IMPOSSIBLE = -1.0
 """What `solve` returns when no share from 0 to 1 can be met."""
 
-_LOST = -2.0
+_UNSTABLE = -2.0
+"""What `_search` returns when rounding errors have spoiled it."""
 
 _FINE, _ROUGH = 1e-9, 1e-4
 """Tolerances: how far a value may pass its bound, relative to the sizes that went into it. The rough one
 covers the rounding of a model file, which can leave a request just outside what the layout can give."""
-_WORTH_ROUGHNESS = 1.001
+_ROUGH_GAIN = 1.001
+"""The rough tolerance is used only where it gives this many times the share."""
 _ROUNDING = 1e-14
 _LEAST_PIVOTS = (1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-2)
 """A nearly symmetric layout offers tiny pivots. If they spoil the answer, more are passed over."""
-_MAX_STRAIN = 1e4
+_MAX_ERROR_GROWTH = 1e4
+"""Past this, the basis is inverted afresh."""
 _MAX_MISS = 5e-7
 """How far the columns may miss their target, relative to the thrust spent."""
 _MAX_CHECKS = 3
@@ -51,12 +54,12 @@ _MAX_CHECKS = 3
 @inline_rule
 def solve(columns: Rows, basis: Basis, base: Seven, request: Seven) -> float:
     """Set each column's `value`, and return the share of `request` that they give on top of `base`."""
-    share, grazes = _solve_within(columns, basis, base, request, _FINE)
-    if not grazes:
+    share, marginal = _solve_within(columns, basis, base, request, _FINE)
+    if not marginal:
         return share
     clear(basis)
     rough, _ = _solve_within(columns, basis, base, request, _ROUGH)
-    if rough > _WORTH_ROUGHNESS * share:
+    if rough > _ROUGH_GAIN * share:
         return rough
     return _solve_within(columns, basis, base, request, _FINE)[0]
 
@@ -67,9 +70,9 @@ def _solve_within(
 ) -> tuple[float, bool]:
     """Returns the share, and whether a slightly different layout might give far more."""
     for least_pivot in _LEAST_PIVOTS:
-        share, grazes = _search(columns, basis, base, request, precision, max(least_pivot, precision))
-        if share != _LOST:
-            return share, grazes
+        share, marginal = _search(columns, basis, base, request, precision, max(least_pivot, precision))
+        if share != _UNSTABLE:
+            return share, marginal
         clear(basis)
     return IMPOSSIBLE, True
 
@@ -78,24 +81,24 @@ def _solve_within(
 def _search(
     columns: Rows, basis: Basis, base: Seven, request: Seven, precision: float, least_pivot: float
 ) -> tuple[float, bool]:
-    share, grazes, request_size = 1.0, False, size(request)
+    share, marginal, request_size = 1.0, False, size(request)
     preferred, basis.blocking_row = basis.blocking_row, NO_ROW
-    # `rest` is what the variables at their upper bounds leave of `base`, and `bulk` the size of its terms.
-    rest, bulk, checks, must_start = base, 0.0, 0, True
+    # `rest` is what the variables at their upper bounds leave of `base`, and `magnitude` sums its terms.
+    rest, magnitude, checks, must_start = base, 0.0, 0, True
     for _ in range(200 + len(columns)):
         if must_start:
-            rest, bulk = _start(columns, basis, base)
-        target, scale = plus(rest, request, share), bulk + share * request_size
+            rest, magnitude = _start(columns, basis, base)
+        target, scale = plus(rest, request, share), magnitude + share * request_size
         tolerance = precision * scale
         row, preferred = _worst_row(basis, target, tolerance, _ROUNDING * scale, preferred), NO_ROW
         if row == NO_ROW:
             given, spent = _set_values(columns, basis, target, tolerance)
             miss = size(plus(plus(base, request, share), given, -1.0))
             if miss <= max(_MAX_MISS, 10.0 * precision) * (spent + share * request_size):
-                return share, grazes
+                return share, marginal
             if checks == _MAX_CHECKS:
                 break
-            checks, must_start, basis.strain = checks + 1, True, 0.0
+            checks, must_start, basis.error_growth = checks + 1, True, 0.0
             continue
 
         row_size, value = basis.row_sizes[row], inner(seven(basis.inverse[row]), target)
@@ -106,24 +109,24 @@ def _search(
         needed = abs(value - bound) - tolerance
         if reach < needed:
             room, rate = reach + bound - inner(leaving, rest), inner(leaving, request)
-            noise = precision * bulk + _ROUNDING * (bulk * row_size + reach)
+            noise = precision * magnitude + _ROUNDING * (magnitude * row_size + reach)
             if room < -noise or rate <= 0.0:
                 return IMPOSSIBLE, True
             share = min(share, room / rate) if room > noise else 0.0
-            grazes = rate < _ROUGH * row_size * request_size
+            marginal = rate < _ROUGH * row_size * request_size
             basis.blocking_row, needed = row, reach * (1.0 - _FINE)
         if count > 0:
             taken = _long_step(columns, count, needed, reach)
             rest, added = _exchange(columns, basis, row, sign, taken, rest)
-            bulk += added
-        must_start = basis.strain > _MAX_STRAIN
-    return _LOST, True
+            magnitude += added
+        must_start = basis.error_growth > _MAX_ERROR_GROWTH
+    return _UNSTABLE, True
 
 
 @inline_rule
 def _start(columns: Rows, basis: Basis, base: Seven) -> tuple[Seven, float]:
-    """Put each variable outside the basis at its cheaper bound. Returns `rest` and `bulk`."""
-    if not 0.0 < basis.strain < _MAX_STRAIN:
+    """Put each variable outside the basis at its cheaper bound. Returns `rest` and `magnitude`."""
+    if not 0.0 < basis.error_growth < _MAX_ERROR_GROWTH:
         rebuild(columns, basis)
     prices = NOTHING
     for row in range(ROWS):
@@ -132,18 +135,18 @@ def _start(columns: Rows, basis: Basis, base: Seven) -> tuple[Seven, float]:
             member: Column = columns[basis.members[row] - 1]
             prices = plus(prices, seven(basis.inverse[row]), member.cost)
             basis.uppers[row], member.upper = member.upper, 0.0  # so that the next loop passes it by
-    bulk = size(base)
+    magnitude = size(base)
     for j in range(len(columns)):
         column: Column = columns[j]
         column.reduced_cost = column.cost - inner(seven(column.entries), prices)
         column.side = math.copysign(column.upper > 0.0, column.reduced_cost)
         if column.side < 0.0:
             base = plus(base, seven(column.entries), -column.upper)
-            bulk += column.upper
+            magnitude += column.upper
     for row in range(ROWS):
         if basis.members[row] > 0:
             columns[basis.members[row] - 1].upper = basis.uppers[row]
-    return base, bulk
+    return base, magnitude
 
 
 @inline_rule
@@ -215,24 +218,24 @@ def _exchange(
     Returns the new `rest`, and the size of the terms added to it.
     """
     place, first, end = taken
-    step, bulk = columns[place].ratio, 0.0
+    step, magnitude = columns[place].ratio, 0.0
     for j in range(len(columns)):
         columns[j].reduced_cost -= step * columns[j].pivot
     for k in range(first, end):
         passed: Column = columns[columns[k].candidate]
         rest = plus(rest, seven(passed.entries), -passed.side * passed.upper)
-        passed.side, bulk = -passed.side, bulk + passed.upper
+        passed.side, magnitude = -passed.side, magnitude + passed.upper
     if basis.members[row] > 0:
         old: Column = columns[basis.members[row] - 1]
         bound = old.upper * max(sign, 0.0)
-        rest, bulk = plus(rest, seven(old.entries), -bound), bulk + bound
+        rest, magnitude = plus(rest, seven(old.entries), -bound), magnitude + bound
         old.reduced_cost, old.side = -sign * step, math.copysign(old.upper > 0.0, -sign)
     index = int(np.int64(columns[place].candidate))
     new: Column = columns[index]
     rest = plus(rest, seven(new.entries), new.upper * max(-new.side, 0.0))
     new.side = 0.0
     enter(basis, row, index, new)
-    return rest, bulk
+    return rest, magnitude
 
 
 @inline_rule

@@ -1,7 +1,7 @@
-"""The doors from `ThrusterArray` into the compiled rules."""
+"""The entry points from `ThrusterArray` into the compiled rules."""
 
 from sim3d.compiled import Array, Rows, kernel
-from sim3d.controllers.allocation.allocator import NO_STEP, allocate, throttle_of
+from sim3d.controllers.allocation.allocator import NO_STEP, Thrusters, allocate, throttle_of
 from sim3d.controllers.array.pulses import start_pulse, time_pulse
 from sim3d.dynamics.body import add_mass
 from sim3d.errors import MAX_MAGNITUDE
@@ -50,28 +50,18 @@ def burn_step(hardware: Rows, firing: Rows, states: Rows, bodies: Rows, dt: floa
 
 @kernel
 def find_throttles(
-    hardware: Rows,
-    firing: Rows,
-    states: Rows,
-    columns: Rows,
-    stacks: Rows,
-    force: Array,
-    torque: Array,
-    main: bool,
-    dt: float,
-    throttles: Array,
+    thrusters: Thrusters, stacks: Rows, force: Array, torque: Array, main: bool, dt: float, throttles: Array
 ) -> float:
     """Allocate and, unless `dt` is `NO_STEP`, start the pulses. Returns the share met, or `REFUSED`."""
     for k in range(3):
         if not (abs(force[k]) <= MAX_MAGNITUDE and abs(torque[k]) <= MAX_MAGNITUDE):
             return REFUSED
-    center = vec(stacks[0].center)
-    share = allocate(hardware, firing, states[0], columns, center, vec(force), vec(torque), main, dt)
-    for i in range(len(hardware)):
-        throttle = throttle_of(hardware[i], columns[i])
+    share = allocate(thrusters, vec(stacks[0].center), vec(force), vec(torque), main, dt)
+    for i in range(len(throttles)):
+        unit, throttle = thrusters.units[i], throttle_of(thrusters, i)
         if dt > NO_STEP:
-            time_pulse(hardware[i], firing[i], throttle, dt)
-        throttles[i] = 1.0 if hardware[i].fault == STUCK_ON else throttle
+            time_pulse(unit, thrusters.firing[i], throttle, dt)
+        throttles[i] = 1.0 if unit.fault == STUCK_ON else throttle
     return share
 
 

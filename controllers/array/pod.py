@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array, Rows, kernel
-from sim3d.controllers.allocation.allocator import BEYOND_REACH
+from sim3d.controllers.allocation.authority import BEYOND_REACH
 from sim3d.controllers.allocation.basis import NOTHING, Basis, Column
 from sim3d.controllers.allocation.simplex import solve
 from sim3d.controllers.array.thruster import Thruster

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sim3d.binding import bound
 from sim3d.compiled import Array, Rows
-from sim3d.controllers.allocation.allocator import NO_STEP, ArrayState, lay_out, new_columns
+from sim3d.controllers.allocation.allocator import NO_STEP, ArrayState, Thrusters, new_columns
 from sim3d.controllers.array.kernels import (
     REFUSED,
     add_point_mass,
@@ -39,6 +39,8 @@ _NOT_NUMBERS = (TypeError, ValueError, OverflowError)
 class ThrusterArray:
     """A ship's thrusters. It has a length, iterates in the model file's order, and indexes by name."""
 
+    estimate: Thrusters
+    """What the allocator and the pilots believe of the thrusters. For now these are the true rows."""
     burn: Callable[[], None]
     """Advance the thrusters by one step, and give the body their force and torque."""
 
@@ -79,13 +81,13 @@ class ThrusterArray:
     @property
     def version(self) -> int:
         """Goes up whenever the layout, or what the thrusters can give, may have changed."""
-        return int(self._versions.item())
+        return self._versions.item()
 
     @property
     def configuration(self) -> Configuration:
         """Every thruster's place and thrust, as they are now."""
         if self._configuration is None or self._configuration[0] != self.version:
-            self._configuration = self.version, Configuration.of(list(self._indexes), self.hardware)
+            self._configuration = self.version, Configuration.of(list(self._indexes), self.estimate.units)
         return self._configuration[1]
 
     @property
@@ -206,6 +208,14 @@ class ThrusterArray:
         self._install([t for t in self if t is not gone], self.hardware[kept], self.firing[kept])
         self._add_mass(gone.spec, -self._technology.thruster_mass)
 
+    def as_built(self) -> Thrusters:
+        """A copy of `estimate` with every primary whole, fed and powered, and every auxiliary off."""
+        copy = self.estimate.scratch()._replace(units=self.estimate.units.copy())
+        copy.units["health"], copy.units["fault"], copy.units["auxiliary_mode"] = 1.0, 0, 0
+        copy.states["power_limit"] = copy.states["propellant"] = np.inf
+        refresh_all(copy.units, copy.states)
+        return copy
+
     def refresh(self) -> None:
         """Bring thrust, power and flow up to date after writing to `hardware` or `states`."""
         refresh_all(self.hardware, self.states)
@@ -213,10 +223,7 @@ class ThrusterArray:
     def _install(self, thrusters: list[Thruster], hardware: Rows, firing: Rows) -> None:
         self._thrusters, self.hardware, self.firing = thrusters, hardware, firing
         self._indexes = Named("thruster", {thruster.name: i for i, thruster in enumerate(thrusters)})
-        self.columns = new_columns(len(thrusters))
-        self.rows = hardware, firing, self.states, self.columns
-        self._versions = self.states["version"]
-        lay_out(hardware, self.states)
+        self.estimate = Thrusters(hardware, firing, self.states, new_columns(hardware, self.states))
         self.refresh()
 
         members: dict[str, list[Thruster]] = {}
@@ -236,13 +243,21 @@ class ThrusterArray:
         self.__dict__.pop("_find_throttles", None)
 
     @functools.cached_property
+    def _versions(self) -> NDArray[np.int64]:
+        return self.states["version"]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The copy of a view is a view no more.
+        return {name: value for name, value in vars(self).items() if name != "_versions"}
+
+    @functools.cached_property
     def _take_message(self) -> Callable[[Array, Array, NDArray[np.bool_]], bool]:
         return bound(take_message, self.hardware, self.firing, then=(self._full, self._full, self._full > 0))
 
     @functools.cached_property
     def _find_throttles(self) -> Callable[..., float]:
         example = self.body, self._full, self._full, False, self.dt, self._full
-        return bound(find_throttles, *self.rows, then=example)
+        return bound(find_throttles, self.estimate, then=example)
 
     def _allocate(self, force: ArrayLike, torque: ArrayLike, main: bool, dt: float) -> Allocation:
         try:

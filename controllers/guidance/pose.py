@@ -3,41 +3,34 @@
 import math
 
 from sim3d.compiled import Floats3, Floats4, Record, Rows, kernel, rule
-from sim3d.controllers.guidance.steering import (
-    ARRIVED,
-    Helm,
-    closing_rate,
-    closing_velocity,
-    order,
-    relative_motion,
-    steer,
-    worth_correcting,
-)
-from sim3d.dynamics.body import Body
+from sim3d.controllers.guidance.limits import ARRIVED, ControlLimits, store_command
+from sim3d.controllers.guidance.steering import apply_deadband, closing_rate, closing_velocity, wrench_for
+from sim3d.controllers.navigation.model import BodyEstimate
+from sim3d.controllers.navigation.relative import body_rate, relative_motion, turn_between
 from sim3d.spatial import (
     IDENTITY,
     ZERO,
     Vec,
     add,
     add_scaled,
-    compose,
-    conjugate,
     dot,
     norm,
     put,
     quat,
     rotate,
-    rotation_vector,
     sub,
     unrotate,
     vec,
 )
 
+ARRIVAL_TOLERANCES, ARRIVAL_DEADBANDS = 2.0, 2.5
+"""A goal is reached within these multiples, since a ship that holds it wanders a little past 1 of each."""
 _STILL_RATE = math.radians(0.02)
+"""A turn this slow counts as none, however fine the thrusters are."""
 
 
 class Goal(Record):
-    """A pose to reach, in the body frame of a reference body, and how to get there."""
+    """A pose to reach, in the body frame of a reference body, and how to get there. Units are SI."""
 
     position: Floats3
     orientation: Floats4
@@ -50,9 +43,9 @@ class Goal(Record):
     top_speed: float  # 0 only matches velocity
     top_rate: float  # 0 only matches rate
     spin_radius: float  # see `relative_motion`
-    slack: float  # multiplies the helm's tolerances
-    near_enough: float  # to count as reached, if more than the helm's precision
-    slow_enough: float
+    looseness: float  # multiplies the tolerances
+    near_enough: float  # to count as reached, if more than the ship's own precision (m)
+    slow_enough: float  # m/s
     # Set by the law.
     reached: bool
     on_course: bool  # whether the velocity is as it should be
@@ -64,53 +57,59 @@ def new_goal() -> Rows:
     goals = Goal.rows(1)
     goal: Goal = goals[0]
     goal.orientation[:] = IDENTITY
-    goal.slides, goal.slack = True, 1.0
+    goal.slides, goal.looseness = True, 1.0
     goal.top_speed = goal.top_rate = goal.spin_radius = math.inf
     return goals
 
 
 @rule
-def stop_spin(helm: Helm, body: Body) -> tuple[Vec, Vec]:
+def stop_spin(limits: ControlLimits, body: BodyEstimate) -> tuple[Vec, Vec]:
     """The body-frame force (zero) and torque that stop the ship's rotation."""
-    rate = unrotate(quat(body.orientation), vec(body.angular_velocity))
-    return steer(helm, body, ZERO, worth_correcting(helm, helm.turn, ZERO, rate, 1.0))
+    rate = body_rate(body)
+    return wrench_for(limits, body, ZERO, apply_deadband(limits, limits.rotation, ZERO, rate, 1.0))
 
 
 @rule
-def reach_pose(helm: Helm, goal: Goal, body: Body, reference: Body) -> tuple[Vec, Vec]:
-    """The body-frame force and torque that take `body` to `goal` and keep it there."""
+def reach_pose(
+    limits: ControlLimits, goal: Goal, body: BodyEstimate, reference: BodyEstimate
+) -> tuple[Vec, Vec]:
+    """The body-frame force and torque that take `body` to `goal` and keep it there.
+
+    It flies straight, in the frame of `reference`, and turns about one axis, each on a `stopping_speed`.
+    """
     position, velocity, orientation, rate = relative_motion(body, reference, goal.spin_radius)
-    slack, attitude = goal.slack, quat(goal.orientation)
-    turn = rotation_vector(compose(conjugate(orientation), attitude)) if goal.top_rate > 0.0 else ZERO
-    wanted_rate = closing_rate(helm, body, turn, rate, goal.top_rate, slack)
-    rate_change = worth_correcting(helm, helm.turn, wanted_rate, rate, slack)
-    goal.reached = norm(turn) <= 2.0 * helm.turn.tolerance and norm(rate) <= max(
-        2.5 * helm.turn.band, _STILL_RATE
-    )
+    looseness, attitude = goal.looseness, quat(goal.orientation)
+    turn = turn_between(orientation, attitude) if goal.top_rate > 0.0 else ZERO
+    wanted_rate = closing_rate(limits, body, turn, rate, goal.top_rate, looseness)
+    rate_change = apply_deadband(limits, limits.rotation, wanted_rate, rate, looseness)
+    still = norm(rate) <= max(ARRIVAL_DEADBANDS * limits.rotation.deadband, _STILL_RATE)
+    goal.reached = still and norm(turn) <= ARRIVAL_TOLERANCES * limits.rotation.tolerance
     if not goal.slides:
-        return steer(helm, body, ZERO, rate_change)
+        return wrench_for(limits, body, ZERO, rate_change)
 
     way = offset = sub(add(vec(goal.position), rotate(attitude, vec(goal.center_offset))), position)
     distance = norm(offset)
     error = abs(distance - goal.standoff) if goal.top_speed > 0.0 else 0.0
     if distance > 0.0:
         offset = add_scaled(offset, offset, (goal.overrun - goal.standoff) / distance)
-    wanted = closing_velocity(helm, offset, velocity, goal.acceleration, goal.top_speed, slack)
-    change = worth_correcting(helm, helm.slide, wanted, velocity, slack)
-    goal.on_course = norm(change) <= 2.0 * goal.acceleration * helm.period
+    wanted = closing_velocity(limits, offset, velocity, goal.acceleration, goal.top_speed, looseness)
+    change = apply_deadband(limits, limits.translation, wanted, velocity, looseness)
+    goal.on_course = norm(change) <= 2.0 * goal.acceleration * limits.period
     put(goal.place, position)
     if goal.radius > 0.0:
         # A ship with a long period may pass right through between two looks.
-        nearest = min(max(dot(way, velocity) / (dot(velocity, velocity) + 1e-30), 0.0), helm.period)
+        nearest = min(max(dot(way, velocity) / (dot(velocity, velocity) + 1e-30), 0.0), limits.period)
         goal.reached = norm(add_scaled(way, velocity, -nearest)) <= goal.radius
     else:
-        goal.reached &= error <= max(goal.near_enough, 2.0 * helm.slide.tolerance)
-        goal.reached &= norm(velocity) <= max(goal.slow_enough, 2.5 * helm.slide.band)
-    return steer(helm, body, unrotate(orientation, change), rate_change)
+        goal.reached &= error <= max(goal.near_enough, ARRIVAL_TOLERANCES * limits.translation.tolerance)
+        goal.reached &= norm(velocity) <= max(
+            goal.slow_enough, ARRIVAL_DEADBANDS * limits.translation.deadband
+        )
+    return wrench_for(limits, body, unrotate(orientation, change), rate_change)
 
 
 @kernel
-def fly_to_pose(helms: Rows, goals: Rows, bodies: Rows, references: Rows) -> int:
+def fly_to_pose(limit_rows: Rows, goals: Rows, bodies: Rows, references: Rows) -> int:
     """One period of `reach_pose` for one ship."""
-    force, torque = reach_pose(helms[0], goals[0], bodies[0], references[0])
-    return order(helms[0], force, torque) | (ARRIVED if goals[0].reached else 0)
+    force, torque = reach_pose(limit_rows[0], goals[0], bodies[0], references[0])
+    return store_command(limit_rows[0], force, torque) | (ARRIVED if goals[0].reached else 0)

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
@@ -69,8 +70,8 @@ class Tracker:
         drifts = 0.5 * MEMORY * velocity, 0.5 * MEMORY * rate
         return np.array([math.hypot(position, drifts[0]), velocity, math.hypot(attitude, drifts[1]), rate])
 
-    def sight(self, target: Rows, elapsed: float) -> None:
-        """Take a sighting, `elapsed` seconds after the last."""
+    def sight_and_fly(self, target: Rows, elapsed: float, law: Callable[[], int]) -> int:
+        """Take a sighting, `elapsed` seconds after the last, and run a law that reads `estimates`."""
         self._time += elapsed
         sightings = self._sightings
         sightings.append((self._time, target.copy()))
@@ -83,6 +84,7 @@ class Tracker:
         if self._count == 1:
             self.estimates[:] = seen
         _blend(self.estimates, seen.copy(), self._point, errors, self._time - taken, elapsed, gain)
+        return law()
 
 
 @kernel

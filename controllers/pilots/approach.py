@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array
-from sim3d.controllers.guidance.burns import BOOST, BRAKE, COAST, Engine, fly_aimed, peak_speed
+from sim3d.controllers.guidance.burns import BOOST, BRAKE, COAST, Burn, fly_aimed, peak_speed
+from sim3d.controllers.guidance.limits import utilization
 from sim3d.controllers.guidance.pose import fly_to_pose
-from sim3d.controllers.guidance.steering import load
 from sim3d.controllers.pilots.pose import BRISK, PosePilot
 from sim3d.controllers.planning.routing import radius_of
 from sim3d.controllers.protocol import Vessel, checked_ship
@@ -16,7 +16,13 @@ from sim3d.errors import number, positive, vector
 from sim3d.spatial import ZERO, unrotate, vec
 
 _NEAR_ENOUGH, _SLOW_ENOUGH = 0.5, 0.05
+"""m and m/s, at which the longest flights count as ended."""
+_NEAR_SHARE = 1e-4
+"""Of a shorter flight's length."""
+_STANDOFF_MARGIN = 1.1
+"""The least standoff, over the two ships' radii."""
 _WORTH_TURNING = 0.8
+"""Turning to aim must take under this share of the time to slide, since both are rough estimates."""
 _AXES = np.vstack([np.eye(3), -np.eye(3)])
 _ROUND = np.linspace(0.0, math.pi, 12, endpoint=False)
 
@@ -26,6 +32,9 @@ class Approach(PosePilot):
 
     The standoff is between centers of mass, and is never so small that two ships could touch. Braking is
     planned with `thrust_fraction` of the thrust. Nothing in the way is avoided.
+
+    sliding -> aimed     at any review, if that is quicker or the ship cannot slide the way that it must
+    aimed   -> sliding   once the burn (boost, turn round, brake) has stopped the ship
     """
 
     _review_seconds = 0.5
@@ -40,50 +49,52 @@ class Approach(PosePilot):
             self._goal.position[:] = vector("the target of an approach, if not a ship,", ship_or_point)
         self._goal.standoff = number("standoff", standoff, 0.0)
         self._goal.top_rate = self._goal.spin_radius = 0.0
-        self._share = positive("thrust_fraction", thrust_fraction, 1.0)
-        self._engines = Engine.rows(1)
-        self._engine: Engine = self._engines[0]
-        self._aims = False
+        self._thrust_share = positive("thrust_fraction", thrust_fraction, 1.0)
+        self._burns = Burn.rows(1)
+        self._is_aimed = False
 
     @property
     def stage(self) -> str:
-        if self._aims:
-            return {BOOST: "boosting", COAST: "turning round", BRAKE: "braking"}.get(self._engine.phase, "")
+        if self._is_aimed:
+            return {BOOST: "boosting", COAST: "turning round", BRAKE: "braking"}.get(self._burns[0].phase, "")
         return self._stage
 
     def _start(self) -> None:
         self._refuse_own_stack()
         goal = self._goal
         if self._other is not None and goal.top_speed > 0.0:
-            goal.position[:] = self._other.body[0].center
-            apart = math.dist(self._other.stack[0].position, self._other.position)
-            goal.standoff = max(goal.standoff, 1.1 * (radius_of(self._ship) + radius_of(self._other)) + apart)
+            other = self._estimate.of(self._other)
+            goal.position[:] = other.body[0].center
+            least = _STANDOFF_MARGIN * (radius_of(self._estimate) + radius_of(other))
+            goal.standoff = max(goal.standoff, least + math.dist(other.stack[0].position, other.position))
         # A long flight need not end to the millimeter. The pilot goes on settling once it is done.
-        goal.near_enough = min(_NEAR_ENOUGH, 1e-4 * math.hypot(*self._way()[0]))
+        goal.near_enough = min(_NEAR_ENOUGH, _NEAR_SHARE * math.hypot(*self._way()[0]))
         goal.slow_enough = _SLOW_ENOUGH * goal.near_enough / _NEAR_ENOUGH
 
     def _adapt(self) -> None:
         super()._adapt()
         self._goal.center_offset[:] = ZERO
-        self._survey_engine()
-        self._aim(self._aims and self._engine.acceleration > 0.0 and self.failure is None)
+        self._measure_burn()
+        self._aim(self._is_aimed and self._burns[0].acceleration > 0.0 and self.failure is None)
 
-    def _survey_engine(self) -> None:
+    def _measure_burn(self) -> None:
         """Find the ship's strongest push, and the quickest way to turn it round."""
-        controls, engine, body = self._controls, self._engine, self._ship.stack[0]
-        configuration = controls.array.configuration
+        actuator, burn, body = self._actuator, self._burns[0], self._estimate.stack[0]
+        configuration = actuator.array.configuration
         mains = (configuration.directions * configuration.available_thrusts[:, None])[configuration.main]
         pushes = [p / math.hypot(*p) for p in (mains.sum(axis=0), *mains[:8], *_AXES) if p.any()]
-        forces = [controls.greatest_force(push, main=True) for push in pushes]
-        engine.axis[:] = axis = pushes[int(np.argmax(forces))]
-        engine.acceleration = max(forces) / body.mass if controls.reach[:, 3:].all() else 0.0
+        forces = [actuator.greatest_force(push, main=True) for push in pushes]
+        burn.axis[:] = axis = pushes[int(np.argmax(forces))]
+        burn.acceleration = max(forces) / body.mass if actuator.authority[:, 3:].all() else 0.0
         side = np.cross(axis, _AXES[np.abs(axis).argmin()])
         side /= math.hypot(*side)
         pivots = np.outer(np.cos(_ROUND), side) + np.outer(np.sin(_ROUND), np.cross(axis, side))
-        turn = controls.helm.turn
-        loads = [max(load(turn, vec(h)), load(turn, vec(-h))) for h in pivots @ body.inertia]
-        engine.pivot[:] = pivots[np.argmin(loads)]
-        engine.turn_time = 2.0 * math.sqrt(math.pi * min(loads) / self._share) + 2.0 * controls.helm.lag
+        turn = actuator.limits.rotation
+        loads = [max(utilization(turn, vec(h)), utilization(turn, vec(-h))) for h in pivots @ body.inertia]
+        burn.pivot[:] = pivots[np.argmin(loads)]
+        burn.turn_time = (
+            2.0 * math.sqrt(math.pi * min(loads) / self._thrust_share) + 2.0 * actuator.limits.time_constant
+        )
 
     def _way(self) -> tuple[Array, Array]:
         """The way still to go, and the velocity, in the ship's body frame."""
@@ -93,50 +104,50 @@ class Approach(PosePilot):
         return np.array(unrotate(orientation, vec(offset))), np.array(unrotate(orientation, velocity))
 
     def _watch_flight(self) -> None:
-        if not (self._aims or (self.done and self._goal.reached)):
+        if not (self._is_aimed or (self.done and self._goal.reached)):
             self._choose()
-        if not self._aims:
+        if not self._is_aimed:
             super()._watch_flight()
 
     def _choose(self) -> None:
         """Slide, or turn and use the engine, whichever is quicker."""
-        goal, engine, controls = self._goal, self._engine, self._controls
+        goal, burn, actuator = self._goal, self._burns[0], self._actuator
         offset, velocity = self._way()
         distance, speed = math.hypot(*offset), math.hypot(*velocity)
-        least = controls.least_acceleration()
+        least = actuator.least_acceleration()
         braking = self._acceleration(-offset if distance > 0.0 else -velocity)
         # Near the goal the way to it may swing round before the next review.
         passing = (
             speed * self._review_seconds > 0.25 * distance and speed < 4.0 * least * self._review_seconds
         )
-        goal.acceleration = self._share * (least if passing or braking == 0.0 else braking)
+        goal.acceleration = self._thrust_share * (least if passing or braking == 0.0 else braking)
 
         stranded = self._lack() is not None
-        if engine.acceleration == 0.0 or (distance < _NEAR_ENOUGH and speed < _SLOW_ENOUGH):
-            if stranded and engine.acceleration > 0.0:
+        if burn.acceleration == 0.0 or (distance < _NEAR_ENOUGH and speed < _SLOW_ENOUGH):
+            if stranded and burn.acceleration > 0.0:
                 super()._arrive()
             return
         sliding, turning = (self._time(offset, velocity, aimed) for aimed in (False, True))
         if stranded or turning < _WORTH_TURNING * sliding:
-            engine.phase = BOOST if goal.top_speed > 0.0 else COAST
+            burn.phase = BOOST if goal.top_speed > 0.0 else COAST
             self._aim(True)
 
     def _acceleration(self, direction: Array) -> float:
         """The most that the steering law gets, sliding along a body-frame direction."""
-        ahead, behind = self._controls.reach[:, :3]
+        ahead, behind = self._actuator.authority[:, :3]
         reach = np.where(direction > 0.0, ahead, behind)
         possible = (reach > 0.0) & (np.abs(direction) > 1e-9 * math.hypot(*direction))
         if not possible.any():
             return 0.0
         direction = direction * possible / math.hypot(*direction[possible])
         along_axes = (reach[possible] / np.abs(direction[possible])).min()
-        return float(min(along_axes, self._controls.greatest_force(direction)) / self._mass)
+        return float(min(along_axes, self._actuator.greatest_force(direction)) / self._mass)
 
     def _time(self, offset: Array, velocity: Array, aimed: bool) -> float:
         """About how long the flight would take, as a stop and then a trip from rest to rest."""
-        turn_time = self._engine.turn_time if aimed else 0.0
+        turn_time = self._burns[0].turn_time if aimed else 0.0
         stop, boost, brake = (
-            self._engine.acceleration if aimed else max(self._acceleration(direction), 1e-30)
+            self._burns[0].acceleration if aimed else max(self._acceleration(direction), 1e-30)
             for direction in (-velocity, offset, -offset)
         )
         speed = math.hypot(*velocity)
@@ -147,16 +158,15 @@ class Approach(PosePilot):
         peak = peak_speed(distance + 1e-9, 0.0, boost, brake, turn_time)
         return seconds + peak / boost + turn_time + peak / brake
 
-    def _aim(self, aims: bool) -> None:
-        self._aims = self._controls.uses_main = aims
-        rows = self._goals, self._ship.stack, self._references
-        if aims:
-            self._law = self._controls.bind(fly_aimed, self._engines, *rows)
+    def _aim(self, aimed: bool) -> None:
+        self._is_aimed = self._actuator.uses_main = aimed
+        if aimed:
+            self._law = self._bind(fly_aimed, self._goals, self._references, self._burns)
         else:
-            self._law = self._controls.bind(fly_to_pose, *rows)
+            self._law = self._bind(fly_to_pose, self._goals, self._references)
 
     def _arrive(self) -> None:
-        if self._aims:
+        if self._is_aimed:
             self._aim(False)
             self._review()
         else:

@@ -1,24 +1,22 @@
-"""What the pilots share: a compiled law in every period, and a look round from Python now and then."""
+"""What the stock pilots share: a compiled law in every period, and a review from Python now and then."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+from sim3d.binding import bound
 from sim3d.compiled import Rows
-from sim3d.controllers.actuation.actuator import Controls
+from sim3d.controllers.actuation.actuator import Actuator
 from sim3d.controllers.capability import MASS_CHANGE
-from sim3d.controllers.guidance.steering import ARRIVED, FIRE, GENTLE
+from sim3d.controllers.guidance.limits import ARRIVED, FIRE, GENTLE
 from sim3d.controllers.protocol import Vessel
 from sim3d.errors import InputError
 from sim3d.spatial import ZERO
 
-_STEADY_RATE = math.radians(0.05)
-_MAX_FAILED_TRIMS = 30
-
-
-def is_turning(ship: Vessel) -> bool:
-    """Whether keeping station on a ship takes thrust."""
-    return math.hypot(*ship.angular_velocity.tolist()) > _STEADY_RATE
+_MAX_FAILED_PERIODS = 30
+"""In a row, before the pilot gives up on compensating its pulses."""
+_STALE = -1
+"""As the thrusters' version, has the pilot measure them again at the next step."""
 
 
 def idle() -> int:
@@ -27,21 +25,23 @@ def idle() -> int:
 
 
 class Autopilot(ABC):
-    """A pilot that flies one ship, with all that is docked to it, by a compiled law."""
+    """A pilot that flies one ship, with all that is docked to it, on the ship's estimate.
+
+    A subclass fixes its goal in `_start`, chooses a law in `_adapt`, and changes state in `_review` (every
+    few seconds) and `_arrive` (when the law reports its goal reached).
+    """
 
     done = False
     failure: str | None = None
-    _stage = "waiting"
-    _share = GENTLE
-    _lag = 0.0
+    _stage, _done_stage = "waiting", "holding"
+    _thrust_share = GENTLE
+    _time_constant = 0.0
     _review_seconds = 2.0
 
     _ship: Vessel
-    _controls: Controls
     _law: Callable[[], int] = staticmethod(idle)
     _stack: Rows | None = None
     _version = _steps_to_review = _steps_in_period = _status = 0
-    _mass = 0.0
 
     @property
     def stage(self) -> str:
@@ -51,54 +51,59 @@ class Autopilot(ABC):
     def update(self, ship: Vessel, dt: float) -> None:
         """Command the thrusters for the coming step."""
         self._steps_to_review -= 1
-        if ship.stack is not self._stack or ship.thrusters.version != self._version:
-            self._take_stock(ship)
+        if ship.estimate.stack is not self._stack or ship.thrusters.version != self._version:
+            self._reconfigure(ship)
         elif self._steps_in_period:
             self._steps_in_period -= 1
             if self._status & FIRE:
-                self._controls.fire(self._controls.steps - 1 - self._steps_in_period)
-            elif self._controls.fights_a_thruster:
-                self._controls.array.steer(ZERO, ZERO)
+                self._actuator.fire(self._actuator.steps - 1 - self._steps_in_period)
+            elif self._actuator.any_stuck_on:
+                ship.thrusters.steer(ZERO, ZERO)
             return
         elif self._steps_to_review <= 0:
-            self._look_round()
-        controls = self._controls
+            self._begin_review()
+        actuator = self._actuator
         self._status = self._law()
-        self._steps_in_period = controls.steps - 1
+        self._steps_in_period = actuator.steps - 1
         if self._status & ARRIVED:
             self._arrive()
         if self._status & FIRE:
-            if not controls.fire(0):
-                self._trim_failed()
-        elif controls.fights_a_thruster:
-            controls.array.steer(ZERO, ZERO)
+            if not actuator.fire(0):
+                self._compensation_failed()
+        elif actuator.any_stuck_on:
+            ship.thrusters.steer(ZERO, ZERO)
 
-    def _take_stock(self, ship: Vessel) -> None:
+    def _reconfigure(self, ship: Vessel) -> None:
         """Start, or adapt to a change in the ship's thrust or mass."""
-        first = self._stack is None
-        if first:
-            self._ship = ship
-            self._controls = Controls(ship.thrusters, self._share, self._lag)
+        if self._stack is None:
+            self._ship, self._estimate = ship, ship.estimate
+            self._actuator = Actuator(ship.thrusters, self._thrust_share, self._time_constant)
             self._start()
         elif ship is not self._ship:
             raise InputError(f"This pilot flies {self._ship.name!r}. Make another for {ship.name!r}")
-        self._stack, self._version = ship.stack, ship.thrusters.version
-        self._masses = ship.stack["mass"]
-        self._mass = self._masses.item()
+        self._stack, self._version = ship.estimate.stack, ship.thrusters.version
+        self._mass: float = self._stack["mass"].item()
         self._adapt()
-        self._look_round()
+        self._begin_review()
 
-    def _look_round(self) -> None:
-        if abs(self._masses.item() - self._mass) > MASS_CHANGE * self._mass:
-            self._take_stock(self._ship)
+    def _reconfigure_soon(self) -> None:
+        self._version = _STALE
+
+    def _begin_review(self) -> None:
+        if abs(self._estimate.stack["mass"].item() - self._mass) > MASS_CHANGE * self._mass:
+            self._reconfigure(self._ship)
         else:
-            self._steps_to_review = math.ceil(self._review_seconds / self._controls.array.dt)
+            self._steps_to_review = math.ceil(self._review_seconds / self._actuator.array.dt)
             self._review()
-            self._controls.at_rest = self.done and self._is_steady()
+            self._actuator.at_rest = self.done and self._is_steady()
 
-    def _trim_failed(self) -> None:
-        if self._controls.failed_trims <= _MAX_FAILED_TRIMS:
-            self._version = -1
+    def _bind(self, law: Callable[..., int], plan: Rows, reference: Rows, *more: Rows) -> Callable[[], int]:
+        """A law's kernel, ready to fly this ship by `plan` in the frame of the body `reference`."""
+        return bound(law, self._actuator.limit_rows, plan, self._estimate.stack, reference, *more)
+
+    def _compensation_failed(self) -> None:
+        if self._actuator.failures <= _MAX_FAILED_PERIODS:
+            self._reconfigure_soon()
         elif self.failure is None:
             self._fail("the thrusters' shortest pulses are too coarse for the others to cancel")
 
@@ -108,11 +113,10 @@ class Autopilot(ABC):
     def _arrive(self) -> None:
         """The law has reached its goal."""
         if not self.done:
-            self.done, self._stage = True, "holding"
-            if self._controls.helm.jolts:
-                self._status = (
-                    ARRIVED  # A correction now would shake the ship just as it is said to be still.
-                )
+            self.done, self._stage = True, self._done_stage
+            # A correction now would shake the ship just as it is said to be still.
+            if self._actuator.limits.two_bursts:
+                self._status = ARRIVED
 
     @abstractmethod
     def _is_steady(self) -> bool:
@@ -124,7 +128,7 @@ class Autopilot(ABC):
 
     @abstractmethod
     def _adapt(self) -> None:
-        """Survey the controls, and set the law."""
+        """Measure the control limits, and set the law."""
 
     @abstractmethod
     def _review(self) -> None:

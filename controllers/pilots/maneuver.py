@@ -8,14 +8,16 @@ import numpy as np
 
 from sim3d.binding import bound
 from sim3d.compiled import Array, Rows, kernel, rule
-from sim3d.controllers.allocation.allocator import NO_STEP, ArrayState, allocate, greatest, throttle_of
+from sim3d.controllers.allocation.allocator import NO_STEP, Thrusters, allocate, throttle_of
+from sim3d.controllers.allocation.authority import greatest_multiple
 from sim3d.controllers.array.pulses import time_pulse
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.capability import MASS_CHANGE, MOTIONS, Capability, Mask
+from sim3d.controllers.navigation.model import BodyEstimate
+from sim3d.controllers.navigation.relative import body_rate
 from sim3d.controllers.protocol import Vessel
-from sim3d.dynamics.body import Body
 from sim3d.errors import InputError, UnknownNameError, number
-from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, norm, quat, scale, times, unrotate, vec
+from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, norm, scale, times, vec
 
 MANEUVERS = tuple(MOTIONS)
 
@@ -90,9 +92,7 @@ class _Plan:
     """Starts the pulses for this many seconds. None if the motion is out of reach."""
 
     def __init__(self, array: ThrusterArray, name: str, level: float, balanced: bool) -> None:
-        self._array, self._stack, self._version = array, array.stack, array.version
-        self._masses = array.stack["mass"]
-        self._mass = self._masses.item()
+        self._stack, self._version, self._mass = array.stack, array.version, array.stack["mass"].item()
         row = _standard_row(array, name)
         if row is not None and not balanced:
             self.fire = functools.partial(array.hold, row * level)
@@ -101,71 +101,52 @@ class _Plan:
             capability = Capability(array, as_built=not balanced, among=among)
             wrench = capability.wrench(name)
             if most := capability.greatest(wrench).acceleration:
-                settings = MOTIONS[name], level, capability.worthwhile(wrench) / most, balanced
-                self.fire = bound(_fire, *capability.rows, np.zeros(len(array)), *settings, then=(0.0,))
+                ease = capability.greatest(wrench, economical=True).acceleration / most
+                rows = capability.thrusters, array.stack, np.zeros(len(array))
+                self.fire = bound(_fire, *rows, (MOTIONS[name], level, ease, balanced), then=(0.0,))
                 return
 
     def suits(self, array: ThrusterArray) -> bool:
-        same = array is self._array and array.stack is self._stack and array.version == self._version
-        return same and abs(self._masses.item() - self._mass) <= MASS_CHANGE * self._mass
+        same = array.stack is self._stack and array.version == self._version
+        return same and abs(array.stack["mass"].item() - self._mass) <= MASS_CHANGE * self._mass
 
 
 @rule
-def _push_hard(
-    hardware: Rows,
-    firing: Rows,
-    state: ArrayState,
-    columns: Rows,
-    center: Vec,
-    force: Vec,
-    torque: Vec,
-    ease: float,
-) -> float:
+def _push_hard(thrusters: Thrusters, center: Vec, force: Vec, torque: Vec, ease: float) -> float:
     """Allocate `ease` of the greatest multiple of this force and torque, and return that multiple."""
-    most = ease * greatest(hardware, firing, state, columns, center, force, torque, False)
+    most = ease * greatest_multiple(thrusters, center, force, torque, False)
     if ease < 1.0:
-        force, torque = scale(force, most), scale(torque, most)
-        allocate(hardware, firing, state, columns, center, force, torque, False, NO_STEP)
+        allocate(thrusters, center, scale(force, most), scale(torque, most), False, NO_STEP)
     return most
 
 
 @kernel
 def _fire(
-    hardware: Rows,
-    firing: Rows,
-    states: Rows,
-    columns: Rows,
-    stacks: Rows,
-    idle: Array,
-    motion: Array,
-    level: float,
-    ease: float,
-    balanced: bool,
-    seconds: float,
+    thrusters: Thrusters, stacks: Rows, idle: Array, order: tuple[Array, float, float, bool], seconds: float
 ) -> None:
     """Start the pulses of one step, for the ship's mass as it is now. `idle` is working space."""
-    state: ArrayState = states[0]
-    body: Body = stacks[0]
-    center, force, axis = vec(body.center), vec(motion), (motion[3], motion[4], motion[5])
+    motion, level, ease, balanced = order
+    body: BodyEstimate = stacks[0]
+    center, force, axis = vec(body.center), vec(motion), vec(motion[3:])
     # Doing nothing takes thrust if a thruster is stuck on, and `level` is measured from there.
-    if state.any_stuck_on:
-        allocate(hardware, firing, state, columns, center, ZERO, ZERO, False, NO_STEP)
-        for i in range(len(hardware)):
-            idle[i] = throttle_of(hardware[i], columns[i])
+    if thrusters.states[0].any_stuck_on:
+        allocate(thrusters, center, ZERO, ZERO, False, NO_STEP)
+        for i in range(len(idle)):
+            idle[i] = throttle_of(thrusters, i)
     torque = times(body.inertia, axis)
-    acceleration = level * _push_hard(hardware, firing, state, columns, center, force, torque, ease)
+    acceleration = level * _push_hard(thrusters, center, force, torque, ease)
 
     # About any but a principal axis, it takes torque to keep a spin from wandering.
     sway, share = cross(axis, torque), level
     if balanced and acceleration > 0.0 and norm(sway) > 1e-9 * norm(torque):
-        spin = unrotate(quat(body.orientation), vec(body.angular_velocity))
+        spin = body_rate(body)
         rate = dot(spin, axis) + 0.5 * acceleration * seconds
         wanted = add_scaled(scale(torque, acceleration), sway, rate * rate)
-        multiple = _push_hard(hardware, firing, state, columns, center, ZERO, wanted, ease)
+        multiple = _push_hard(thrusters, center, ZERO, wanted, ease)
         if multiple > 0.0:
             share = min(1.0, 1.0 / multiple)
         else:
-            _push_hard(hardware, firing, state, columns, center, force, torque, ease)
-    for i in range(len(hardware)):
-        throttle = idle[i] + share * (throttle_of(hardware[i], columns[i]) - idle[i])
-        time_pulse(hardware[i], firing[i], min(throttle, 1.0), seconds)
+            _push_hard(thrusters, center, force, torque, ease)
+    for i in range(len(idle)):
+        throttle = idle[i] + share * (throttle_of(thrusters, i) - idle[i])
+        time_pulse(thrusters.units[i], thrusters.firing[i], min(throttle, 1.0), seconds)

@@ -7,48 +7,46 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array, Rows
-from sim3d.controllers.guidance.pose import Goal, fly_to_pose, new_goal
-from sim3d.controllers.guidance.steering import relative_motion
-from sim3d.controllers.pilots.autopilot import Autopilot, is_turning
+from sim3d.controllers.guidance.pose import ARRIVAL_DEADBANDS, ARRIVAL_TOLERANCES, Goal, fly_to_pose, new_goal
+from sim3d.controllers.navigation.model import new_body
+from sim3d.controllers.navigation.relative import relative_motion, turn_between
+from sim3d.controllers.pilots.autopilot import Autopilot
 from sim3d.controllers.protocol import Vessel, checked_ship
-from sim3d.dynamics.body import new_body
 from sim3d.errors import InputError, number, positive, unit_vector, vector
-from sim3d.spatial import (
-    IDENTITY,
-    Quat,
-    Vec,
-    compose,
-    conjugate,
-    from_rpy,
-    quat,
-    rotate,
-    rotation_vector,
-    unrotate,
-    vec,
-)
+from sim3d.spatial import IDENTITY, Quat, Vec, compose, from_rpy, quat, rotate, unrotate, vec
 
 BRISK = 0.9
 """The share of its thrust that a ship plans with when it has only one thing to do."""
 _AT_REST = 0.01
+"""m/s. A ship this slow moves relative to the world, whatever other ships do."""
 
 
 class PosePilot(Autopilot):
-    """Flies to a goal that is fixed in the world, or in another ship's frame, and holds it once done."""
+    """Flies to a goal that is fixed in the world, or in another ship's frame, and holds it once done.
+
+    flying -> holding   when the law reaches the goal
+    flying -> failed    when the thrusters lack a motion that it takes; the ship then comes to rest
+    either -> failed    when the other ship leaves the world or docks with this one
+    """
 
     _other: Vessel | None = None
 
     def __init__(self, stage: str) -> None:
         self._stage = stage
         self._goals = new_goal()
-        self._goal: Goal = self._goals[0]
         self._world = new_body(1.0, np.zeros(3), np.eye(3))
 
     @property
+    def _goal(self) -> Goal:
+        goal: Goal = self._goals[0]
+        return goal
+
+    @property
     def _references(self) -> Rows:
-        return self._world if self._other is None else self._other.body
+        return self._world if self._other is None else self._estimate.of(self._other).body
 
     def _motion(self) -> tuple[Vec, Vec, Quat, Vec]:
-        return relative_motion(self._ship.stack[0], self._references[0], self._goal.spin_radius)
+        return relative_motion(self._estimate.stack[0], self._references[0], self._goal.spin_radius)
 
     def _offset(self) -> Array:
         """From the ship to its goal, in the reference's frame."""
@@ -56,11 +54,10 @@ class PosePilot(Autopilot):
         return goal.position + rotate(quat(goal.orientation), vec(goal.center_offset)) - self._motion()[0]
 
     def _adapt(self) -> None:
-        ship = self._ship
-        self._controls.survey()
-        self._goal.center_offset[:] = ship.stack[0].center - ship.body[0].center
-        self._goal.acceleration = self._share * self._controls.least_acceleration()
-        self._law = self._controls.bind(fly_to_pose, self._goals, ship.stack, self._references)
+        self._actuator.measure()
+        self._goal.center_offset[:] = self._estimate.stack[0].center - self._estimate.body[0].center
+        self._goal.acceleration = self._thrust_share * self._actuator.least_acceleration()
+        self._law = self._bind(fly_to_pose, self._goals, self._references)
 
     def _review(self) -> None:
         other = self._other
@@ -76,7 +73,8 @@ class PosePilot(Autopilot):
             self._fail(lack)
 
     def _is_steady(self) -> bool:
-        return self._other is None or self._goal.spin_radius == 0.0 or not is_turning(self._other)
+        other = self._other
+        return other is None or self._goal.spin_radius == 0.0 or not self._estimate.of(other).is_turning
 
     def _fail(self, reason: str) -> None:
         """Give up the goal, and do what can be done to come to rest."""
@@ -85,19 +83,23 @@ class PosePilot(Autopilot):
 
     def _lack(self) -> str | None:
         """Name the motions that it takes to reach the goal from here, and that the thrusters cannot give."""
-        if self._controls.reach.all():
+        if self._actuator.authority.all():
             return None
-        goal, helm, inertia = self._goal, self._controls.helm, self._ship.stack[0].inertia
+        goal, limits, inertia = self._goal, self._actuator.limits, self._estimate.stack[0].inertia
         _, velocity, orientation, rate = self._motion()
         moves = goal.slides and goal.top_speed > 0.0
         offset = unrotate(orientation, vec(self._offset() * moves))
-        turn = rotation_vector(compose(conjugate(orientation), quat(goal.orientation)))
-        errors = np.append(np.divide(offset, helm.slide.tolerance), inertia @ turn * (goal.top_rate > 0.0))
-        errors[3:] /= inertia.diagonal() * helm.turn.tolerance
-        speeds = np.append(np.multiply(unrotate(orientation, velocity), goal.slides / helm.slide.band), rate)
-        speeds[3:] /= helm.turn.band
-        far = np.abs(errors) > 2.0
-        return self._controls.lack(np.array([far | (speeds < -2.5), far | (speeds > 2.5)]))
+        turn = turn_between(orientation, quat(goal.orientation))
+        errors = np.append(
+            np.divide(offset, limits.translation.tolerance), inertia @ turn * (goal.top_rate > 0.0)
+        )
+        errors[3:] /= inertia.diagonal() * limits.rotation.tolerance
+        speeds = np.append(
+            np.multiply(unrotate(orientation, velocity), goal.slides / limits.translation.deadband), rate
+        )
+        speeds[3:] /= limits.rotation.deadband
+        far = np.abs(errors) > ARRIVAL_TOLERANCES
+        return self._actuator.lack(far | (np.array([-speeds, speeds]) > ARRIVAL_DEADBANDS))
 
     def _refuse_own_stack(self) -> None:
         if self._other is self._ship or self._other in self._ship.docked_ships:
@@ -107,7 +109,7 @@ class PosePilot(Autopilot):
 class Turn(PosePilot):
     """Turn to `orientation` (x, y, z, w) as quickly as the ship can, and hold it. Velocity is left alone."""
 
-    _share = BRISK
+    _thrust_share = BRISK
 
     def __init__(self, orientation: ArrayLike) -> None:
         super().__init__("turning")
@@ -126,7 +128,9 @@ class Turn(PosePilot):
 
     def _start(self) -> None:
         if self._from_start:
-            self._goal.orientation[:] = compose(quat(self._ship.orientation), quat(self._goal.orientation))
+            self._goal.orientation[:] = compose(
+                quat(self._estimate.orientation), quat(self._goal.orientation)
+            )
 
 
 class HoldAttitude(Turn):
@@ -139,6 +143,8 @@ class HoldAttitude(Turn):
 
 class StopSpin(PosePilot):
     """Stop the ship's rotation, at whatever attitude that leaves, and keep it stopped."""
+
+    _done_stage = "spin stopped"
 
     def __init__(self) -> None:
         super().__init__("stopping spin")
@@ -154,7 +160,7 @@ class Move(PosePilot):
     is passing all of those at more than `speed`, they are measured from where it would have coasted to.
     """
 
-    _lag = 0.5
+    _time_constant = 0.5
 
     def __init__(self, offset: ArrayLike, speed: float | None = None) -> None:
         super().__init__("moving")
@@ -163,21 +169,24 @@ class Move(PosePilot):
 
     def update(self, ship: Vessel, dt: float) -> None:
         super().update(ship, dt)
-        self._origin += self._drift * dt
+        if self._drifts:
+            self._world["position"] += self._world["velocity"] * dt
 
     def _start(self) -> None:
-        ship, goal = self._ship, self._goal
-        goal.top_speed = self._speed or ship.model.settings.docking_speed
-        self._world["velocity"] = self._drift = self._frame_velocity()
-        self._origin = self._world["position"][0]
-        goal.position[:] = ship.position + rotate(quat(ship.orientation), vec(self._travel))
-        goal.orientation[:] = ship.orientation
+        own, goal = self._estimate, self._goal
+        goal.top_speed = self._speed or self._ship.model.settings.docking_speed
+        self._world["velocity"] = self._frame_velocity()
+        self._drifts = bool(self._world["velocity"].any())
+        goal.position[:] = own.position + rotate(quat(own.orientation), vec(self._travel))
+        goal.orientation[:] = own.orientation
 
     def _frame_velocity(self) -> Array:
-        ship, velocity = self._ship, np.array(self._ship.stack[0].velocity)
+        ship, velocity = self._ship, np.array(self._estimate.stack[0].velocity)
         if math.hypot(*velocity) < _AT_REST:
             return np.zeros(3)
-        others = [other.velocity for other in ship.neighbors if other not in ship.docked_ships]
+        others = [
+            ship.estimate.of(other).velocity for other in ship.neighbors if other not in ship.docked_ships
+        ]
         nearest = min([np.zeros(3), *others], key=lambda other: math.dist(other, velocity))
         return nearest if math.dist(nearest, velocity) <= self._goal.top_speed else velocity
 
@@ -189,7 +198,7 @@ class Hold(PosePilot):
     the ship `relative_to`. The flight is straight, and avoids nothing.
     """
 
-    _lag = 0.5
+    _time_constant = 0.5
 
     def __init__(
         self,
@@ -204,7 +213,7 @@ class Hold(PosePilot):
 
     def _start(self) -> None:
         self._refuse_own_stack()
-        position, _, orientation, _ = relative_motion(self._ship.body[0], self._references[0], 0.0)
+        position, _, orientation, _ = relative_motion(self._estimate.body[0], self._references[0], 0.0)
         self._goal.position[:] = position if self._position is None else self._position
         self._goal.orientation[:] = orientation if self._orientation is None else self._orientation
         self._goal.top_speed = self._ship.model.settings.docking_speed

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from sim3d.controllers.protocol import Vessel, check_owner, checked_port
-from sim3d.docking.port import Port
+from sim3d.controllers.protocol import DockingPort, Vessel, check_owner, checked_port
+from sim3d.docking.conditions import Conditions, measure
 from sim3d.errors import number
 from sim3d.spatial import X_AXIS, ZERO, quat, rotate
 
-_WAIT_FOR_CONTACT = 5.0
-_WAIT_FOR_CAPTURE = 60.0
-_WAIT_FOR_LATCH = 300.0
+_WAIT_FOR_CONTACT, _WAIT_FOR_CAPTURE, _WAIT_FOR_LATCH = 5.0, 60.0, 300.0
+"""Seconds, each many times what that stage of the port should take."""
 
 
 class Push:
@@ -19,7 +18,7 @@ class Push:
     the ports latch. It fails if they miss, bounce apart, jam or break loose.
     """
 
-    def __init__(self, port: Port, target_port: Port, force: float | None = None) -> None:
+    def __init__(self, port: DockingPort, target_port: DockingPort, force: float | None = None) -> None:
         checked_port("port", port)
         self.port, self.target_port = port, target_port
         self._coupling = port.coupling(target_port)
@@ -29,7 +28,7 @@ class Push:
         self.stage = "free"
         self._seconds = 0.0
         # A ship that drifts toward the axis can move clear again, and touch only farther in.
-        start = port.conditions(target_port)
+        start = self._conditions()
         self._due = max(start.distance, 0.0) / start.closing_speed if start.closing_speed > 0 else 0.0
         self._push = self.force * np.array(rotate(quat(port.frame["orientation"][0]), X_AXIS))
 
@@ -43,8 +42,12 @@ class Push:
         self.failure = self._failure(before)
         self.done = self.failure is not None or self.stage == "latched"
         pushing = self.stage == "contact" and self.force > 0 and not self.done
-        if pushing and self.port.conditions(self.target_port).closing_speed < self._coupling.push_until:
+        if pushing and self._conditions().closing_speed < self._coupling.push_until:
             ship.thrusters.steer(self._push, ZERO)
+
+    def _conditions(self) -> Conditions:
+        own, target = self.port.ship.estimate, self.target_port
+        return Conditions(*measure(own.body, self.port.frame, own.of(target.ship).body, target.frame))
 
     def _failure(self, before: str) -> str | None:
         if self.stage == "free" and before != "free":

@@ -1,15 +1,16 @@
 """The pilot that leaves a port."""
 
 from sim3d.controllers.pilots.dock import Dock
-from sim3d.controllers.protocol import Berth, Vessel, check_owner, checked_port
+from sim3d.controllers.protocol import DockingPort, Vessel, check_owner, checked_port
 from sim3d.errors import positive
 
 
 class Undock:
     """Release `port`, back away along its axis to `distance` meters from the other, and hold station."""
 
-    def __init__(self, port: Berth, distance: float = 5.0) -> None:
+    def __init__(self, port: DockingPort, distance: float = 5.0) -> None:
         self.port, self._distance = checked_port("port", port), positive("distance", distance, 1e9)
+        self.target_port = self.port.docked_to
         self._dock: Dock | None = None
         self.done = False
         self.failure: str | None = None
@@ -19,7 +20,7 @@ class Undock:
         """Command the thrusters for the coming step."""
         if self._dock is None and not self.done:
             check_owner(self.port, ship)
-            other = self.port.docked_to
+            other = self.target_port = self.port.docked_to
             if other is None:
                 self.done, self.failure, self.stage = True, f"port {self.port.name!r} is not docked", "failed"
                 return

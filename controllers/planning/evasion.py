@@ -5,34 +5,46 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from sim3d.binding import bound
 from sim3d.compiled import Array
-from sim3d.controllers.actuation.actuator import Controls
+from sim3d.controllers.actuation.actuator import Actuator
+from sim3d.controllers.guidance.limits import FIRE
 from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
-from sim3d.controllers.guidance.steering import FIRE, relative_motion
-from sim3d.controllers.planning.routing import DIRECTIONS, are_clear, eased, grown_by_hull, radius_of, wrap
-from sim3d.controllers.protocol import Vessel
+from sim3d.controllers.navigation.estimate import Estimate
+from sim3d.controllers.navigation.relative import relative_motion
+from sim3d.controllers.planning.routing import (
+    DIRECTIONS,
+    are_clear,
+    bounding_planes,
+    excluding,
+    grown_by_hull,
+    radius_of,
+)
 from sim3d.spatial import ZERO, quat, to_matrix
 
 _HORIZON = 900.0
+"""Seconds looked ahead, at most."""
 _SAMPLES = np.linspace(0.0, 1.0, 41) ** 2
 """Shares of the time looked ahead, closer together at first."""
 _BURN_SIZES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 """Multiples of the speed toward the danger."""
 _URGENT_LOOK, _CALM_LOOK = 4.0, 20.0
 """Seconds between looks ahead."""
+_ENOUGH_THRUST = 0.7
+"""If stopping a spin would leave less than this share of a burn, the spin waits."""
 
 
 class _Hazard:
     """Another ship, and the paths that miss it."""
 
-    def __init__(self, ship: Vessel, other: Vessel, radius: float) -> None:
+    def __init__(self, ship: Estimate, other: Estimate, radius: float) -> None:
         own, self._body = ship.stack[0], other.stack[0]
         self._offset, self.velocity = own.position - self._body.position, own.velocity - self._body.velocity
         start = np.array(relative_motion(own, self._body, 0.0)[0])
-        planes = wrap(other, other.stack)
+        planes = bounding_planes(other, other.stack)
         hull = grown_by_hull(planes, ship, other.stack, start)
-        berths = planes + 1.5 * radius, planes + 1.1 * radius, hull + 0.2 * radius, hull
-        self.berths = [eased(berth, start) for berth in berths]
+        envelopes = planes + 1.5 * radius, planes + 1.1 * radius, hull + 0.2 * radius, hull
+        self.envelopes = [excluding(envelope, start) for envelope in envelopes]
         """From a wide one that lets the ship tumble, down to a near miss as it lies."""
         self._reach = float(np.linalg.norm(self._offset)) + radius_of(other) + 2.0 * radius
 
@@ -51,22 +63,22 @@ class _Hazard:
             points = along + (points - along) * np.cos(angles) + np.cross(axis, points) * np.sin(angles)
         return np.asarray(points @ to_matrix(quat(body.orientation)) + body.center)
 
-    def misses(self, paths: Array, berth: int) -> NDArray[np.bool_]:
-        legs = are_clear(self.berths[berth], paths[:, :-1].reshape(-1, 3), paths[:, 1:].reshape(-1, 3))
+    def misses(self, paths: Array, envelope: int) -> NDArray[np.bool_]:
+        legs = are_clear(self.envelopes[envelope], paths[:, :-1].reshape(-1, 3), paths[:, 1:].reshape(-1, 3))
         return np.asarray(legs.reshape(len(paths), -1).all(axis=1))
 
 
 class Evasion:
     """A law, run in Python: coast if that misses everything, or else make the least burn that does."""
 
-    def __init__(self, ship: Vessel, controls: Controls) -> None:
-        self._ship, self._controls = ship, controls
-        self._radius, self._period = radius_of(ship), float(controls.helm.period)
+    def __init__(self, ship: Estimate, actuator: Actuator) -> None:
+        self._ship, self._actuator = ship, actuator
+        self._radius, self._period = radius_of(ship), float(actuator.limits.period)
         self._until_look = self._burn_time = 0.0
         self._force = np.zeros(3)
         goals = new_goal()
         goals["slides"] = goals["top_rate"] = goals["spin_radius"] = 0
-        self._stop_spin = controls.bind(fly_to_pose, goals, ship.stack, ship.stack)
+        self._stop_spin = bound(fly_to_pose, actuator.limit_rows, goals, ship.stack, ship.stack)
 
     def __call__(self) -> int:
         if self._until_look <= 0.0:
@@ -75,16 +87,17 @@ class Evasion:
         status = self._stop_spin()
         if self._burn_time <= 0.0:
             return status & FIRE
-        helm = self._controls.helm
-        helm.slide.request[:] = self._force * min(1.0, self._burn_time / self._period)
+        force, torque = np.split(self._actuator.limits.command, 2)
+        force[:] = self._force * min(1.0, self._burn_time / self._period)
         self._burn_time -= self._period
-        if self._controls.array.allocate(helm.slide.request, helm.turn.request).fraction < 0.7:
-            helm.turn.request[:] = 0.0
+        if self._actuator.array.allocate(force, torque).fraction < _ENOUGH_THRUST:
+            torque[:] = 0.0
         return FIRE
 
     def _look(self) -> None:
         ship, body = self._ship, self._ship.stack[0]
-        hazards = [_Hazard(ship, other, self._radius) for other in ship.neighbors if self._is_near(other)]
+        others = map(ship.of, ship.ship.neighbors)
+        hazards = [_Hazard(ship, other, self._radius) for other in others if self._is_near(other)]
         self._burn_time, self._until_look = 0.0, _CALM_LOOK
         threats = [h for h in hazards if not h.misses(h.paths(np.zeros((1, 3)), np.zeros(1)), 1)[0]]
         if not threats:
@@ -92,7 +105,7 @@ class Evasion:
         self._until_look = _URGENT_LOOK
 
         # Thrust that would also turn the ship is left out: nothing might be able to stop the turn.
-        reaches = np.array([self._controls.greatest_force(direction) for direction in DIRECTIONS])
+        reaches = np.array([self._actuator.greatest_force(direction) for direction in DIRECTIONS])
         pushes = (DIRECTIONS * reaches[:, None] / body.mass)[reaches > 1e-4 * reaches.max()]
         velocity = max(threats, key=lambda threat: math.hypot(*threat.velocity)).velocity
         speed = max(math.hypot(*velocity), 0.05)
@@ -102,19 +115,20 @@ class Evasion:
         pushes = np.vstack([ZERO, pushes])
         in_world = pushes @ to_matrix(quat(body.orientation)).T
         paths = [hazard.paths(in_world, times) for hazard in hazards]
-        for berth in range(len(hazards[0].berths)):
-            safe = np.all([h.misses(p, berth) for h, p in zip(hazards, paths, strict=True)], axis=0)
+        for envelope in range(len(hazards[0].envelopes)):
+            safe = np.all([h.misses(p, envelope) for h, p in zip(hazards, paths, strict=True)], axis=0)
             if safe.any():
                 choice = int(np.flatnonzero(safe)[np.argmin(times[safe])])
                 break
         else:
-            # Nothing misses, so the blow is made as soft as can be.
+            # Nothing misses, so the impact is made as soft as can be.
             choice = int(np.linalg.norm(velocity + in_world * times[:, None], axis=1).argmin())
         self._force, self._burn_time = pushes[choice] * body.mass, float(times[choice])
 
-    def _is_near(self, other: Vessel) -> bool:
+    def _is_near(self, other: Estimate) -> bool:
         """Whether the ship is within reach of `other`, or would coast to be."""
         offset, velocity = self._ship.position - other.position, self._ship.velocity - other.velocity
         when = np.clip(-(offset @ velocity) / (velocity @ velocity + 1e-30), 0.0, _HORIZON)
-        reach = 2.0 * (other.shape.radius + self._radius)
-        return other not in self._ship.docked_ships and math.hypot(*(offset + when * velocity)) < reach
+        reach = 2.0 * (other.ship.shape.radius + self._radius)
+        is_near = math.hypot(*(offset + when * velocity)) < reach
+        return is_near and other.ship not in self._ship.ship.docked_ships

@@ -1,7 +1,7 @@
 """Finding a way round other ships.
 
-Each convex piece is wrapped in planes with fixed normals. Moving the planes outward by the ship's own extent
-shrinks the ship to a point, so that a straight leg is clear if it misses every wrapped piece.
+Each convex piece is bounded by planes with fixed normals. Moving the planes outward by the ship's own extent
+shrinks the ship to a point, so that a straight leg is clear if it misses every bounded piece.
 """
 
 import heapq
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.compiled import Array, Rows, kernel
-from sim3d.controllers.protocol import Vessel
+from sim3d.controllers.navigation.estimate import Estimate
 from sim3d.spatial import dot, quat, to_matrix, vec
 
 
@@ -58,39 +58,43 @@ def are_clear(planes: Array, starts: Array, ends: Array) -> NDArray[np.bool_]:
     return clear
 
 
-def eased(planes: Array, start: Array) -> Array:
+def excluding(planes: Array, start: Array) -> Array:
     """Shrink the pieces that hold `start` until it is just outside: from there a leg may go no deeper."""
     outside = (NORMALS @ start - planes).max(axis=1, keepdims=True)
     return np.asarray(planes + np.minimum(outside - 1e-6, 0.0))
 
 
-def corners(ship: Vessel, frame: Rows) -> tuple[Array, Array, NDArray[np.intp]]:
+def corners(seen: Estimate, frame: Rows) -> tuple[Array, Array, NDArray[np.intp]]:
     """A ship's vertices in the body frame of `frame`, their radii, and where each piece starts among them."""
-    pieces, body, outer = ship.shape.pieces, ship.body[0], frame[0]
+    pieces, body, outer = seen.ship.shape.pieces, seen.body[0], frame[0]
     counts = [len(piece.vertices) for piece in pieces]
-    vertices = ship.shape.vertices[: sum(counts)] - body.center
+    vertices = seen.ship.shape.vertices[: sum(counts)] - body.center
     in_world = vertices @ to_matrix(quat(body.orientation)).T + (body.position - outer.position)
     radii = np.repeat([piece.radius for piece in pieces], counts)
     return in_world @ to_matrix(quat(outer.orientation)) + outer.center, radii, np.cumsum([0, *counts])[:-1]
 
 
-def wrap(ship: Vessel, frame: Rows, normals: Array = NORMALS) -> Array:
+def bounding_planes(seen: Estimate, frame: Rows, normals: Array = NORMALS) -> Array:
     """For each piece of a ship and each normal, how far out the plane lies, in the frame of `frame`."""
-    vertices, radii, starts = corners(ship, frame)
+    vertices, radii, starts = corners(seen, frame)
     heights = np.maximum.reduceat(normals @ vertices.T, starts, axis=1) + radii[starts]
     return np.ascontiguousarray(heights.T)
 
 
-def radius_of(ship: Vessel) -> float:
+def _members(seen: Estimate) -> list[Estimate]:
+    return [seen, *map(seen.of, seen.ship.docked_ships)]
+
+
+def radius_of(seen: Estimate) -> float:
     """Of a ball about the stack's center of mass that holds the ship and all that is docked to it."""
-    center = ship.stack[0].center
-    found = [corners(member, ship.stack) for member in (ship, *ship.docked_ships)]
+    center = seen.stack[0].center
+    found = [corners(member, seen.stack) for member in _members(seen)]
     return max(float((np.linalg.norm(v - center, axis=1) + r).max(initial=0.0)) for v, r, _ in found)
 
 
-def grown_by_hull(planes: Array, ship: Vessel, frame: Rows, place: Array) -> Array:
+def grown_by_hull(planes: Array, seen: Estimate, frame: Rows, place: Array) -> Array:
     """Move the planes out for a stack that keeps its attitude, and whose center of mass is now at `place`."""
-    pieces = np.concatenate([wrap(member, frame, -NORMALS) for member in (ship, *ship.docked_ships)])
+    pieces = np.concatenate([bounding_planes(member, frame, -NORMALS) for member in _members(seen)])
     extents = pieces + NORMALS @ place
     grown = planes + extents.max(axis=0, initial=0.0)
     # What lies in a hollow of the ship, as between two of its panels, is measured against each of its pieces.
@@ -98,9 +102,9 @@ def grown_by_hull(planes: Array, ship: Vessel, frame: Rows, place: Array) -> Arr
     return np.concatenate([grown[~nested], (planes[nested, None] + extents).reshape(-1, len(NORMALS))])
 
 
-def stepping_stones(ship: Vessel, frame: Rows, clearance: float) -> Array:
+def roadmap_nodes(seen: Estimate, frame: Rows, clearance: float) -> Array:
     """Points round a ship to route by: a close ring of them, and a wide one that always joins up."""
-    vertices, radii, _ = corners(ship, frame)
+    vertices, radii, _ = corners(seen, frame)
     if len(vertices) == 0:
         return vertices
     outermost = (np.c_[NORMALS, np.ones(len(NORMALS))] @ np.c_[vertices, radii].T).argmax(axis=1)
@@ -111,11 +115,11 @@ def stepping_stones(ship: Vessel, frame: Rows, clearance: float) -> Array:
 
 
 def shortest_route(
-    planes: Array, first_planes: Array, start: Array, end: Array, stones: Sequence[Array]
+    planes: Array, first_planes: Array, start: Array, end: Array, nodes: Sequence[Array]
 ) -> list[Array] | None:
-    """The waypoints from `start` to `end` (the last of them), or None. The first leg is checked against
-    `first_planes`, and the rest against `planes`."""
-    points = np.concatenate(stones)
+    """The waypoints from `start` to `end` (the last of them) by A* over `nodes`, or None. The first leg is
+    checked against `first_planes`, and the rest against `planes`."""
+    points = np.concatenate(nodes)
     points = np.concatenate([[start, end], points[are_clear(planes, points, points)]])
     remaining = np.linalg.norm(points - end, axis=1)
     costs, previous = np.full(len(points), math.inf), np.zeros(len(points), int)

@@ -5,26 +5,26 @@ import math
 import numpy as np
 
 from sim3d.compiled import Array, Rows
-from sim3d.controllers.guidance.corridor import MAX_SLACK, TOP_RATE, Corridor
+from sim3d.controllers.guidance.corridor import MAX_LOOSENESS, TOP_RATE
 from sim3d.controllers.guidance.pose import Goal, new_goal
-from sim3d.controllers.guidance.steering import relative_motion
-from sim3d.controllers.pilots.autopilot import is_turning
+from sim3d.controllers.navigation.estimate import Estimate
+from sim3d.controllers.navigation.relative import relative_motion, turn_between
 from sim3d.controllers.planning.routing import (
     DIRECTIONS,
     are_clear,
-    eased,
+    bounding_planes,
+    excluding,
     grown_by_hull,
     radius_of,
+    roadmap_nodes,
     shortest_route,
-    stepping_stones,
-    wrap,
 )
-from sim3d.controllers.protocol import Vessel
-from sim3d.spatial import compose, conjugate, cross, norm, quat, rotation_vector, sub
+from sim3d.spatial import cross, norm, quat, sub
 
 _TRIP_TIME = 250.0
 """Seconds. A trip that would take longer at docking speed is flown faster."""
 _FIRST_STAGE = 5.0
+"""Meters. The corridor is at least this long."""
 _MAX_BYSTANDERS = 12
 _CONE_SLOPE, _CONE_TILT = 0.7, math.radians(20)
 """A ship this near the axis, and this near the right attitude, may go straight in."""
@@ -33,22 +33,32 @@ _CONE_SLOPE, _CONE_TILT = 0.7, math.radians(20)
 class Transit:
     """A route, and the goal that leads along it. Places are in the target's body frame."""
 
-    def __init__(self, ship: Vessel, target: Vessel, corridor: Corridor, acceleration: float) -> None:
-        self._ship, self._target, self._corridor = ship, target, corridor
+    def __init__(self, ship: Estimate, target: Estimate, corridors: Rows, acceleration: float) -> None:
+        self._ship, self._target, self._corridors = ship, target, corridors
         self.goals: Rows = new_goal()
-        self.goal: Goal = self.goals[0]
-        self._place = self.goal.place
         self._radius, target_radius = radius_of(ship), radius_of(target)
         self.margin = max(0.25, 0.5 * self._radius, 0.08 * target_radius)
         self._clearance = self._radius + self.margin
-        self._known = wrap(target, target.stack), stepping_stones(target, target.stack, self._clearance)
+        self._known = (
+            bounding_planes(target, target.stack),
+            roadmap_nodes(target, target.stack, self._clearance),
+        )
         self._legs: list[tuple[Array, float]] = []
         self._cramped = False
         goal = self.goal
-        goal.orientation[:], goal.slack, goal.acceleration = corridor.orientation, MAX_SLACK, acceleration
+        goal.orientation[:], goal.looseness, goal.acceleration = (
+            corridors[0].orientation,
+            MAX_LOOSENESS,
+            acceleration,
+        )
         goal.spin_radius = target_radius + 2.0 * self._clearance
         self._survey()
         self._place_entry()
+
+    @property
+    def goal(self) -> Goal:
+        goal: Goal = self.goals[0]
+        return goal
 
     def _survey(self) -> None:
         """Note where the ship is, and what is near enough to matter."""
@@ -56,33 +66,32 @@ class Transit:
         self._start = np.array(relative_motion(ship.stack[0], frame[0], 0.0)[0])
         middle = 0.5 * (ship.position + target.position)
         span = math.dist(ship.position, middle) + 2.0 * self.goal.spin_radius
-        gaps = {
-            other: math.dist(other.position, middle) - 2.0 * other.shape.radius
-            for other in ship.neighbors
-            if other is not target and other not in ship.docked_ships
-        }
+        others = [ship.of(o) for o in ship.ship.neighbors if o not in (target.ship, *ship.ship.docked_ships)]
+        gaps = {other: math.dist(other.position, middle) - 2.0 * other.ship.shape.radius for other in others}
         near = sorted((other for other in gaps if gaps[other] < span), key=gaps.__getitem__)[:_MAX_BYSTANDERS]
-        self._planes = np.concatenate([self._known[0], *(wrap(other, frame) for other in near)])
-        self._stones = [self._known[1], *(stepping_stones(other, frame, self._clearance) for other in near)]
+        self._planes = np.concatenate([self._known[0], *(bounding_planes(other, frame) for other in near)])
+        self._nodes = [self._known[1], *(roadmap_nodes(other, frame, self._clearance) for other in near)]
 
     def _place_entry(self) -> None:
         """The corridor begins at the first place on its axis where the ship could turn freely."""
-        corridor = self._corridor
+        corridor = self._corridors[0]
         nearest = max(2.0 * corridor.gate, _FIRST_STAGE, corridor.stop_at) + self.margin
         distances = nearest + self.goal.spin_radius * np.linspace(0.0, 2.0, 200)
-        points = corridor.berth + distances[:, None] * corridor.axis
+        points = corridor.mated_position + distances[:, None] * corridor.axis
         first = int(are_clear(self._planes + self._clearance, points, points).argmax())
         corridor.entry, self._axis_points = distances[first], points[first::10]
         corridor.radius, corridor.taper = self._radius, max(2.0, 2.0 * corridor.entry / self.margin)
-        corridor.top_speed = max(self._ship.model.settings.docking_speed, 2.0 * corridor.entry / _TRIP_TIME)
+        corridor.top_speed = max(
+            self._ship.ship.model.settings.docking_speed, 2.0 * corridor.entry / _TRIP_TIME
+        )
 
     def is_in_corridor(self) -> bool:
         """Whether the ship is in front of the port, roughly facing it, and can slide onto its axis."""
-        corridor, frame = self._corridor, self._target.stack
+        corridor, frame = self._corridors[0], self._target.stack
         orientation = relative_motion(self._ship.stack[0], frame[0], 0.0)[2]
-        tilt = norm(rotation_vector(compose(conjugate(orientation), quat(corridor.orientation))))
-        distance = (self._start - corridor.berth) @ corridor.axis
-        on_axis = corridor.berth + distance * corridor.axis
+        tilt = norm(turn_between(orientation, quat(corridor.orientation)))
+        distance = (self._start - corridor.mated_position) @ corridor.axis
+        on_axis = corridor.mated_position + distance * corridor.axis
         offset = math.dist(on_axis, self._start)
         if not -corridor.max_offset < distance < corridor.entry + self.margin or tilt > _CONE_TILT:
             return False
@@ -95,7 +104,7 @@ class Transit:
         """Whether braking in a straight line would keep the ship clear."""
         place, velocity, _, _ = relative_motion(self._ship.stack[0], self._target.stack[0], 0.0)
         start, run = np.array(place), np.multiply(velocity, 0.5 * norm(velocity) / acceleration)
-        planes = eased(self._planes + self._radius, start)
+        planes = excluding(self._planes + self._radius, start)
         return math.hypot(*run) < 0.5 * self.margin or bool(are_clear(planes, start, start + run[None])[0])
 
     def plan(self) -> bool:
@@ -109,10 +118,10 @@ class Transit:
             hull = grown_by_hull(self._planes, self._ship, self._target.stack, start)
             first_legs = [hull + share * self.margin for share in (1.0, 0.3, 0.05)]
         nearby = [start + DIRECTIONS * self._clearance * reach for reach in (0.5, 1.5, 4.0)]
-        stones = [*self._stones, *nearby, self._axis_points]
+        nodes = [*self._nodes, *nearby, self._axis_points]
         for first_planes in first_legs:
-            self._first_planes = eased(first_planes, start)
-            if route := shortest_route(planes, self._first_planes, start, self._axis_points[0], stones):
+            self._first_planes = excluding(first_planes, start)
+            if route := shortest_route(planes, self._first_planes, start, self._axis_points[0], nodes):
                 break
         else:
             return False
@@ -140,16 +149,18 @@ class Transit:
 
     def is_blocked(self) -> bool:
         """Whether the ship has strayed so far that the way to its waypoint is no longer clear."""
-        place, (start, end) = self._place.tolist(), self._leg
-        stray = norm(cross(sub(place, start), sub(end, start))) / (math.dist(start, end) + 1e-9)
+        place, (start, end) = self.goals["place"][0], self._leg
+        stray = norm(cross(sub(place.tolist(), start), sub(end, start))) / (math.dist(start, end) + 1e-9)
         if stray < 0.6 * self.margin and not self._cramped:
             return False
         planes = self._first_planes if self._cramped else self._planes + self._radius + 0.25 * self.margin
-        return not are_clear(eased(planes, self._place), self._place, self.goal.position[None])[0]
+        return not are_clear(excluding(planes, place), place, self.goal.position[None])[0]
 
     def is_changing(self) -> bool:
         """Whether the route may have gone stale: the target turns, or other ships are about."""
-        return is_turning(self._target) or len(self._ship.neighbors) > len(self._ship.docked_ships) + 1
+        return (
+            self._target.is_turning or len(self._ship.ship.neighbors) > len(self._ship.ship.docked_ships) + 1
+        )
 
     def shed_stray_speed(self) -> None:
         """Until the next plan, keep only that part of the present velocity that is along the route."""
@@ -164,7 +175,7 @@ class Transit:
         goal.top_speed = speed if bend < room else 0.0
 
     def _cruise_speed(self) -> float:
-        speed = max(self._ship.model.settings.docking_speed, self._length / _TRIP_TIME)
+        speed = max(self._ship.ship.model.settings.docking_speed, self._length / _TRIP_TIME)
         # Flying in a turning frame takes a steady sideways push.
         spin = math.hypot(*self._target.angular_velocity)
         return min(speed, 0.4 * self.goal.acceleration / spin) if spin > 0.0 else speed

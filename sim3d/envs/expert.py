@@ -3,10 +3,10 @@
 import math
 
 from sim3d.compiled import Array, Record, Rows, prefetch, rule, threaded_kernel
-from sim3d.controllers.allocation.allocator import ArrayState, greatest
+from sim3d.controllers.allocation.allocator import Thrusters
 from sim3d.controllers.guidance.corridor import Corridor, final_approach, line_up
+from sim3d.controllers.guidance.limits import ControlLimits, measure_authority, utilization
 from sim3d.controllers.guidance.pose import Goal, reach_pose, stop_spin
-from sim3d.controllers.guidance.steering import Helm, load
 from sim3d.dynamics.body import Body
 from sim3d.envs.rows import BINARY, CAPTURE, DETUMBLE, ON_TIME, WRENCH, Episode, Setup
 from sim3d.envs.wrench import fill_throttles
@@ -17,37 +17,30 @@ _MOST_ROUNDED = 7
 """Allocation leaves at most this many thrusters neither off nor full."""
 
 
-class Mind(Record):
+class ExpertState(Record):
     """What the expert keeps for one environment."""
 
     version: int  # of the thrusters, when it last measured them
-    helm: Helm
+    limits: ControlLimits
     corridor: Corridor
     goal: Goal
 
 
 @rule
-def _survey(
-    setup: Setup, mind: Mind, hardware: Rows, firing: Rows, plant: ArrayState, columns: Rows, body: Body
-) -> None:
+def _adapt(setup: Setup, expert: ExpertState, thrusters: Thrusters, body: Body) -> None:
     """Measure what the thrusters can give now, and plan with that."""
-    helm, center = mind.helm, vec(body.center)
-    for motion in range(12):
-        k, turning, sign = motion % 3, motion % 6 >= 3, 1.0 if motion < 6 else -1.0
-        way = (sign * (k == 0), sign * (k == 1), sign * (k == 2))
-        force, torque = (ZERO, way) if turning else (way, ZERO)
-        reach = greatest(hardware, firing, plant, columns, center, force, torque, False)
-        channel = helm.turn if turning else helm.slide
-        side = channel.positive if sign > 0.0 else channel.negative
-        side[k] = reach if reach > _NEGLIGIBLE * setup.reach[motion % 6] else 0.0
-    line_up(mind.corridor, helm, body, setup.port, setup.target_port)
-    worst = max(load(helm.slide, (1.0, 1.0, 1.0)), load(helm.slide, (-1.0, -1.0, -1.0)))
-    mind.goal.acceleration = helm.share * math.sqrt(3.0) / (worst * body.mass)
-    mind.version = plant.version
+    limits, slide = expert.limits, expert.limits.translation
+    measure_authority(limits, thrusters, vec(body.center), False)
+    line_up(expert.corridor, limits, body, setup.port, setup.target_port)
+    worst = max(utilization(slide, (1.0, 1.0, 1.0)), utilization(slide, (-1.0, -1.0, -1.0)))
+    expert.goal.acceleration = limits.thrust_share * math.sqrt(3.0) / (worst * body.mass)
+    expert.version = thrusters.states[0].version
 
 
 @rule
-def _round_to_binary(helm: Helm, hardware: Rows, columns: Rows, body: Body, throttles: Array) -> None:
+def _round_to_binary(
+    limits: ControlLimits, hardware: Rows, columns: Rows, body: Body, throttles: Array
+) -> None:
     """Turn each part-open thruster fully on or off, in the way that changes the ship's motion least."""
     count = 0
     for i in range(len(throttles)):
@@ -63,8 +56,8 @@ def _round_to_binary(helm: Helm, hardware: Rows, columns: Rows, body: Body, thro
             push = scale(vec(unit.direction), ((choice >> k & 1) - throttles[i]) * unit.available)
             force = add(force, push)
             torque = add(torque, cross(sub(vec(unit.position), vec(body.center)), push))
-        slide = scale(force, 1.0 / (body.mass * helm.slide.band))
-        turn = scale(times(body.inverse_inertia, torque), 1.0 / helm.turn.band)
+        slide = scale(force, 1.0 / (body.mass * limits.translation.deadband))
+        turn = scale(times(body.inverse_inertia, torque), 1.0 / limits.rotation.deadband)
         error = dot(slide, slide) + dot(turn, turn)
         if error < least:
             best, least = choice, error
@@ -90,8 +83,8 @@ def advise(
     bodies: Rows,
     targets: Rows,
     episodes: Rows,
-    minds: Rows,
-    fresh_minds: Rows,
+    experts: Rows,
+    fresh_experts: Rows,
     columns: Rows,
     actions: Array,
     first: int,
@@ -101,33 +94,34 @@ def advise(
     setup: Setup = setups[0]
     for n in range(first, last):
         prefetch(plants, n + 1)
-        prefetch(minds, n + 1)
+        prefetch(experts, n + 1)
         prefetch(episodes, n + 1)
         prefetch(bodies, n + 1)
         prefetch(targets, n + 1)
         episode: Episode = episodes[n]
-        units, plant, body, action = hardware[n * setup.own_hardware], plants[n], bodies[n], actions[n]
+        units, body, action = hardware[n * setup.own_hardware], bodies[n], actions[n]
+        thrusters = Thrusters(units, firing[n], plants[n : n + 1], columns)
         if not episode.briefed:
-            minds[n], episode.briefed = fresh_minds[0], True
-        mind: Mind = minds[n]
-        if mind.version != plant.version:
-            _survey(setup, mind, units, firing[n], plant, columns, body)
+            experts[n], episode.briefed = fresh_experts[0], True
+        expert: ExpertState = experts[n]
+        if expert.version != plants[n].version:
+            _adapt(setup, expert, thrusters, body)
 
         if setup.task <= CAPTURE:
-            mind.corridor.touching = episode.engaged
-            force, torque = final_approach(mind.helm, mind.corridor, body, targets[n])
+            expert.corridor.touching = episode.engaged
+            force, torque = final_approach(expert.limits, expert.corridor, body, targets[n])
         elif setup.task == DETUMBLE:
-            force, torque = stop_spin(mind.helm, body)
+            force, torque = stop_spin(expert.limits, body)
         else:
-            force, torque = reach_pose(mind.helm, mind.goal, body, targets[n])
+            force, torque = reach_pose(expert.limits, expert.goal, body, targets[n])
 
         if setup.action == WRENCH:
             _as_shares(setup, 0, force, action)
             _as_shares(setup, 3, torque, action)
             continue
-        fill_throttles(units, firing[n], plant, columns, body, force, torque, action)
+        fill_throttles(thrusters, body, force, torque, action)
         if setup.action == BINARY:
-            _round_to_binary(mind.helm, units, columns, body, action)
+            _round_to_binary(expert.limits, units, columns, body, action)
         elif setup.action == ON_TIME:
             for i in range(len(action)):
                 on_time, least = action[i] * setup.dt * setup.action_repeat, units[i].min_on_time

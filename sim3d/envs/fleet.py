@@ -9,11 +9,11 @@ from sim3d.binding import bound
 from sim3d.collision.gap import gap_between
 from sim3d.collision.shape import Shape
 from sim3d.compiled import Rows
-from sim3d.controllers.allocation.allocator import ArrayState, new_columns
+from sim3d.controllers.allocation.allocator import ArrayState
 from sim3d.controllers.array.kernels import refresh_all
 from sim3d.dynamics.body import set_angular_velocity
 from sim3d.envs.arena import Arena
-from sim3d.envs.expert import Mind, advise
+from sim3d.envs.expert import ExpertState, advise
 from sim3d.envs.rows import Episode
 from sim3d.envs.settings import Settings
 from sim3d.envs.setups import new_setup, set_start
@@ -51,7 +51,7 @@ class Fleet:
             most = MAX_THRUSTERS_IN_ALL // len(array)
             raise InputError(f"With {len(array)} thrusters each, num_envs can be at most {most}")
         self._check_faults(settings)
-        self.setups, self._fresh_minds = new_setup(settings, arena, ship)
+        self.setups, self._fresh_experts = new_setup(settings, arena, ship)
         self._as_built = array.hardware.copy()
         self._scatters = any(t.thrust_scatter or t.alignment_scatter_deg for t in ship.model.thrusters)
         if count is None:
@@ -62,7 +62,7 @@ class Fleet:
             self.hardware, self.firing = self._as_built[None].copy(), Firing.rows((count, len(array)))
             self.plants, self.bodies = ArrayState.rows(count), ship.body.repeat(count)
             self.targets = arena.target_body.repeat(count)
-        self.episodes, self.minds = Episode.rows(self.count), Mind.rows(self.count)
+        self.episodes, self.experts = Episode.rows(self.count), ExpertState.rows(self.count)
         self.due = np.ones(self.count, bool)
         """Which environments are waiting for a new episode."""
         self.started = self.seeded = False
@@ -76,7 +76,7 @@ class Fleet:
         self.action_space = action_space(settings.action, len(array), self.setups["longest_pulse"].item())
         self.action_size = 6 if settings.action == "wrench" else len(array)
         self.pool = ThreadPool(self.count, threads)
-        self._columns = [new_columns(len(array)) for _ in range(self.pool.size)]
+        self._columns = [array.estimate.columns.copy() for _ in range(self.pool.size)]
         self._throttles = np.zeros((self.count, len(array)), SINGLE)
         self._all_finite = bound(all_finite, then=(self._throttles[0],))
         self._entry_points: dict[object, Callable[..., Any]] = {}
@@ -174,7 +174,7 @@ class Fleet:
         if not self.started:
             raise InputError("Call reset() before expert_action()")
         actions = np.empty((self.count, self.action_size), SINGLE)
-        rows = self.minds, self._fresh_minds
+        rows = self.experts, self._fresh_experts
         self.pool.run(lambda k, first, last: self.call(advise, *rows, self._columns[k], actions, first, last))
         return actions.astype(self.action_space.dtype, copy=False)
 

@@ -11,7 +11,7 @@ from sim3d.errors import InputError
 from sim3d.model.files import shown
 
 FORMAT = 1
-_ROWS = ("firing", "plants", "bodies", "targets", "episodes", "minds", "due")
+_ROWS = ("firing", "plants", "bodies", "targets", "episodes", "experts", "due")
 
 
 def save_state(fleet: Fleet) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def restore_state(fleet: Fleet, saved: Mapping[str, Any]) -> None:
     ahead = fleet.plants["version"].max() + 1
     for name in (*_ROWS, "hardware"):
         getattr(fleet, name)[:] = saved[name]
-    for versions in (fleet.plants["version"], fleet.plants["basis_version"], fleet.minds["version"]):
+    for versions in (fleet.plants["version"], fleet.plants["basis_version"], fleet.experts["version"]):
         versions += ahead - saved["plants"]["version"].min()
     fleet.started, fleet.seeded = saved["started"], saved["seeded"]
 

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from sim3d.compiled import Rows
-from sim3d.controllers.actuation.actuator import Controls
-from sim3d.controllers.guidance.corridor import LAG, new_corridor
+from sim3d.controllers.actuation.actuator import Actuator
+from sim3d.controllers.guidance.corridor import TIME_CONSTANT, new_corridor
+from sim3d.controllers.guidance.limits import GENTLE
 from sim3d.controllers.guidance.pose import new_goal
-from sim3d.controllers.guidance.steering import GENTLE
 from sim3d.docking.conditions import FACING
 from sim3d.envs.arena import Arena
-from sim3d.envs.expert import Mind
+from sim3d.envs.expert import ExpertState
 from sim3d.envs.rows import ACTIONS, TASKS, TERMS, Setup
 from sim3d.envs.settings import Settings
 from sim3d.model.spec import Spec
@@ -22,8 +22,8 @@ _POSE_LAG = 0.5
 
 
 def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]:
-    """The `Setup` for a ship that is still as built, and the expert's `Mind` before any episode."""
-    setups, minds = Setup.rows(1), Mind.rows(1)
+    """The `Setup` for a ship that is still as built, and the `ExpertState` before any episode."""
+    setups, experts = Setup.rows(1), ExpertState.rows(1)
     setup: Setup = setups[0]
     array = ship.thrusters
     setup.task, setup.action = TASKS.index(settings.task), ACTIONS.index(settings.action)
@@ -45,8 +45,8 @@ def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]
         coupling = arena.port.coupling(arena.target_port)
         setups["port"], setups["target_port"] = arena.port.frame, arena.target_port.frame
         setup.contact_speed = coupling.closing_speed
-        minds["corridor"] = new_corridor(coupling)
-        minds["corridor"]["radius"] = ship.shape.radius
+        experts["corridor"] = new_corridor(coupling)
+        experts["corridor"]["radius"] = ship.shape.radius
     port, target_port = setup.port, setup.target_port
     mated = compose(compose(quat(target_port.orientation), FACING), conjugate(quat(port.orientation)))
     arm = rotate(mated, vec(port.point - center))
@@ -56,14 +56,14 @@ def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]
     )
     set_start(settings, setups)
 
-    controls = Controls(array, GENTLE, LAG if settings.docks else _POSE_LAG)
-    controls.survey(arm=math.hypot(*arm))
-    setup.reach[:] = controls.reach.max(axis=0)
-    minds["helm"], minds["goal"] = controls.helms, new_goal()
-    minds["goal"]["top_speed"] = ship.model.settings.docking_speed
-    minds["goal"]["top_rate"] = math.radians(settings.bounds.rate_deg) / 2
-    _suit_to_actions(minds[0], settings)
-    return setups, minds
+    actuator = Actuator(array, GENTLE, TIME_CONSTANT if settings.docks else _POSE_LAG)
+    actuator.measure(arm=math.hypot(*arm))
+    setup.reach[:] = actuator.authority.max(axis=0)
+    experts["limits"], experts["goal"] = actuator.limit_rows, new_goal()
+    experts["goal"]["top_speed"] = ship.model.settings.docking_speed
+    experts["goal"]["top_rate"] = math.radians(settings.bounds.rate_deg) / 2
+    _suit_to_actions(experts[0], settings)
+    return setups, experts
 
 
 def set_start(settings: Settings, setups: Rows) -> None:
@@ -85,8 +85,8 @@ def _copy_in_radians(spec: Spec, rows: Rows) -> None:
             rows[field] = value if field == name else np.radians(value)
 
 
-def _suit_to_actions(mind: Mind, settings: Settings) -> None:
+def _suit_to_actions(expert: ExpertState, settings: Settings) -> None:
     """The expert decides only once for each action."""
-    helm = mind.helm
-    helm.period = max(helm.period, settings.dt * settings.action_repeat)
-    helm.lag = max(helm.lag, 1.5 * helm.period)
+    limits = expert.limits
+    limits.period = max(limits.period, settings.dt * settings.action_repeat)
+    limits.time_constant = max(limits.time_constant, 1.5 * limits.period)

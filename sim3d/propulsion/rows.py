@@ -43,7 +43,6 @@ class Hardware(Record):
     primary_flow: float  # kg/s
     auxiliary_flow: float
 
-    column: Floats6  # the nominal wrench, in the allocator's well-scaled axes
     main: bool
     has_auxiliary: bool
     auxiliary_mode: int
@@ -55,7 +54,6 @@ class Hardware(Record):
     gain: float  # true thrust over nominal
     efficiency: float  # 0 takes the ship's
     exhaust_speed: float
-    tie_break: float  # a hair above 1, so that one of many equally cheap allocations is always the cheapest
     lag: float  # time constant of the thrust ramp
     health: float
     auxiliary_health: float
@@ -113,7 +111,7 @@ def refresh(hardware: Rows, plant: Plant) -> None:
         unit.primary_flow = rated * unit.gain / unit.exhaust_speed
         unit.auxiliary_flow = auxiliary_rated * unit.gain / unit.exhaust_speed
         per_newton = 1.0 / unit.available if unit.available > 0.0 else 0.0
-        unit.cost = (rated + auxiliary_rated) / unit.exhaust_speed * per_newton * unit.tie_break
+        unit.cost = (rated + auxiliary_rated) / unit.exhaust_speed * per_newton
         unit.draw_per_newton = unit.draw * per_newton
 
         total_draw += unit.draw

@@ -10,23 +10,25 @@ from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
 
 from benchmarks.generated_ships import CORNERS, random_direction
-from sim3d.controllers.actuation.actuator import Controls
-from sim3d.controllers.actuation.minimum_impulse import Trimmer
-from sim3d.controllers.guidance.corridor import LAG, fly_corridor, line_up, new_corridor
-from sim3d.controllers.guidance.steering import GENTLE, Helm, stopping_speed
+from sim3d.binding import bound
+from sim3d.controllers.actuation.actuator import Actuator
+from sim3d.controllers.actuation.minimum_impulse import Compensator
+from sim3d.controllers.guidance.corridor import TIME_CONSTANT, fly_corridor, line_up, new_corridor
+from sim3d.controllers.guidance.limits import GENTLE, ControlLimits
+from sim3d.controllers.guidance.steering import stopping_speed
 from sim3d.controllers.planning.routing import NORMALS, are_clear
 from sim3d.propulsion.building import wrenches
 
 
 @given(st.floats(1e-3, 1e3), st.floats(0.01, 1), st.floats(1, 300))
 def test_following_the_stopping_speed_never_overshoots_or_needs_more_than_planned(acceleration, dt, steps):
-    helm = Helm.rows(1)[0]
-    helm.period, helm.lag = dt, 1.5 * dt
+    limits = ControlLimits.rows(1)[0]
+    limits.period, limits.time_constant = dt, 1.5 * dt
     start = distance = 0.5 * acceleration * (steps * dt) ** 2
     speed = 0.0
     for _ in range(int(2 * steps) + 30):
         wanted = min(
-            stopping_speed(helm, distance - 0.5 * speed * dt, acceleration), speed + acceleration * dt
+            stopping_speed(limits, distance - 0.5 * speed * dt, acceleration), speed + acceleration * dt
         )
         assert speed - wanted <= acceleration * dt * (1 + 1e-6)
         distance, speed = distance - 0.5 * (speed + wanted) * dt, wanted
@@ -44,22 +46,22 @@ def test_the_corridor_law_alone_docks_from_the_edge_of_the_cone(world, seed):
     way = np.append(-math.cos(math.pi / 6), 0.5 * random_direction(rng, 2))
     ship.position += target.position + way * (5, 15)[seed % 2] - port.position
 
-    controls, corridors = Controls(ship.thrusters, GENTLE, LAG), new_corridor(port.coupling(target))
-    controls.survey(arm=math.dist(port.position, ship.position))
-    line_up(corridors[0], controls.helm, ship.body[0], port.frame[0], target.frame[0])
-    law = controls.bind(fly_corridor, corridors, ship.body, station.body)
-    world.observers.append(lambda: law() and controls.fire(0))
+    actuator, corridors = Actuator(ship.thrusters, GENTLE, TIME_CONSTANT), new_corridor(port.coupling(target))
+    actuator.measure(arm=math.dist(port.position, ship.position))
+    line_up(corridors[0], actuator.limits, ship.body[0], port.frame[0], target.frame[0])
+    law = bound(fly_corridor, actuator.limit_rows, corridors, ship.body, station.body)
+    world.observers.append(lambda: law() and actuator.fire(0))
     assert world.run(200, until=lambda: world.events)
     assert (world.events[0].kind, world.events[0].exceeded) == ("contact", [])
 
 
-def test_a_trim_gives_a_hundredth_of_the_shortest_pulse_exactly(world):
+def test_compensation_gives_a_hundredth_of_the_shortest_pulse_exactly(world):
     ship = world.add("capsule")
     layout = ship.thrusters.configuration
     full = wrenches(layout.positions - ship.center_of_mass, layout.directions) * layout.max_thrusts[:, None]
-    trimmer = Trimmer(ship.thrusters, Helm.rows(1), full, steps=1, may_jolt=False)
-    assert trimmer.plan(np.array([0.8, -0.3, 0.1, 0.2, 0.0, -0.5]))
-    trimmer.fire(0)
+    compensator = Compensator(ship.thrusters, ControlLimits.rows(1), full, steps=1, may_overlap=False)
+    assert compensator.plan(np.array([0.8, -0.3, 0.1, 0.2, 0.0, -0.5]))
+    compensator.fire(0)
     world.step()
     assert ship.mass * ship.velocity == pytest.approx([0.08, -0.03, 0.01], abs=1e-6)
     assert ship.inertia @ ship.angular_velocity == pytest.approx([0.02, 0.0, -0.05], abs=1e-6)

@@ -10,7 +10,7 @@ from sim3d.controllers.navigation.tracking import Navigation
 from sim3d.controllers.pilots.maneuver import MANEUVERS
 from sim3d.controllers.pilots.push import Push
 from sim3d.docking.arrival import Arrival
-from sim3d.errors import UnknownNameError, number
+from sim3d.errors import InputError, UnknownNameError, number
 from sim3d.scenario.commands.base import PilotCommand, other_port, other_ship
 from sim3d.scenario.values import (
     Amount,
@@ -216,6 +216,11 @@ class Undock(PilotCommand):
 
     def pilot(self, ship: "Ship") -> "Pilot":
         return controllers.Undock(ship.ports[self.port], self.distance)
+
+    def apply(self, ship: "Ship") -> None:
+        if ship.ports[self.port].docked_to is None:
+            raise InputError(f"{ship.ports[self.port]} is not docked")
+        super().apply(ship)
 
 
 class ContactTest(Arrival, PilotCommand):

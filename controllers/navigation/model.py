@@ -1,0 +1,17 @@
+"""The on-board model: how estimates are laid out, and the equations that carry them forward.
+
+An estimate has the layout of the true row that it stands for, so that with perfect knowledge it can be that
+very row. Laws, pilots and the allocator take the layouts from here, and their rows from an `Estimate`.
+"""
+
+from sim3d.dynamics.body import Body
+from sim3d.dynamics.body import fly_free as fly_free
+from sim3d.dynamics.body import new_body as new_body
+from sim3d.dynamics.body import point_motion as point_motion
+from sim3d.propulsion.building import wrenches as wrenches
+from sim3d.propulsion.rows import STUCK_ON as STUCK_ON
+from sim3d.propulsion.rows import Hardware, Plant
+
+BodyEstimate = Body
+ThrusterEstimate = Hardware
+SupplyEstimate = Plant
