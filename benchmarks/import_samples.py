@@ -12,7 +12,7 @@ from pathlib import Path
 
 import sim3d
 from sim3d.controllers import Dock
-from sim3d.importer.outfitting import STATION_PORTS
+from sim3d.importer.clearance import STATION_PORTS
 from sim3d.model.spec import MESH_SUFFIXES
 
 

@@ -5,28 +5,35 @@ xacro hands a file's expressions to Python's `eval`, behind checks that a lambda
 
 import ast
 import faulthandler
+import io
 import json
+import os
 import re
 import subprocess
 import sys
+import traceback
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sim3d.errors import ModelError
-from sim3d.model.files import MAX_XML_BYTES, existing_file
-from sim3d.model.mesh_paths import PACKAGE_HINT, is_hidden, package_folders
+from sim3d.errors import InputError, ModelError
+from sim3d.model.access import Access, current, how_to_allow, real
+from sim3d.model.files import MAX_XML_BYTES, listed, read_bytes
+from sim3d.model.packages import PACKAGE_HINT, Packages, package_name
 from sim3d.processes import start_module
 
 MAX_SECONDS = 5
 MAX_MEMORY = 1_000_000_000
 _REFUSED = 2
+_MODEL_SUFFIXES = (".xacro", ".urdf")
+_DATA_SUFFIXES = (".yaml", ".yml", ".json")
 _PLAIN = (str, int, float, complex, list, tuple, set, frozenset, dict)
 
 
-def expanded(path: Path, arguments: Mapping[str, str]) -> bytes:
-    """The URDF text that a xacro file stands for, given the values of its arguments."""
-    request = json.dumps([str(path.absolute()), {name: str(value) for name, value in arguments.items()}])
+def expanded(path: Path, arguments: Mapping[str, str]) -> tuple[bytes, list[str]]:
+    """The URDF text that a xacro file stands for, given the values of its arguments, and notes on it."""
+    access, values = current(), {name: str(value) for name, value in arguments.items()}
+    request = json.dumps([str(path.absolute()), values, list(map(str, access.paths)), access.variables])
     with start_module(__name__, subprocess.PIPE) as process:
         try:
             answer, errors = process.communicate(request.encode())
@@ -34,7 +41,10 @@ def expanded(path: Path, arguments: Mapping[str, str]) -> bytes:
             process.kill()
             process.wait()
     if process.returncode == 0:
-        return answer
+        text, notes, read, variables = json.loads(answer)
+        access.read.update(map(Path, read))
+        access.variables_asked.update(variables)
+        return text.encode(), notes
     if process.returncode == _REFUSED:
         reason = answer.decode()
     elif b"Timeout (" in errors:
@@ -65,40 +75,100 @@ def _plain(value: object) -> object:
     return value
 
 
-def _expand(path: Path, arguments: dict[str, str]) -> bytes:
+class _Arguments(dict[str, str]):
+    """xacro's arguments, and the names of those that the file has declared or asked for."""
+
+    def __init__(self, values: dict[str, str]) -> None:
+        super().__init__(values)
+        self.unused = set(values)
+
+    def __contains__(self, name: object) -> bool:
+        self.unused -= {name}
+        return super().__contains__(name)
+
+    def __getitem__(self, name: str) -> str:
+        if name not in self:
+            raise ModelError(f"the argument {name!r} has no default. Give it with --arg {name}=VALUE")
+        return super().__getitem__(name)
+
+
+class _Surroundings:
+    """All that the xacro file at `path` can reach: packages, files and environment variables."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.packages = path, Packages(path.parent)
+        self.homes = [self.packages.own or path.parent]
+
+    def find(self, package: str) -> str:
+        for folder in self.packages.folders(package):
+            # Any folder above or beside the model can be named. That does not open it as a package is open.
+            if package_name(folder) or folder in self.packages.declared(package):
+                self.homes.append(folder)
+            return str(folder)
+        raise ModelError(f"the package {package!r} is missing. {PACKAGE_HINT}")
+
+    def open(self, name: str) -> io.BytesIO:
+        file = Path(name)
+        data = read_bytes(file, MAX_XML_BYTES)
+        if file != self.path and not current().allows(file) and (fault := self._fault(file, data)):
+            raise ModelError(f"{file} {fault}, so a model may not read it. {how_to_allow(file)}")
+        return io.BytesIO(data)
+
+    def _fault(self, file: Path, data: bytes) -> str | None:
+        target = real(file)
+        if self.packages.hides(file):
+            return "is hidden or in a hidden folder"
+        if target.suffix.lower() in _MODEL_SUFFIXES:
+            return None
+        if target.suffix.lower() not in _DATA_SUFFIXES and not re.match(rb"\W*<", data):
+            return "is not XML, YAML or JSON"
+        # A workspace that is installed by symbolic links has its packages' files elsewhere.
+        linked = any(map(package_name, target.parents))
+        place = real(file.parent) / file.name if linked else target
+        if not any(place.is_relative_to(real(home)) for home in self.homes):
+            return "is neither in the model's folder nor in a package"
+        return None
+
+    def optenv(self, name: str, default: str = "") -> str:
+        access = current()
+        if name not in os.environ:
+            return default
+        access.variables_asked.add(name)
+        return os.environ[name] if name in access.variables else default
+
+    def env(self, name: str) -> str:
+        if name not in current().variables:
+            raise ModelError(
+                f"it reads the environment variable {name}. If you trust the model, give --allow-env {name}"
+            )
+        if name not in os.environ:
+            raise ModelError(f"the environment variable {name} is not set")
+        return self.optenv(name)
+
+
+def _expand(path: Path, values: dict[str, str]) -> tuple[str, list[str]]:
     import xacro  # type: ignore[import-untyped, unused-ignore]
     from xacro import substitution_args
 
-    folders = [path.parent]
-
-    def find(package: str) -> str:
-        for folder in package_folders(package, path.parent):
-            if folder.is_dir() and re.fullmatch(r"\w[\w.-]*", package):
-                folders.append(folder)
-                return str(folder)
-        raise ModelError(f"the package {package!r} is missing. {PACKAGE_HINT}")
-
-    def opened(name: str) -> Any:
-        file = existing_file(name, MAX_XML_BYTES)
-        if file != path and all(is_hidden(file, folder) for folder in folders):
-            raise ModelError(f"{file} is hidden or in a hidden folder, and a model may not read it")
-        return file.open("rb")
-
+    outside, arguments = _Surroundings(path), _Arguments(values)
     # xacro offers no way to be told these, and this process does nothing else.
-    xacro.open, xacro.safe_eval = opened, _evaluate
-    substitution_args._eval_find = find
+    xacro.open, xacro.safe_eval = outside.open, _evaluate
+    for name in ("find", "env", "optenv"):
+        setattr(substitution_args, f"_eval_{name}", getattr(outside, name))
+        substitution_args._eval_dict[name] = getattr(outside, name)
     substitution_args.eval = lambda text, _, names: _evaluate(text, xacro.Table(names))
     for name in ("type", "vars"):
         dict.pop(xacro._global_symbols["python"], name, None)
-    text: bytes = xacro.process_file(str(path), mappings=arguments).toxml(encoding="utf-8")
+    text: str = xacro.process_file(str(path), mappings=arguments).toxml()
     if len(text) > MAX_XML_BYTES:
         raise ModelError(f"it expands to over {MAX_XML_BYTES / 1e6:g} MB, which is the limit")
-    return text
+    unused = listed(sorted(arguments.unused))
+    return text, [f"The file does not use these values of --arg: {unused}."] if unused else []
 
 
 def _serve() -> int:
-    """Read a request, and write the URDF text or the reason why there is none."""
-    path, arguments = json.load(sys.stdin)
+    """Read a request, and write the URDF text with its notes and sources, or the reason why there is none."""
+    path, arguments, paths, variables = json.load(sys.stdin)
     answer, sys.stdout = sys.stdout.buffer, sys.stderr
     if sys.platform == "linux":
         import resource
@@ -108,7 +178,11 @@ def _serve() -> int:
     # This watchdog needs neither the interpreter's lock nor a living parent.
     faulthandler.dump_traceback_later(MAX_SECONDS, exit=True)
     try:
-        answer.write(_expand(Path(path), arguments))
+        with Access(tuple(map(Path, paths)), tuple(variables)).applied() as access:
+            text, notes = _expand(Path(path), arguments)
+        answer.write(
+            json.dumps([text, notes, list(map(str, access.read)), list(access.variables_asked)]).encode()
+        )
     except Exception as error:  # The file's own expressions can raise anything.
         answer.write(_reason(error).encode(errors="replace"))
         return _REFUSED
@@ -123,7 +197,16 @@ def _reason(error: BaseException) -> str:
         return f"it needs over {MAX_MEMORY / 1e9:g} GB of memory, which is the limit"
     if isinstance(cause, RecursionError):
         return "a macro or an include calls itself without end, or is nested too deep"
-    return str(error)[:500]
+    return str(cause if isinstance(cause, InputError) else error)[:1000] + _place(error)
+
+
+def _place(error: BaseException) -> str:
+    """The link or joint that xacro was working on, which its own errors leave out."""
+    nodes = [frame.f_locals.get("node") for frame, _ in traceback.walk_tb(error.__traceback__)]
+    for node in reversed(nodes):
+        if getattr(node, "tagName", None) in ("link", "joint"):
+            return f" (in the {node.tagName} {node.getAttribute('name')!r})"
+    return ""
 
 
 if __name__ == "__main__":

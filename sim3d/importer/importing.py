@@ -1,8 +1,9 @@
 """From a user's file to a ship that flies and docks."""
 
 import dataclasses
+import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,22 +12,24 @@ from scipy.spatial import KDTree
 
 from sim3d.compiled import Array
 from sim3d.errors import InputError, ModelError, Named, number, positive
-from sim3d.importer.outfitting import ACCELERATION, STATION_PORTS, add_port, add_thrusters, with_thrusters
+from sim3d.importer.clearance import STATION_PORTS, standoff_needed
+from sim3d.importer.outfitting import ACCELERATION, add_port, add_thrusters, with_thrusters
 from sim3d.importer.source import Source, read_source
-from sim3d.importer.thruster_table import LENGTH_UNITS, read_thruster_table
+from sim3d.importer.thruster_table import read_thruster_table
 from sim3d.importer.transforming import transformed
+from sim3d.importer.unit_table import LENGTHS, factor
+from sim3d.importer.weighing import weigh
 from sim3d.meshes.sketch import Sketch
+from sim3d.model.access import Access, real
 from sim3d.model.convex import decompose
 from sim3d.model.files import PathLike
 from sim3d.model.frames import Frame
 from sim3d.model.loading import load_model
-from sim3d.model.saving import check_free, mesh_folder, save_model
+from sim3d.model.saving import check_free, save_model
 from sim3d.model.solid import Solid, shared_out, spread_over, triangles_of
 from sim3d.model.spec import MAX_LENGTH, ShipModel, ThrusterSpec
 from sim3d.model.variation import vary
 
-DENSITY = 200.0
-"""kg/m^3, about that of a spacecraft, for a hull whose mass is not given."""
 PIECES = 32
 MAX_IMPORTED_PIECES = 128
 _MIN_LENGTH = 1e-3
@@ -40,6 +43,7 @@ class Imported:
     """A ship, its hull's size along the body axes (m), and what was assumed and done, in words.
 
     The errors are the distances (m) between the hull's surface and the outside of its collision pieces.
+    `outside_files` are the files that the model took from outside its own folder.
     """
 
     model: ShipModel
@@ -47,6 +51,7 @@ class Imported:
     mean_error: float
     max_error: float
     notes: tuple[str, ...]
+    outside_files: tuple[Path, ...]
 
 
 def import_ship(
@@ -64,6 +69,9 @@ def import_ship(
     port_diameter: float | None = None,
     pieces: int = PIECES,
     xacro_arguments: Mapping[str, str] | None = None,
+    keep_masses: bool = False,
+    allow: PathLike | Sequence[PathLike] = (),
+    allow_env: str | Sequence[str] = (),
     overwrite: bool = False,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Imported:
@@ -73,12 +81,15 @@ def import_ship(
     are axes of the file, such as "+y". `thrusters` is a CSV table, True to place them for `acceleration`
     (m/s^2), or False for none. A file's own thrusters and ports are kept, and then none are placed.
     `port_diameter` (m) is by default one that suits the hull and the stock station.
+    `keep_masses` takes a URDF's masses and inertias as they are, however unlikely. `allow` names files and
+    folders, and `allow_env` environment variables, that the model may read though it otherwise could not.
     `progress` hears the share of the work that is done.
     """
+    inputs = [Path(file), *([] if isinstance(thrusters, bool) else [Path(thrusters)])]
     if out is not None:
-        target, given = check_free(out, overwrite).resolve(), Path(file).resolve()
-        if given == target or given.parent == mesh_folder(target):
-            raise InputError(f"{out} would replace the file being imported. Save the ship under another name")
+        check_free(out, overwrite, inputs)
+    if port_diameter is not None and not port:
+        raise InputError("Give --port-diameter or --no-port, not both")
     if length is not None and unit is not None:
         raise InputError("Give the length or the unit, not both")
     for name, value in (("mass", mass), ("acceleration", acceleration), ("port diameter", port_diameter)):
@@ -86,8 +97,12 @@ def import_ship(
     pieces = int(number("pieces", pieces, 1, MAX_IMPORTED_PIECES))
     table, table_notes = ((), []) if isinstance(thrusters, bool) else read_thruster_table(thrusters)
 
-    source = read_source(Path(file), xacro_arguments or {})
-    notes = [*source.notes, *table_notes]
+    paths = [allow] if isinstance(allow, str | os.PathLike) else allow
+    variables = [allow_env] if isinstance(allow_env, str) else allow_env
+    access = Access(tuple(map(Path, paths)), tuple(variables))
+    source = _read(Path(file), xacro_arguments or {}, access)
+    outside = _outside(Path(file), access)
+    notes = [*source.notes, *_reading_notes(outside, access), *table_notes]
     progress(0.1)
     triangles = triangles_of(mesh for meshes in source.surfaces.values() for mesh in meshes)
     rotation = _rotation(source, up, forward, notes)
@@ -95,10 +110,15 @@ def import_ship(
     solid = Solid(triangles @ (scale * rotation.T))
     _check_near(table, solid)
     source = transformed(source, scale, Frame(rotation))
-    _weigh(source, solid, mass, notes)
+    if keep_masses and source.is_urdf:
+        notes.append(
+            "Mass and inertia are the file's own, unchecked" + ", scaled to --mass" * bool(mass) + "."
+        )
+    else:
+        notes += weigh(source, scale * rotation, solid, mass)
     mean_error = max_error = 0.0
     if any(part.pieces for part in source.parts):
-        notes.append("The file's own collision shapes are kept.")
+        notes += ["The file's own collision shapes are kept."] * source.has_collision
     else:
         mean_error, max_error = _decompose(source, solid, pieces, lambda s: progress(0.2 + 0.7 * s), notes)
     if not source.is_urdf and not table:
@@ -107,25 +127,77 @@ def import_ship(
         notes.append(f"The origin is now the center of mass. The file's origin is at {_listed(-center)} m.")
 
     ship = vary(ShipModel(source.name, tuple(source.parts), **source.fittings), mass=mass)
+    if port_diameter is not None and ship.ports:
+        raise InputError(f"{file} has its own ports, which are kept, so --port-diameter does not apply")
     if port and not ship.ports:
         ship = add_port(ship, port_diameter)
-        diameter, position = ship.ports[0].diameter or 0.0, _listed(ship.ports[0].position)
-        notes.append(f"The port nose is a {diameter:g} m probe at {position} m.")
-        if diameter in STATION_PORTS:
-            notes[-1] += f" It docks at station.{STATION_PORTS[diameter]}. --port-diameter changes its size."
+        nose = ship.ports[0]
+        notes.append(f"The port nose is a {nose.diameter:g} m probe at {_listed(nose.position)} m.")
+        if (standoff := nose.position[0] - _front(source)) > 1e-6 * solid.size:
+            notes[-1] += f" It stands {standoff:.3g} m ahead of the hull, which would touch the station."
+        notes[-1] += " --port-diameter changes its size."
+    places_thrusters = thrusters is True and not ship.thrusters
+    if acceleration != ACCELERATION and not places_thrusters:
+        notes.append("--acceleration has no effect, since no thrusters are placed.")
     if table:
         ship = with_thrusters(ship, table, Sketch())
         notes.append(
             f"The table gives {len(table)} thrusters, placed from the file's origin along the ship's axes."
         )
-    elif thrusters and not ship.thrusters:
+    elif places_thrusters:
         ship = add_thrusters(ship, acceleration)
         each = ship.thrusters[0].max_thrust
         notes.append(f"24 thrusters of {each:g} N give {acceleration:g} m/s^2 or more along each axis.")
+    notes += _docking_notes(ship, places_thrusters)
     if out is not None:
-        ship = load_model(save_model(ship, out, overwrite))
+        with Access(read={*access.read, *inputs}).applied():
+            save_model(ship, out, overwrite)
+        ship = load_model(out)
     progress(1.0)
-    return Imported(ship, solid.extents, mean_error, max_error, tuple(notes))
+    return Imported(ship, solid.extents, mean_error, max_error, tuple(notes), tuple(outside))
+
+
+def _read(file: Path, xacro_arguments: Mapping[str, str], access: Access) -> Source:
+    try:
+        with access.applied():
+            return read_source(file, xacro_arguments)
+    except ModelError as error:
+        # What the model was refused is the likely cause.
+        raise ModelError("\n".join([str(error), *access.refusals()])) from None
+
+
+def _outside(file: Path, access: Access) -> list[Path]:
+    folder, others = real(file.absolute().parent), set(map(real, access.read)) - {real(file)}
+    return sorted(other for other in others if not other.is_relative_to(folder))
+
+
+def _reading_notes(outside: list[Path], access: Access) -> list[str]:
+    variables = sorted(access.variables_asked.intersection(access.variables))
+    taken = [*map(str, outside), *(f"the environment variable {name}" for name in variables)]
+    notes = [f"Read from outside the model's folder: {', '.join(taken)}."] if taken else []
+    return notes + access.refusals()
+
+
+def _front(source: Source) -> float:
+    return float(max(p.vertices[:, 0].max() + p.radius for part in source.parts for p in part.pieces))
+
+
+def _docking_notes(ship: ShipModel, has_full_control: bool) -> list[str]:
+    """For each probe, whether the finished ship, booms and all, clears the stock station."""
+    notes = []
+    for port in (port for port in ship.ports if port.kind == "probe"):
+        target = STATION_PORTS.get(port.diameter or 0.8)
+        if target is None:
+            notes.append(f"The stock station has no drogue of {port.diameter:g} m for the port {port.name}.")
+        elif standoff := standoff_needed(ship, port):
+            notes.append(
+                f"With its port {port.name} at station.{target}, the hull may touch the station. "
+                f"The port would be clear if it stood {standoff:.3g} m farther out."
+            )
+        else:
+            verb = "docks" if has_full_control else "fits"
+            notes.append(f"The port {port.name} has a clear approach, and {verb} at station.{target}.")
+    return notes
 
 
 def _listed(values: Array | tuple[float, ...]) -> str:
@@ -155,7 +227,7 @@ def _scale(source: Source, size: float, length: float | None, unit: str | None, 
         scale = positive("length", length) / size
         notes.append(f"One unit of the file is {scale:.6g} m, to make the longest side {length:g} m.")
     elif unit is not None:
-        scale = Named("unit", LENGTH_UNITS)[unit] / source.unit_applied
+        scale = factor("unit", str(unit), LENGTHS) / source.unit_applied
         notes.append(f"The file's unit is taken as {unit}.")
     else:
         scale = 1.0
@@ -178,23 +250,6 @@ def _check_near(thrusters: tuple[ThrusterSpec, ...], solid: Solid) -> None:
                 f"The thruster {thruster.name!r} is {distance:.4g} m from a hull {solid.size:.4g} m long. "
                 'Positions are meters from the file\'s origin, unless a heading gives a unit: "x (mm)"'
             )
-
-
-def _weigh(source: Source, solid: Solid, mass: float | None, notes: list[str]) -> None:
-    """Give the root link a mass, unless the file has masses."""
-    if any(part.mass_properties.mass for part in source.parts):
-        notes.append(
-            "Mass and inertia are the file's own" + f", scaled to {mass} kg" * (mass is not None) + "."
-        )
-        return
-    if mass is None:
-        mass = max(float(f"{DENSITY * solid.volume:.4g}"), 1e-3)
-        notes.append(
-            f"The mass is assumed: {DENSITY:g} kg/m^3 in {solid.volume:.4g} m^3. --mass changes this."
-        )
-    how = "which is closed" if solid.is_exact else "estimated on a grid since it is open or overlaps itself"
-    notes.append(f"The inertia is for an even density inside the mesh, {how}.")
-    source.parts[0] = dataclasses.replace(source.parts[0], mass_properties=solid.mass_properties(mass))
 
 
 def _decompose(

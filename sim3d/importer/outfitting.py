@@ -9,6 +9,7 @@ from scipy.sparse import block_diag
 
 from sim3d.compiled import Array
 from sim3d.errors import ModelError, positive
+from sim3d.importer.clearance import STATION_PORTS, port_frame, standoff_needed
 from sim3d.meshes.sketch import GOLD, STEEL, Sketch, along, corner_name
 from sim3d.model.files import validated
 from sim3d.model.hulls import Hull
@@ -16,14 +17,14 @@ from sim3d.model.loading import ModelLike, load_model
 from sim3d.model.spec import Part, PortSpec, ShipModel, ThrusterSpec, Visual
 
 ACCELERATION = 0.1
-STATION_PORTS = {0.16: "small", 0.8: "forward"}
-"""The stock station's drogue for each diameter (m) of probe."""
 _SMALL_HULL = 1.0
 """m. The larger probe would dwarf a hull that is shorter than this."""
 _CORNERS = np.array(list(itertools.product((1, -1), repeat=3)))
 _MOTIONS = np.vstack([np.eye(6), -np.eye(6)])
 _LEAST_ASPECT = 0.1
 _NOZZLE_SIZE = 0.008
+_BOOM_SETBACK = 0.75 * _NOZZLE_SIZE
+"""Of the hull's size, like the nozzle's. It is a little over half the diagonal of a boom's section."""
 
 
 def add_thrusters(model: ModelLike, acceleration: float = ACCELERATION) -> ShipModel:
@@ -37,7 +38,7 @@ def add_thrusters(model: ModelLike, acceleration: float = ACCELERATION) -> ShipM
     half = np.maximum(np.ptp(points, axis=0), _LEAST_ASPECT * size) / 2
     # The hull lies wholly behind each of these points, so no exhaust strikes it.
     roots = points[np.argmax((points - middle) / half @ _CORNERS.T, axis=0)]
-    box = middle + _CORNERS * half
+    box = _behind_ports(ship, middle + _CORNERS * half, roots, 0.0)
     # The corners of a box always serve. Those of a skewed hull may not, and go out toward them on booms.
     for share in (0, 0.25, 0.5, 1):
         corners = roots + share * (box - roots)
@@ -45,20 +46,35 @@ def add_thrusters(model: ModelLike, acceleration: float = ACCELERATION) -> ShipM
             break
     columns = _columns(corners, ship.mass_properties.center, half)
     weakest = _greatest([columns], _MOTIONS[_MOTIONS[:, :3].any(axis=1)]).min()
+    if weakest < 1e-3:
+        raise ModelError(f"{ship.name!r} has no room for thrusters behind its ports. Give --thrusters")
     thrust = positive("acceleration", acceleration) * ship.mass_properties.mass / weakest
     # Rounded up to three figures, to read well.
     step = 10 ** (np.floor(np.log10(thrust)) - 2)
     thrust = float(f"{np.ceil(thrust / step - 1e-6) * step:.3g}")
     booms, thrusters = Sketch(), []
-    for signs, root, corner in zip(_CORNERS, roots, corners, strict=True):
+    starts, ends = (_behind_ports(ship, places, roots, _BOOM_SETBACK * size) for places in (roots, corners))
+    for signs, corner, start, end in zip(_CORNERS, corners, starts, ends, strict=True):
         booms.beveled(GOLD, corner, (1.5 * _NOZZLE_SIZE * size,) * 3, 0.4 * _NOZZLE_SIZE * size)
-        if np.linalg.norm(corner - root) > _NOZZLE_SIZE * size:
-            booms.strut(STEEL, root, corner, _NOZZLE_SIZE * size / 2, solid=True)
+        if np.linalg.norm(end - start) > _NOZZLE_SIZE * size:
+            booms.strut(STEEL, start, end, _NOZZLE_SIZE * size / 2, solid=True)
         for letter, exhaust in zip("xyz", np.diag(signs), strict=True):
             mouth = corner + exhaust * 3.2 * _NOZZLE_SIZE * size
             fields = {"name": f"{corner_name(signs)}_{letter}", "position": mouth, "direction": -exhaust}
             thrusters.append(validated(ThrusterSpec, fields | {"max_thrust": thrust}, "thruster", ModelError))
     return with_thrusters(ship, tuple(thrusters), booms)
+
+
+def _behind_ports(ship: ShipModel, places: Array, roots: Array, setback: float) -> Array:
+    """`places`, drawn back to `setback` (m) behind each port, or behind their roots where those are ahead.
+
+    So a boom reaches no farther along an approach than the hull does.
+    """
+    for frame in map(port_frame, ship.ports):
+        axis = frame.rotation[:, 0]
+        limits = np.maximum((roots - frame.origin) @ axis, 0) - setback
+        places = places - np.outer(np.maximum((places - frame.origin) @ axis - limits, 0), axis)
+    return places
 
 
 def with_thrusters(ship: ShipModel, thrusters: tuple[ThrusterSpec, ...], sketch: Sketch) -> ShipModel:
@@ -75,6 +91,7 @@ def add_port(model: ModelLike, diameter: float | None = None) -> ShipModel:
     """`model` with a probe called `nose` that faces +x, level with the foremost point of the hull.
 
     By default it fits the stock station: its `diameter` is 0.16 m for a hull under 1 m long, or else 0.8 m.
+    If the hull would then touch the station, the probe stands out ahead of it on a longer mount.
     """
     ship = load_model(model)
     points, center = _hull_points(ship), ship.mass_properties.center
@@ -94,6 +111,9 @@ def add_port(model: ModelLike, diameter: float | None = None) -> ShipModel:
     base = places[np.argmin(front - places[:, 0] + 4 * np.linalg.norm((places - center)[:, 1:], axis=1))]
     fields = {"name": "nose", "position": (front, *base[1:]), "kind": "probe", "diameter": diameter}
     port = validated(PortSpec, fields, "port", ModelError)
+    if diameter in STATION_PORTS and (standoff := standoff_needed(ship, port)):
+        front += standoff + _BOOM_SETBACK * size
+        port = port.model_copy(update={"position": (float(front), *port.position[1:])})
     room = np.abs([points.min(axis=0) - base, points.max(axis=0) - base])[:, 1:].min()
     radius = min(0.5 * diameter, max(room / 2, size / 100))
     back = max(base[0] - radius / 2, points[:, 0].min())

@@ -1,5 +1,7 @@
 """Reads any file that can be imported into one form."""
 
+import dataclasses
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,10 +18,18 @@ from sim3d.model.files import MAX_XML_BYTES, existing_file, read_bytes
 from sim3d.model.frames import Frame
 from sim3d.model.mesh_files import check_triangles, read_meshes
 from sim3d.model.shapes import InMemoryMesh
-from sim3d.model.spec import MESH_SUFFIXES, Part
+from sim3d.model.spec import MESH_SUFFIXES, Part, Visual
+from sim3d.model.trimeshes import placed
 from sim3d.model.urdf import Urdf
+from sim3d.model.xml_file import XmlFile
 
 _URDF_SUFFIXES = (".urdf", ".xacro", ".xml")
+_XACRO = (
+    "//*[starts-with(name(), 'xacro:')]"
+    " | (link | joint)//*/@*[name() != 'filename' and name() != 'link' and name() != 'name']"
+    "[contains(., '${') or contains(., '$(')]"
+)
+"""What shows that a file with another suffix is xacro: its tags, or expressions in the place of numbers."""
 
 
 @dataclass
@@ -33,6 +43,13 @@ class Source:
     is_urdf: bool = False
     fittings: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    shapes: dict[str, list[Trimesh]] = field(default_factory=dict)
+    """What has mass, by link of a URDF file: what collides, or else what is drawn."""
+    centered: frozenset[str] = frozenset()
+    """The links whose center of mass the file states."""
+    is_ship_file: bool = False
+    """Whether it is a URDF file with a <sim3d> element, where a link may be massless on purpose."""
+    has_collision: bool = False
     has_unit: bool = True
     unit_applied: float = 1.0
     """The meters to a unit that the file states, and that reading it has already allowed for."""
@@ -43,14 +60,16 @@ class Source:
 def read_source(path: Path, xacro_arguments: Mapping[str, str]) -> Source:
     """A mesh, URDF or xacro file. Parts have their collision pieces only if the file has them ready."""
     kind = existing_file(path).suffix.lower()
-    if kind in MESH_SUFFIXES:
-        return _mesh_source(path)
-    if kind not in _URDF_SUFFIXES:
+    if kind not in MESH_SUFFIXES + _URDF_SUFFIXES:
         raise ModelError(f"{path}: {UnknownNameError('format', kind, MESH_SUFFIXES + _URDF_SUFFIXES[:2])}")
-    data = read_bytes(path, MAX_XML_BYTES)
-    if kind != ".xacro" and b"<xacro:" not in data:
-        return _urdf_source(Urdf(path, data))
-    return _urdf_source(Urdf(path.with_name(f"{path.name} (as expanded)"), expanded(path, xacro_arguments)))
+    file = XmlFile(path, read_bytes(path, MAX_XML_BYTES)) if kind in (".urdf", ".xml") else None
+    if kind == ".xacro" or (file and file.root.xpath(_XACRO)):
+        text, notes = expanded(path, xacro_arguments)
+        file = XmlFile(path, text, expanded=True)
+        file.notes += notes
+    elif xacro_arguments:
+        raise ModelError(f"{path} is not xacro, so it takes no --arg")
+    return _urdf_source(Urdf(file)) if file else _mesh_source(path)
 
 
 def _mesh_source(path: Path) -> Source:
@@ -68,18 +87,45 @@ def _mesh_source(path: Path) -> Source:
     )
 
 
+def _copies(meshes: list[Trimesh]) -> list[Trimesh]:
+    return [placed(mesh, np.eye(4)) for mesh in meshes]
+
+
 def _urdf_source(urdf: Urdf) -> Source:
-    parts, fittings = urdf.parts(), read_extension(urdf)
-    surfaces: dict[str, list[Trimesh]] = {part.name: [] for part in parts}
+    # What is drawn is read now, under the user's permissions, and not whenever it is first shown.
+    parts, fittings = [], read_extension(urdf)
     count = 0
-    for link, meshes in surfaces.items():
-        for visual in urdf.visuals(link, urdf.colliding_tag):
+    for part in urdf.parts():
+        drawn = [mesh for visual in part.visuals for mesh in visual.load()]
+        count += sum(len(mesh.faces) for mesh in drawn)
+        check_triangles(urdf.file.path, count)
+        parts.append(
+            dataclasses.replace(part, visuals=(Visual(functools.partial(_copies, drawn)),) if drawn else ())
+        )
+    shapes: dict[str, list[Trimesh]] = {part.name: [] for part in parts}
+    surfaces: dict[str, list[Trimesh]] = {}
+    count = 0
+    for link, meshes in shapes.items():
+        colliding = urdf.visuals(link, urdf.colliding_tag)
+        for visual in colliding or urdf.visuals(link, "visual"):
             loaded = visual.load()
             meshes += loaded
             count += sum(len(mesh.faces) for mesh in loaded)
             check_triangles(urdf.file.path, count)
+        surfaces[link] = meshes if colliding else []
     if not any(surfaces.values()):
         raise ModelError(f"{urdf.file.path} has no shapes, so there is no hull to put thrusters on")
     if urdf.pieces_are_ready():
         parts = urdf.with_pieces(parts)
-    return Source(urdf.name, parts, surfaces, True, fittings, urdf.notes)
+    return Source(
+        urdf.name,
+        parts,
+        surfaces,
+        is_urdf=True,
+        fittings=fittings,
+        notes=urdf.notes,
+        shapes=shapes,
+        centered=frozenset(n for n, link in urdf.links.items() if link.find("inertial/origin") is not None),
+        is_ship_file=urdf.file.root.find("sim3d") is not None,
+        has_collision=urdf.colliding_tag == "collision",
+    )

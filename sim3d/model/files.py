@@ -14,6 +14,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from sim3d.errors import InputError, UnknownNameError
+from sim3d.model.access import current
 
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]
@@ -22,6 +23,7 @@ MAX_TEXT_BYTES = 2_000_000
 MAX_XML_BYTES = 10_000_000
 MAX_NESTING = 32
 _MAX_SHOWN = 80
+_MAX_LISTED = 30
 # tomllib's time grows with the square of a dotted key's length, so a long one is refused before it parses.
 _ENDLESS_KEY = re.compile(r"(?:\.[^.,=\n]++){200}")
 
@@ -32,7 +34,7 @@ def is_file(path: PathLike) -> bool:
 
 
 def existing_file(path: PathLike, max_bytes: float = math.inf) -> Path:
-    """`path`, once it is known to be a file of at most `max_bytes`."""
+    """`path`, once it is known to be a file of at most `max_bytes`. It is recorded as read."""
     file = Path(path)
     if not is_file(file):
         reason = "is a folder, not a file" if os.path.isdir(file) else "does not exist"  # noqa: PTH112
@@ -40,6 +42,7 @@ def existing_file(path: PathLike, max_bytes: float = math.inf) -> Path:
     size = file.stat().st_size
     if size > max_bytes:
         raise InputError(f"{file} is {size / 1e6:.1f} MB, over the limit of {max_bytes / 1e6:g} MB")
+    current().read.add(file.absolute())
     return file
 
 
@@ -88,6 +91,12 @@ def shown(value: object) -> str:
     """A user's value, short enough to quote in a message."""
     text = repr(value)
     return text if len(text) <= _MAX_SHOWN else text[:_MAX_SHOWN] + "..."
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names for a message, of which a long list gives only the first."""
+    more = len(names) - _MAX_LISTED
+    return ", ".join(names[:_MAX_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def validated(kind: type[T], data: object, place: str, error: type[InputError] = InputError) -> T:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sim3d.compiled import Array
+from sim3d.spatial import quat, to_matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,13 @@ class Frame:
             ]
         )
         # Quarter turns come out exact, so that opposed thrusters cancel exactly.
+        rotation[np.abs(rotation) < 1e-15] = 0.0
+        return Frame(rotation, origin)
+
+    @staticmethod
+    def from_quaternion(xyzw: Array, origin: Array) -> "Frame":
+        """From a unit quaternion (x, y, z, w)."""
+        rotation = to_matrix(quat(xyzw))
         rotation[np.abs(rotation) < 1e-15] = 0.0
         return Frame(rotation, origin)
 

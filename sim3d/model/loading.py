@@ -4,23 +4,30 @@ import dataclasses
 import os
 from pathlib import Path
 
+import numpy as np
+
 from sim3d.errors import InputError, ModelError, UnknownNameError
 from sim3d.model.extension import read_extension
-from sim3d.model.files import MAX_XML_BYTES, PathLike, is_file, read_bytes, shown
-from sim3d.model.spec import MESH_SUFFIXES, ShipModel
+from sim3d.model.files import MAX_XML_BYTES, PathLike, is_file, listed, read_bytes, shown
+from sim3d.model.mass import TOKEN_DENSITY, TOKEN_INERTIA, combined
+from sim3d.model.packages import SEARCH_PATHS
+from sim3d.model.spec import MESH_SUFFIXES, Part, ShipModel
 from sim3d.model.urdf import Urdf
+from sim3d.model.xml_file import XmlFile
 
 ModelLike = PathLike | ShipModel
 """A stock name, the path of a URDF file, or a model."""
 
 _STOCK_FOLDER = (Path(__file__).parents[1] / "models").resolve()
 _MAX_REMEMBERED = 64
+_IMPORT_HINT = "`sim3d import` fills in masses and inertias from the shapes"
 
 
 @dataclasses.dataclass(frozen=True)
 class _Loaded:
     model: ShipModel
-    data: bytes
+    inputs: object
+    """The file's bytes and the search paths."""
     mesh_stamps: dict[Path, object]
 
 
@@ -42,13 +49,22 @@ def load_model(model: ModelLike) -> ShipModel:
     except InputError as error:
         raise ModelError(str(error)) from None
     known = _remembered.pop(path.absolute(), None)
-    if not known or known.data != data or any(_stamp(f) != was for f, was in known.mesh_stamps.items()):
-        urdf = Urdf(path, data)
-        known = _Loaded(_assemble(urdf), data, {file: _stamp(file) for file in urdf.mesh_files.values()})
+    inputs = (data, [os.environ.get(variable) for variable in SEARCH_PATHS])
+    if not known or known.inputs != inputs or any(_stamp(f) != was for f, was in known.mesh_stamps.items()):
+        urdf = Urdf(XmlFile(path, data))
+        known = _Loaded(_assemble(urdf), inputs, {file: _stamp(file) for file in urdf.mesh_files.values()})
     _remembered[path.absolute()] = known
     if len(_remembered) > _MAX_REMEMBERED:
         del _remembered[next(iter(_remembered))]
     return known.model
+
+
+def source_files(model: ShipModel) -> list[Path]:
+    """The URDF file that a model was loaded from, if any, and its meshes."""
+    if model.source is None:
+        return []
+    known = _remembered.get(model.source)
+    return [model.source, *(known.mesh_stamps if known else ())]
 
 
 def model_path(model: PathLike) -> Path:
@@ -77,9 +93,43 @@ def _stamp(file: Path) -> object:
 
 def _assemble(urdf: Urdf) -> ShipModel:
     parts, fittings = urdf.parts(), read_extension(urdf)
+    _check_inertias(urdf, parts)
     parts = urdf.with_pieces(parts)
+    if doubt := _doubt_about_masses(parts):
+        urdf.notes.append(f"{doubt}. {_IMPORT_HINT}.")
     path = urdf.file.path
     try:
         return ShipModel(urdf.name, tuple(parts), source=path.absolute(), notes=tuple(urdf.notes), **fittings)
     except InputError as error:
         raise ModelError(f"{path}: {error}") from None
+
+
+def _check_inertias(urdf: Urdf, parts: list[Part]) -> None:
+    """Small links often have careless inertias, which do harm only if they show in the whole ship's."""
+    least = np.linalg.eigvalsh(combined(part.mass_properties for part in parts).inertia)[0]
+    for part in parts:
+        if part.mass_properties.mass and (fault := part.mass_properties.inertia_fault()):
+            if part.mass_properties.inertia_excess() > 0.01 * least:
+                inertial = urdf.links[part.name].find("inertial")
+                raise urdf.file.error(inertial, f"in {part.name!r}, {fault}. {_IMPORT_HINT}")
+            urdf.notes.append(f"In {part.name!r}, {fault}. The error is too small to affect the ship.")
+
+
+def _doubt_about_masses(parts: list[Part]) -> str | None:
+    """Why the masses cannot be the whole ship's, if so. Each piece counts as its bounding box, for speed."""
+    pieces = [piece for part in parts for piece in part.pieces]
+    sides = np.array([np.ptp(piece.vertices, axis=0) + 2 * piece.radius for piece in pieces]).reshape(-1, 3)
+    volumes, whole = sides.prod(axis=1), combined(part.mass_properties for part in parts)
+    if not whole.mass or not volumes.any():
+        return None
+    centers = np.array([piece.vertices.mean(axis=0) for piece in pieces])
+    offsets = centers - np.average(centers, axis=0, weights=volumes)
+    spread = np.average((sides**2 / 12 + offsets**2).sum(axis=1), weights=volumes)
+    if whole.mass < TOKEN_DENSITY * volumes.sum():
+        doubt = f"{whole.mass:g} kg is too little for a ship of this size"
+    elif np.trace(whole.inertia) < TOKEN_INERTIA * 2 * whole.mass * spread:
+        doubt = "The inertia is too small for a ship of this mass and size"
+    else:
+        return None
+    massless = [part.name for part in parts if part.pieces and not part.mass_properties.mass]
+    return doubt + (f", and these links have shapes but no mass: {listed(massless)}" if massless else "")

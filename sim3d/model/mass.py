@@ -9,6 +9,12 @@ from numpy.typing import ArrayLike
 from sim3d.compiled import Array
 from sim3d.errors import MAX_MAGNITUDE, ModelError
 
+TOKEN_MASS = 1e-5
+TOKEN_DENSITY = 0.1
+"""A mass (kg) or a density (kg/m^3) this small was written only so that a simulator would load the link."""
+TOKEN_INERTIA = 0.02
+"""Likewise a principal moment that is less than this share of the one that an even density gives."""
+
 
 @dataclass(frozen=True, eq=False)
 class MassProperties:

@@ -1,69 +1,139 @@
-"""Finds the files and packages that a model names, without ROS and without the network."""
+"""Finds the meshes that a URDF file names, and the side files that a mesh names. Nothing is fetched."""
 
 import contextlib
-import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from sim3d.errors import InputError, ModelError
-from sim3d.model.files import is_file, read_text
+from sim3d.errors import ModelError
+from sim3d.model.access import current, how_to_allow, is_hidden, real
+from sim3d.model.files import is_file
+from sim3d.model.packages import PACKAGE_HINT, Packages, package_name
 
-PACKAGE_HINT = "Put the package beside this one, or its folder on ROS_PACKAGE_PATH"
-_SEARCH_PATHS = ("ROS_PACKAGE_PATH", "AMENT_PREFIX_PATH", "GAZEBO_MODEL_PATH", "GZ_SIM_RESOURCE_PATH")
 _TEXTURE_FOLDERS = ("textures", "texture", "materials")
-_LEVELS_UP = 4
+_SIDE_FILE = re.compile(r"\.(mtl|bin|glbin|glbuf|png|jpe?g|bmp|gif|tiff?|webp|dds|ppm|tga|ktx2)", re.I)
+_COMMON_WORDS = {"description", "main", "master", "meshes", "model", "models", "robot", "ros", "urdf"}
 _MAX_FOLDERS = 64
 
 
-def find_mesh(name: str, folder: Path) -> Path:
-    """The file that `name` means: a path from `folder`, or a package://, model:// or file:// address."""
-    scheme, _, rest = name.replace("\\", "/").rpartition("://")
-    if scheme not in ("", "file", "package", "model"):
-        raise ModelError(f"the mesh {name} is not a local file, and sim3d fetches nothing. Download it first")
-    in_package = scheme in ("package", "model")
-    if rest.count("/") <= _MAX_FOLDERS:
-        for spelling in dict.fromkeys([rest, unquote(rest)]):
-            for candidate in (_in_package if in_package else _by_path)(Path(spelling), folder):
-                if found := _file_called(candidate):
-                    return found
-    raise ModelError(
-        f"the mesh {name} is missing. " + (PACKAGE_HINT if in_package else f"Paths start at {folder}")
-    )
+class MeshFinder:
+    """Finds the meshes of the URDF file in `folder`, whose robot is called `robot`.
 
+    `mesh_folder` is a further place to look in, from `folder`. `notes` tells of each guess that was made.
+    """
 
-def package_folders(package: str, folder: Path) -> Iterator[Path]:
-    """Where a package that is named from `folder` may be, the likeliest first."""
-    for above in [folder, *folder.parents]:
-        if package in (above.name, _package_name(above)):
-            yield above
-    yield from (above / package for above in _nearby(folder))
-    for variable in _SEARCH_PATHS:
-        for root in map(Path, filter(None, os.environ.get(variable, "").split(os.pathsep))):
-            yield from (root / package, root / "share" / package, root.parent / package)
+    def __init__(self, folder: Path, robot: str, mesh_folder: str | None = None) -> None:
+        self.packages = Packages(folder)
+        self.folder, self.robot, self.mesh_folder = folder, robot, mesh_folder
+        self.notes: list[str] = []
+        self._package_at: dict[Path, str] = {}
 
+    def find(self, name: str) -> Path:
+        """The file that `name` means: a path, or a package://, model:// or file:// address."""
+        address = re.sub(r"^(?:file://)?\$\(find (\S+)\)", r"package://\1", name).replace("\\", "/")
+        scheme, _, rest = address.rpartition("://")
+        if scheme not in ("", "file", "package", "model"):
+            raise ModelError(
+                f"the mesh {name} is not a local file, and sim3d fetches nothing. Download it first"
+            )
+        in_package = scheme in ("package", "model")
+        spellings = dict.fromkeys([rest, unquote(rest)]) if rest.count("/") <= _MAX_FOLDERS else {}
+        for spelling in spellings:
+            if file := (self._in_package if in_package else self._by_path)(Path(spelling)):
+                if self.packages.hides(file):
+                    raise ModelError(f"the mesh {name} is hidden or in a hidden folder. {how_to_allow(file)}")
+                return file
+        hint = PACKAGE_HINT if in_package else f"Paths start at {self.folder}"
+        raise ModelError(f"the mesh {name} is missing. {hint}")
 
-def is_hidden(file: Path, folder: Path) -> bool:
-    """Whether the true way from `folder` to `file` has a name that starts with a dot, as secrets' do."""
-    start, end = folder.resolve(), file.resolve()
-    return any(step.name.startswith(".") for step in (end, *end.parents) if not start.is_relative_to(step))
+    def _in_package(self, path: Path) -> Path | None:
+        package, inside = "".join(path.parts[:1]), Path(*path.parts[1:])
+        known = False
+        for root in self.packages.folders(package):
+            known = True
+            if file := _file_called(root / inside):
+                self._package_at.setdefault(root, package)
+                return file
+        if known or self.packages.own:
+            return None
+        # With no manifest to say so, only a like name shows that a folder is the package: "tug-main", say.
+        for root in self.packages.nearby[:3]:
+            alike = _words(package) & (_words(root.name) | _words(self.robot))
+            file = _file_called(root / inside) if alike else None
+            if file and self._package_at.setdefault(root, package) == package:
+                self._note(f"The package {package} was not found, so {root} is taken for it.")
+                return file
+        return None
+
+    def _by_path(self, path: Path) -> Path | None:
+        places = [self.folder / path]
+        if self.mesh_folder is not None:
+            places += [self.folder / self.mesh_folder / tail for tail in (path, path.name)]
+        if file := _first_file(places):
+            return file
+        if path.is_absolute() or ":" in str(path):
+            return self._from_another_machine(path)
+        # pybullet also starts from the folders above. Those outside the model's package are another's.
+        own = self.packages.own
+        return _first_file(a / path for a in self.packages.nearby[1:] if not own or a.is_relative_to(own))
+
+    def _from_another_machine(self, path: Path) -> Path | None:
+        """The file that lies here as the end of `path` says: in a package that it names, or by the model."""
+        tails = [(path.parts[start - 1], Path(*path.parts[start:])) for start in range(1, len(path.parts))]
+        places = [root / tail for name, tail in tails for root in self.packages.declared(name)]
+        own = self.packages.own
+        if not places and (own is None or own.name in path.parts):
+            places = [above / tail for _, tail in tails for above in self.packages.nearby[:2]]
+        if file := _first_file(places):
+            self._note(f"{path.parent} does not hold its meshes here, so those in {file.parent} are taken.")
+        return file
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
 
 
 def named_by_mesh(name: str, mesh: Path) -> Path | None:
-    """The material, texture or buffer that a mesh file names, if it is where a model's files may be.
-
-    That is under the mesh's folder or in a folder of textures, since what is read ends up in saved ships.
-    """
-    written, homes = PureWindowsPath(unquote(name)), (mesh.parent.resolve(), mesh.resolve().parent)
-    for spelling in (name, written.as_posix(), written.name):
-        if is_file(file := mesh.parent / spelling):
-            file = file.resolve()
-            is_texture = file.parent.name.lower() in _TEXTURE_FOLDERS
-            if any((is_texture or file.is_relative_to(home)) and not is_hidden(file, home) for home in homes):
-                return file
+    """The material, texture or buffer that a mesh file names, if it exists and the mesh may read it."""
+    written, access = PureWindowsPath(unquote(name)), current()
+    spellings = dict.fromkeys((name, written.as_posix(), written.name))
+    found = [mesh.parent / spelling for spelling in spellings if is_file(mesh.parent / spelling)]
+    for file in found:
+        if _is_side_file(file, mesh) or access.allows(file):
+            access.read.add(file.absolute())
+            return real(file)
+    access.withheld.update(map(real, found[:1]))
     return None
+
+
+def _is_side_file(file: Path, mesh: Path) -> bool:
+    """A buffer's bytes become vertices, so a file must be of a mesh's kinds as well as in a mesh's places."""
+    target, homes = real(file), (real(mesh.parent), real(mesh).parent)
+    # Download caches keep a model as links into one folder of files that have no suffix.
+    in_store = target.parent == homes[1] != homes[0] and not target.suffix
+    return bool(_SIDE_FILE.fullmatch((file if in_store else target).suffix)) and any(
+        target.is_relative_to(place) and not is_hidden(target, home)
+        for home in homes
+        for place in _side_file_places(home)
+    )
+
+
+def _side_file_places(folder: Path) -> Iterator[Path]:
+    yield folder
+    for above in folder.parents[:2]:
+        with contextlib.suppress(OSError):
+            yield from (inner for inner in above.iterdir() if inner.name.lower() in _TEXTURE_FOLDERS)
+    yield from [above for above in folder.parents if package_name(above)][:1]
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]{2,}", name.casefold())) - _COMMON_WORDS
+
+
+def _first_file(paths: Iterable[Path]) -> Path | None:
+    return next(filter(None, map(_file_called, paths)), None)
 
 
 def _file_called(path: Path) -> Path | None:
@@ -71,35 +141,8 @@ def _file_called(path: Path) -> Path | None:
     if is_file(path):
         return path
     wanted = normalize("NFC", path.name).casefold()
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, ValueError):
         for other in sorted(path.parent.iterdir()):
             if normalize("NFC", other.name).casefold() == wanted and is_file(other):
                 return other
     return None
-
-
-def _package_name(folder: Path) -> str | None:
-    with contextlib.suppress(InputError):
-        if found := re.search(r"<name>\s*(\S+?)\s*</name>", read_text(folder / "package.xml")):
-            return found[1]
-    return None
-
-
-def _nearby(folder: Path) -> list[Path]:
-    return [folder, *folder.parents][: _LEVELS_UP + 1]
-
-
-def _in_package(path: Path, folder: Path) -> Iterator[Path]:
-    package, inside = "".join(path.parts[:1]), Path(*path.parts[1:])
-    # A package's folder is often renamed, as by a download that ends in "-main".
-    return (root / inside for root in [*package_folders(package, folder), *_nearby(folder)[:3]])
-
-
-def _by_path(path: Path, folder: Path) -> Iterator[Path]:
-    yield folder / path
-    if path.is_absolute() or ":" in str(path):
-        # Written on another machine: the files may still lie in the same way round the URDF.
-        for start in range(1, len(path.parts)):
-            yield from (above.joinpath(*path.parts[start:]) for above in _nearby(folder)[:2])
-    else:
-        yield folder.parent / path

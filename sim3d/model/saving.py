@@ -2,54 +2,60 @@
 
 import dataclasses
 import re
-import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import numpy as np
 from lxml import etree
 
 from sim3d.errors import InputError, ModelError, full_disk_explained
+from sim3d.model.access import current
 from sim3d.model.extension import FORMAT_VERSION, FROM_THE_LINK
 from sim3d.model.files import PathLike
 from sim3d.model.frames import Frame
-from sim3d.model.loading import ModelLike, load_model
+from sim3d.model.loading import ModelLike, load_model, source_files
 from sim3d.model.obj_files import pieces_obj, visual_files
+from sim3d.model.saved_files import DECLARATION, mesh_folder, saved_files
 from sim3d.model.spec import ConvexPiece, Part, PortSpec, ShipModel, Spec, TankSpec, ThrusterSpec
 from sim3d.model.xml_file import Element
 from sim3d.spatial import to_matrix
+from sim3d.writing import Permission, whole_files
 
 
 def save_model(model: ModelLike, path: PathLike, overwrite: bool = False) -> Path:
-    """Write `model` to `path`, and its meshes to a folder beside it. The two can be moved together."""
-    path = check_free(path, overwrite)
-    files = urdf_files(load_model(model), path.name, mesh_folder(path).name)
-    with full_disk_explained(f"{path} was not written, and nothing was replaced"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Nothing is replaced until everything is on the disk, and the URDF goes last.
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".sim3d-") as staging:
-            for index, data in enumerate(files.values()):
-                Path(staging, str(index)).write_bytes(data)
-            for index, name in enumerate(files):
-                (path.parent / name).parent.mkdir(exist_ok=True)
-                Path(staging, str(index)).replace(path.parent / name)
+    """Write `model` to `path`, and its meshes to a folder beside it. The two can be moved together.
+
+    `overwrite` replaces a ship that sim3d saved there, unless `model` is made from one of its files.
+    """
+    path = Path(path)
+    check_free(path, overwrite)
+    with current().applied() as access:
+        ship = load_model(model)
+        files = urdf_files(ship, path.name, mesh_folder(path).name)
+    permission = _permission(path, overwrite, {*access.read, *source_files(ship)})
+    with (
+        full_disk_explained(f"{path} was not written, and nothing was replaced"),
+        whole_files(path, permission, lambda: saved_files(path)) as draft,
+    ):
+        for name, data in files.items():
+            (draft / name).parent.mkdir(exist_ok=True)
+            (draft / name).write_bytes(data)
     return path
 
 
-def mesh_folder(urdf: Path) -> Path:
-    """Where `save_model` puts the meshes of this URDF file."""
-    return urdf.with_name(f"{urdf.stem}_meshes")
-
-
-def check_free(path: PathLike, overwrite: bool) -> Path:
-    """`path`, once it is known that a ship may be saved there."""
+def check_free(path: PathLike, overwrite: bool, inputs: Collection[Path] = ()) -> None:
+    """Raise an error, before any long work, unless a ship that is made from `inputs` may go to `path`."""
     path = Path(path)
     if path.suffix.lower() != ".urdf" or path.is_dir():
         raise InputError(f"A ship is saved to a file whose name ends in .urdf, not to {path}")
-    for taken in (path, mesh_folder(path)):
-        if taken.exists() and not overwrite:
-            raise InputError(f"{taken} exists. To replace it, give --force (overwrite=True in Python)")
-    return path
+    permission = _permission(path, overwrite, inputs)
+    for file in (path, *saved_files(path)):
+        permission.check(file)
+
+
+def _permission(path: Path, overwrite: bool, inputs: Collection[Path]) -> Permission:
+    ours = set(saved_files(path))
+    return Permission(overwrite, ours.__contains__, inputs, "--force (overwrite=True in Python)")
 
 
 def urdf_files(model: ShipModel, name: str, folder: str, prefix: str = "") -> dict[str, bytes]:
@@ -59,7 +65,7 @@ def urdf_files(model: ShipModel, name: str, folder: str, prefix: str = "") -> di
     except ValueError as error:
         raise ModelError(f"{model.name!r} cannot be saved: {error}") from None
     text = etree.tostring(writer.robot, pretty_print=True, encoding="utf-8")
-    return writer.files | {name: b'<?xml version="1.0"?>\n' + text}
+    return writer.files | {name: DECLARATION + text}
 
 
 class _Writer:

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from sim3d.errors import ModelError, UnknownNameError
-from sim3d.model.files import validated
+from sim3d.model.files import listed, validated
 from sim3d.model.frames import Frame
-from sim3d.model.mass import MassProperties, combined
-from sim3d.model.mesh_paths import find_mesh
+from sim3d.model.link_tree import link_named, place_links
+from sim3d.model.mass import MassProperties
+from sim3d.model.mesh_paths import MeshFinder
 from sim3d.model.piece_files import holds_pieces
 from sim3d.model.shapes import Box, Capsule, Color, Cylinder, Mesh, Shape, Sphere
 from sim3d.model.spec import MAX_PIECES, ConvexPiece, Part, Visual
@@ -26,30 +27,36 @@ _SHAPES: dict[str, type[Shape]] = {
     "mesh": Mesh,
 }
 _EMPTY_STL_SIZES = (80, 84)
+_GLTF = (".glb", ".gltf")
+_Y_UP = Frame(np.array([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]]))
+"""glTF's axes, whose +y is up, in those of a link."""
 _INERTIA_NAMES = ("ixx", "ixy", "ixz", "ixy", "iyy", "iyz", "ixz", "iyz", "izz")
 
 
 class Urdf:
-    """A URDF file's links, with every joint locked at zero. Frames are given in that of the root link."""
+    """A URDF file's links, with every joint locked. Frames are given in that of the root link."""
 
-    def __init__(self, path: Path, data: bytes) -> None:
-        self.file = file = XmlFile(path, data)
-        self.notes: list[str] = []
+    def __init__(self, file: XmlFile) -> None:
+        self.file, self.notes = file, file.notes
         self.mesh_files: dict[str, Path] = {}
         self._check_outline()
-        self.name: str = file.root.get("name") or path.stem
+        self.name: str = file.root.get("name") or file.path.stem
+        compiler = file.root.find("mujoco/compiler")
+        mesh_folder = None if compiler is None else compiler.get("meshdir", compiler.get("assetdir", ""))
+        self._finder = MeshFinder(file.path.absolute().parent, self.name, mesh_folder)
         self.links: dict[str, Element] = {}
         for link in file.root.iterfind("link"):
             if self.links.setdefault(file.text(link, "name"), link) is not link:
                 raise file.error(link, f"there is already a link named {link.get('name')!r}")
-        self.parents: dict[str, str] = {}
-        self.frames = self._place_links()
+        self.parents, self.frames = place_links(file, self.links)
         self._colors = {
             material.get("name"): self._color(material)
             for material in file.root.iter("material")
             if material.find("color[@rgba]") is not None
         }
         self._drop_placeholders()
+        for mesh in file.root.iterfind("sim3d/port/collision/geometry/mesh"):
+            self._mesh_file(mesh)
         self._shape_pieces: dict[Shape, list[ConvexPiece]] = {}
         self._piece_count = 0
         # Where a file has shapes of only one kind, they serve as both.
@@ -60,22 +67,18 @@ class Urdf:
         if "collision" not in present:
             result = "its visible shapes collide" if present else "only its docking ports can touch anything"
             self.notes.append(f"The file has no collision shapes, so {result}.")
+        self._note_assumptions()
 
     def link_named(self, element: Element) -> str:
         """The name in an element's `link` attribute, once it is known to be a link's."""
-        name = self.file.text(element, "link")
-        if name not in self.links:
-            raise self.file.error(element, UnknownNameError("link", name, self.links))
-        return name
+        return link_named(self.file, element, self.links)
 
     def parts(self) -> list[Part]:
         """Every link, the root first, in the body frame and as yet with no collision pieces."""
-        parts = [
+        return [
             Part(name, self.parents.get(name), self._mass(name), visuals=self.visuals(name, self._drawn_tag))
             for name in self.frames
         ]
-        self._check_inertias(parts)
-        return parts
 
     def pieces_are_ready(self) -> bool:
         """Whether the collision shapes are few enough, and all simple solids or files of convex pieces."""
@@ -95,7 +98,7 @@ class Urdf:
         """The convex pieces of the shapes in `holder`, which stands at `frame`."""
         pieces = []
         for element in holder.iterfind(tag):
-            shape, at = self._shape(element), frame @ self.file.origin(element)
+            shape, at = self._shape(element), frame @ self._origin(element)
             if shape not in self._shape_pieces:
                 with self.file.blaming(element):
                     self._shape_pieces[shape] = shape.pieces()
@@ -110,7 +113,7 @@ class Urdf:
         """A link's visual or collision shapes, as things to draw."""
         visuals = []
         for element in self.links[link].iterfind(tag):
-            frame = self.frames[link] @ self.file.origin(element)
+            frame = self.frames[link] @ self._origin(element)
             visuals.append(self._shape(element).visual(frame, self._color(element.find("material"))))
         return tuple(visuals)
 
@@ -150,38 +153,24 @@ class Urdf:
         name = self.file.text(mesh, "filename")
         if name not in self.mesh_files:
             with self.file.blaming(mesh):
-                self.mesh_files[name] = find_mesh(name, self.file.path.absolute().parent)
+                self.mesh_files[name] = self._finder.find(name)
         return self.mesh_files[name]
 
-    def _place_links(self) -> dict[str, Frame]:
-        file = self.file
-        children = collections.defaultdict(list)
-        movable = []
-        # Thrusters that are meant to be square must be so exactly, or none of their maneuvers is pure.
-        thrusters = {element.get("link") for element in file.root.iterfind("sim3d/thruster")}
-        for joint in file.root.iterfind("joint"):
-            parent, child = (self.link_named(file.child(joint, end)) for end in ("parent", "child"))
-            if child in self.parents:
-                raise file.error(joint, f"the link {child!r} is already the child of another joint")
-            self.parents[child] = parent
-            children[parent].append((child, file.origin(joint, square=child in thrusters)))
-            if joint.get("type", "fixed") != "fixed":
-                movable.append(joint.get("name", child))
-        if movable:
-            self.notes.append(f"These movable joints are locked at zero: {', '.join(movable)}.")
-        roots = [name for name in self.links if name not in self.parents]
-        if len(roots) > 1:
-            reason = f"no joint joins the link {roots[1]!r} to {roots[0]!r}, and a ship is one piece"
-            raise file.error(self.links[roots[1]], reason)
-        frames = {name: Frame() for name in roots}
-        for parent in roots:  # Grows as it goes.
-            for child, origin in children[parent]:
-                frames[child] = frames[parent] @ origin
-                roots.append(child)
-        for name, link in self.links.items():
-            if name not in frames:
-                raise file.error(link, f"the joints above the link {name!r} form a loop")
-        return frames
+    def _note_assumptions(self) -> None:
+        self.notes += self._finder.notes
+        if turned := sorted({file.name for file in self.mesh_files.values() if file.suffix.lower() in _GLTF}):
+            self.notes.append(
+                f"The +y of {listed(turned)} is taken as the link's +z, as glTF says and RViz and Drake do. "
+                'Older tools keep the stored axes: for that, add rpy="-1.5708 0 0" to the shape\'s origin.'
+            )
+        for element in self.file.root.xpath("(link | joint)//*[@unit or @units]"):
+            self.file.note(element, "URDF has no unit attribute, so the values are read as SI")
+
+    def _origin(self, holder: Element) -> Frame:
+        """Where a visual or collision shape stands in its link."""
+        mesh, origin = holder.find("geometry/mesh"), self.file.origin(holder)
+        is_gltf = mesh is not None and self._mesh_file(mesh).suffix.lower() in _GLTF
+        return origin @ _Y_UP if is_gltf else origin
 
     def _mass(self, link: str) -> MassProperties:
         file, inertial = self.file, self.links[link].find("inertial")
@@ -197,17 +186,6 @@ class Urdf:
         frame = self.frames[link] @ file.origin(inertial)
         return MassProperties(mass, inertia=inertia.reshape(3, 3)).moved(frame.rotation, frame.origin)
 
-    def _check_inertias(self, parts: list[Part]) -> None:
-        """Small links often have careless inertias, which do harm only if they show in the whole ship's."""
-        least = np.linalg.eigvalsh(combined(part.mass_properties for part in parts).inertia)[0]
-        for part in parts:
-            if part.mass_properties.mass and (fault := part.mass_properties.inertia_fault()):
-                if part.mass_properties.inertia_excess() > 0.01 * least:
-                    raise self.file.error(
-                        self.links[part.name].find("inertial"), f"in {part.name!r}, {fault}"
-                    )
-                self.notes.append(f"In {part.name!r}, {fault}. The error is too small to affect the ship.")
-
     def _shape(self, holder: Element) -> Shape:
         file = self.file
         geometry = file.child(holder, "geometry")
@@ -222,7 +200,10 @@ class Urdf:
             scale = file.numbers(element, "scale", count, "1 1 1") * np.ones(3)
             if not scale.all():
                 raise file.error(element, "a mesh's scale must not be 0")
-            values = {"path": self._mesh_file(element), "scale": scale.tolist()}
+            path = self._mesh_file(element)
+            # The scale is along the link's axes, and the mesh is scaled before it is turned.
+            scale = scale[[0, 2, 1]] if path.suffix.lower() in _GLTF else scale
+            values = {"path": path, "scale": scale.tolist()}
         elif element.tag == "box":
             values = {"size": file.numbers(element, "size", 3).tolist()}
         else:

@@ -93,7 +93,7 @@ def test_a_table_s_thrusters_stand_where_it_says(slab, tmp_path):
     with pytest.raises(InputError, match=r"7009 m from a hull 4 m long.*x \(mm\)"):
         import_ship(slab, unit="mm", thrusters=tmp_path / "t.csv")
     for own in ("a.urdf", "a_meshes/hull_link.obj"):
-        with pytest.raises(InputError, match="would replace the file being imported"):
+        with pytest.raises(InputError, match="is an input, so it is never replaced"):
             import_ship(tmp_path / own, tmp_path / "a.urdf", overwrite=True)
 
 

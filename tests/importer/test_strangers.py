@@ -9,6 +9,7 @@ from PIL import Image
 
 from sim3d.errors import InputError
 from sim3d.importer.expanding import expanded
+from sim3d.importer.importing import import_ship
 from sim3d.model.builder import ShipBuilder
 from sim3d.model.saving import save_model
 
@@ -22,7 +23,7 @@ def expand(tmp_path):
     def write_and_expand(body, **arguments):
         file = tmp_path / "ship.xacro"
         file.write_text(f'<robot xmlns:xacro="http://www.ros.org/wiki/xacro">{body}</robot>', "utf-8")
-        return expanded(file, arguments).decode()
+        return expanded(file, arguments)[0].decode()
 
     return write_and_expand
 
@@ -53,7 +54,7 @@ def test_the_expressions_that_people_write_work(expand, tmp_path):
         ("${(lambda: ''.__class__)()}", "__class__ is not allowed"),
         ("${(i for i in []).gi_frame}", "attributes of a generator"),
         ("${python.vars(xacro.load_yaml)}", "vars"),
-        ("$(eval open)", "'open' is not defined"),
+        ("$(eval open)", "argument 'open' has no default"),
         ("${xacro.load_yaml('.private/token.yaml')}", "hidden"),
         ("${xacro.load_yaml('link.yaml')}", "hidden"),
         ("$(find .private)", "is missing"),
@@ -109,3 +110,72 @@ def test_a_gltf_buffer_is_read_only_from_the_model_s_folder(tmp_path):
     for outside in ("../other.bin", tmp_path / "other.bin"):
         with pytest.raises(InputError, match=r"other\.bin, which is missing from its folder"):
             build(outside)
+
+
+@pytest.fixture
+def import_named(tmp_path):
+    """Imports a xacro file whose link has the name that an expression gives."""
+
+    def write_and_import(expression, **options):
+        (tmp_path / "model").mkdir(exist_ok=True)
+        link = f'<link name="a{expression}"><visual><geometry><box size="1 1 1"/></geometry></visual></link>'
+        (tmp_path / "model/a.xacro").write_text(f'<robot xmlns:xacro="x">{link}</robot>')
+        return import_ship(tmp_path / "model/a.xacro", thrusters=False, port=False, **options)
+
+    return write_and_import
+
+
+def test_a_model_takes_an_environment_variable_only_if_allowed(import_named, monkeypatch):
+    monkeypatch.setenv("MINE", "secret")
+    imported = import_named("$(optenv MINE _none)")
+    assert imported.model.parts[0].name == "a_none"
+    assert "MINE is set, but was not read" in " ".join(imported.notes)
+    with pytest.raises(InputError, match="--allow-env MINE"):
+        import_named("$(env MINE)")
+    imported = import_named("$(env MINE)", allow_env=["MINE"])
+    assert imported.model.parts[0].name == "asecret"
+    assert "outside the model's folder: the environment variable MINE" in " ".join(imported.notes)
+
+
+def test_a_model_takes_text_only_from_its_folder_and_packages_unless_allowed(import_named, tmp_path):
+    for name in ("model/notes.txt", "documents/keys.yaml"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text("secret")
+    with pytest.raises(InputError, match="is not XML, YAML or JSON"):
+        import_named("${xacro.load_yaml('notes.txt')}")
+    beside, file = "${xacro.load_yaml('$(find documents)/keys.yaml')}", tmp_path / "documents/keys.yaml"
+    with pytest.raises(InputError, match=r"neither in the model's folder nor in a package.*--allow"):
+        import_named(beside)
+    assert import_named(beside, allow=file.parent).outside_files == (file,)
+    (tmp_path / "documents/package.xml").write_text("<package><name>documents</name></package>")
+    imported = import_named(beside)
+    assert imported.model.parts[0].name == "asecret"
+    assert f"Read from outside the model's folder: {file}." in imported.notes
+
+
+def test_xacro_s_errors_name_the_argument_and_the_link(import_named, tmp_path):
+    with pytest.raises(InputError, match="--arg callsign=VALUE"):
+        import_named("$(arg callsign)")
+    for shape, cause in (('<mesh filename="gone.stl"/>', "gone.stl"), ('<sphere radius="${r}"/>', "'r'")):
+        (tmp_path / "a.xacro").write_text(
+            f'<robot><link name="bus"><visual><geometry>{shape}</geometry></visual></link></robot>'
+        )
+        with pytest.raises(InputError, match="link 'bus'") as caught:
+            import_ship(tmp_path / "a.xacro")
+        assert cause in str(caught.value)
+
+
+def test_a_far_texture_is_left_out_with_a_note_or_allowed_and_listed(tmp_path):
+    folder, picture = tmp_path / "a/b/c/model", tmp_path / "textures/me.png"
+    for place in (folder, picture.parent):
+        place.mkdir(parents=True)
+    Image.new("RGB", (4, 4), "red").save(picture)
+    (folder / "a.mtl").write_text(f"newmtl skin\nmap_Kd {picture}\n")
+    (folder / "a.obj").write_text("mtllib a.mtl\nusemtl skin\n" + TRIANGLES)
+    shape = '<visual><geometry><mesh filename="a.obj"/></geometry></visual>'
+    (folder / "a.urdf").write_text(f'<robot><link name="a">{shape}</link></robot>')
+    for allow in ((), (picture,)):
+        out = tmp_path / f"out{len(allow)}/a.urdf"
+        imported = import_ship(folder / "a.urdf", out, allow=allow, thrusters=False, pieces=1)
+        assert (len(list(out.parent.rglob("*.png"))), imported.outside_files) == (len(allow), allow)
+        assert (f"{picture} was left out" in " ".join(imported.notes)) == (not allow)

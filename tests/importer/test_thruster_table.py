@@ -81,3 +81,50 @@ def test_what_is_left_out_is_told(read):
 def test_a_fault_is_named_with_its_place(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("heading", "units", "row"),
+    [
+        ("x,y,z,thrust,min_on_time", ",,,KN,ms", "1,2,3,1.2,20"),
+        ("x,y,z,thrust,min_on_time", "MM,Centimetres,[m],kilonewtons,msec", "1000,200,3,1.2,20"),
+        ("x_mm,y_mm,z_m,thrust_kN,min_on_time_us", "", "1000,2000,3,1.2,20000"),
+        ("X in cm,Y in cm,Z / cm,Thrust (kN) (vacuum),Min on time µs", ",,,kN,", "100,200,300,1.2,2e4"),
+        ("x,y,z,thrust (lb),min_on_time", "", "1,2,3,269.7707317,0.02"),
+    ],
+)
+def test_a_unit_is_understood_wherever_it_stands(read, heading, units, row):
+    (thruster,), notes = read(f"{heading},dx,dy,dz\n{units}\n{row},1,0,0\n")
+    assert (*thruster.position, thruster.max_thrust, thruster.min_on_time) == pytest.approx(
+        (1, 2, 3, 1200, 0.02)
+    )
+    assert notes == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("time\n", "time\n,,,,,,,kips,\n", "Unknown unit of max_thrust 'kips'"),
+        ("time\n", "time\n,,,,,,,10^3 N,\n", "Unknown unit of max_thrust"),
+        ("time\n", "time (s)\n,,,,,,,,ms\n", "given in both s and ms"),
+        ("max_thrust", "thrust (mn)", "Unknown unit of max_thrust 'mn'"),
+        ("max_thrust", "thrust (N) [kN]", "given in both"),
+        ("min_on_time", "mass_slug", "Unknown unit of mass 'slug'"),
+        ("min_on_time", "Thrust unit", "would be left out"),
+        ("dx", "dx (deg)", "Unknown unit of dx"),
+        ("x,y,z", "x,y,z (mm)", "z has a unit, and x has none"),
+        ("name", "All lengths in mm\nname", "line 1: 'mm' may be the unit of x"),
+        ("22.5,\n", "22.5,\nThrust is in kN\n", "line 4: 'kN' may be the unit of max_thrust"),
+        ("\nb", "\n,,,,,,,kN,\nb", "line 3: a row of units must stand right below"),
+        ("1200", "1.2 kN", "A unit goes in the heading"),
+        ("1200", "50%", "is a percentage"),
+    ],
+)
+def test_a_unit_that_is_not_understood_is_refused(read, old, new, message):
+    with pytest.raises(InputError, match=message):
+        read(CLEAN.replace(old, new))
+
+
+def test_titles_captions_and_columns_that_give_no_unit_are_left_out(read):
+    text = "Tug in orbit with 1.2 kN thrusters\n" + CLEAN.replace("time\n", "time,thrust source\nAft pod\n")
+    assert read(text)[0] == read(CLEAN)[0]

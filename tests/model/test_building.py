@@ -61,12 +61,12 @@ def test_a_saved_ship_can_be_moved_and_loads_the_same(tug, tmp_path):
 
 
 def test_saving_replaces_nothing_unless_told_to(tug, tmp_path):
-    (tmp_path / "tug.urdf").write_text("mine")
+    earlier = save_model(dataclasses.replace(tug, name="earlier"), tmp_path / "tug.urdf").read_text()
     with pytest.raises(InputError, match="exists"):
         save_model(tug, tmp_path / "tug.urdf")
     with pytest.raises(InputError, match="cannot be saved"):
         save_model(dataclasses.replace(tug, name="\0"), tmp_path / "tug.urdf", overwrite=True)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+    assert (tmp_path / "tug.urdf").read_text() == earlier
     assert load_model(save_model(tug, tmp_path / "tug.urdf", overwrite=True)).name == tug.name
 
 

@@ -27,7 +27,16 @@ def import_(
     no_port: Annotated[bool, Option("--no-port", help="Place no docking port.")] = False,
     pieces: Annotated[int, Option(help="At most this many convex collision pieces.")] = 32,
     arg: Annotated[list[str] | None, Option(help="A xacro argument, as NAME=VALUE. Repeatable.")] = None,
-    force: Annotated[bool, Option("--force", help="Replace the output if it exists.")] = False,
+    keep_masses: Annotated[
+        bool, Option("--keep-masses", help="Keep a URDF's missing and token masses and inertias.")
+    ] = False,
+    allow: Annotated[
+        list[Path] | None, Option(help="A file or folder that the model may read, even hidden. Repeatable.")
+    ] = None,
+    allow_env: Annotated[
+        list[str] | None, Option(metavar="NAME", help="An environment variable that it may read. Repeatable.")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Replace a ship that sim3d saved there.")] = False,
     json: JsonOption = False,
 ) -> None:
     """Make a flyable ship of a mesh or a foreign URDF."""
@@ -59,6 +68,9 @@ def import_(
             port_diameter=port_diameter,
             pieces=pieces,
             xacro_arguments={name.rstrip(":"): value for name, _, value in arguments},
+            keep_masses=keep_masses,
+            allow=allow or (),
+            allow_env=allow_env or (),
             overwrite=force,
             progress=lambda share: bar.update(task, completed=share),
         )
@@ -76,6 +88,7 @@ def import_(
                 "pieces": sum(len(part.pieces) for part in ship.parts),
                 "mean_error_mm": 1e3 * imported.mean_error,
                 "max_error_mm": 1e3 * imported.max_error,
+                "outside_files": list(map(str, imported.outside_files)),
                 "notes": imported.notes,
             }
         )
