@@ -41,6 +41,7 @@ _READ = (
 )
 _ONLY_APPEARANCE = (
     "KHR_materials_",
+    "KHR_technique",
     "KHR_texture_",
     "EXT_texture_",
     "MSFT_texture_",

@@ -33,8 +33,9 @@ _SPACES = bytes(32 if byte < 32 and byte != 10 else byte for byte in range(256))
 
 def read(data: bytes, side_files: SideFiles) -> Contents:
     # Counting is far quicker than parsing.
-    limit_triangles(data.count(b"\nf "))
-    limit(data.count(b"\nv "), MAX_VERTICES, "vertices")
+    for space in (b" ", b"\t"):
+        limit_triangles(data.count(b"\nf" + space))
+        limit(data.count(b"\nv" + space), MAX_VERTICES, "vertices")
     statements = _Statements(plain_text(data))
     _refuse_unread(statements)
     vertex_lines, uv_lines, face_lines = (statements.find(*k) for k in ([b"v"], [b"vt"], [b"f", b"fo"]))

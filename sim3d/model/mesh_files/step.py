@@ -14,6 +14,7 @@ from sim3d.model.mesh_files import gltf
 from sim3d.model.mesh_files.contents import Contents, MeshError, missing_extra
 from sim3d.model.mesh_files.side_files import SideFiles
 from sim3d.model.mesh_files.text import numbers, plain_text
+from sim3d.model.solid import area_vectors
 
 MAX_SECONDS = 600
 # A facet strays by at most this share of its edge's length, and turns by at most this angle (rad).
@@ -24,6 +25,8 @@ glb = cascadio.load(sys.stdin.buffer.read(), "step", {_DEFLECTION}, {_ANGLE}, to
 pathlib.Path("result.glb").write_bytes(glb)
 """
 _PREFIXES = {b"$": 1.0, b".KILO.": 1e3, b".DECI.": 0.1, b".CENTI.": 0.01, b".MILLI.": 1e-3, b".MICRO.": 1e-6}
+_OPEN_SURFACE = re.compile(rb"OPEN_SHELL|BOUNDED_SURFACE_SHAPE|TESSELLATED")
+_MAX_GAP = 1e-3
 _STRINGS_AND_COMMENTS = re.compile(rb"'[^']*'|/\*.*?(?:\*/|\Z)", re.DOTALL)
 
 
@@ -31,12 +34,32 @@ def read(data: bytes, side_files: SideFiles) -> Contents:
     if importlib.util.find_spec("cascadio") is None:
         raise missing_extra("STEP", "step")
     text = plain_text(data).lstrip()
-    unit = _unit(_entities(text))
+    entities = _entities(text)
+    unit = _unit(entities)
     # Open CASCADE gives meters, and keeps the axes.
     contents = Contents(unit=unit, up="z")
     for body, matrix in gltf.read(_tessellated(text), side_files).instances:
         contents.add(body, np.diag([1 / unit] * 3 + [1]) @ matrix)
+    if not any(map(_OPEN_SURFACE.search, entities.values())):
+        _check_closed(contents)
     return contents
+
+
+def _check_closed(contents: Contents) -> None:
+    """Open CASCADE leaves out a face that it cannot read, and says nothing.
+
+    A closed surface's area vectors sum to zero, and give the same volume along every direction.
+    """
+    gaps = area = 0.0
+    for body, matrix in (instance for instance in contents.instances if len(instance[0].faces)):
+        points = (body.vertices - body.vertices.mean(axis=0)) @ matrix[:3, :3].T
+        areas = area_vectors(points[body.faces])
+        volumes = points[body.faces].mean(axis=1).T @ areas
+        uneven = np.linalg.norm(volumes - np.trace(volumes) / 3 * np.eye(3)) / np.ptp(points)
+        gaps += float(np.linalg.norm(areas.sum(axis=0)) + uneven)
+        area += float(np.linalg.norm(areas, axis=1).sum())
+    if gaps > _MAX_GAP * area:
+        raise MeshError("Open CASCADE cannot read some faces of its solids. Export it again, or as a mesh")
 
 
 def _entities(text: bytes) -> dict[bytes, bytes]:
@@ -95,6 +118,8 @@ def _tessellated(text: bytes) -> bytes:
             raise MeshError(f"making its triangles took over {MAX_SECONDS} s, which is the limit") from None
         result = Path(folder, "result.glb")
         glb = result.read_bytes() if done.returncode == 0 else b""
+    if b"Incorrect Syntax" in done.stdout:
+        raise MeshError("it is damaged: Open CASCADE finds a syntax error in it")
     if not glb:
         last = (done.stderr or done.stdout).decode(errors="replace").strip().rpartition("\n")[2]
         raise MeshError(f"it is damaged, or has no surface that Open CASCADE can read. {last:.200}".strip())

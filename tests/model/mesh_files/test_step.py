@@ -120,7 +120,8 @@ def test_a_curved_part_imports_with_its_true_mass_and_inertia(tmp_path):
         ("#1 =", "#9001 =", "it names #1, and does not have it"),
         ("LENGTH_UNIT()", "MASS_UNIT()", "unit of length is missing"),
         ("APPLICATION_CONTEXT", "DOCUMENT_FILE", "references to other files"),
-        ("SHAPE_DEFINITION_REPRESENTATION(", "((", "Open CASCADE"),
+        ("SHAPE_DEFINITION_REPRESENTATION(", "((", "syntax error"),
+        ("= PLANE(", "= PLAIN(", "cannot read some faces"),
     ],
 )
 def test_what_cannot_be_read_is_named(tmp_path, old, new, message):
