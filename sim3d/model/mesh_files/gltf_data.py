@@ -2,7 +2,6 @@
 
 import base64
 import binascii
-import re
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
@@ -10,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.compiled import Array
-from sim3d.model.files import shown
 from sim3d.model.mesh_files.contents import (
     MAX_BYTES,
     MAX_VERTICES,
@@ -25,7 +23,6 @@ from sim3d.model.mesh_files.side_files import SideFiles
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
-_NOT_IN_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 # Accessors may share data, or have none and stand for zeros, so a small file can ask for any amount.
 _MAX_NUMBERS = 30 * MAX_VERTICES
 
@@ -135,9 +132,6 @@ class Data:
         data = self.fetch(uri)
         if data is None:
             raise MeshError(f"it needs {uri[:200]}, which is missing from its folder")
-        # A buffer's bytes end up in the saved ship as vertices. Real ones always hold control characters.
-        if not uri.startswith("data:") and not _NOT_IN_TEXT.search(data):
-            raise MeshError(f"its buffer {shown(uri)} is a text file, and not mesh data")
         return data
 
     def _meshopt(self, packed: Meshopt) -> memoryview:

@@ -211,7 +211,7 @@ def test_colors_are_linear_and_textures_start_at_the_upper_left(tmp_path):
 
 def test_a_text_file_is_no_buffer(tmp_path):
     (tmp_path / "notes.txt").write_text("1111" * 9 + " Zoë\n", "utf-8")
-    assert "is a text file" in refusal(tmp_path / "a.gltf", Gltf().show().text("notes.txt"))
+    assert "needs notes.txt" in refusal(tmp_path / "a.gltf", Gltf().show().text("notes.txt"))
 
 
 @pytest.mark.parametrize("library", ["DracoPy", "meshopt"])
