@@ -125,7 +125,7 @@ def capture_rows(label: str, lead_in: float) -> Iterator[Row]:
     starts = [(ship.body, ship.body.copy()) for ship in world.ships.values()]
 
     def rewind() -> None:
-        world.contact_manager.cast_off([port])
+        world.contact_manager.disengage([port])
         for body, start in starts:
             body[:] = start
 
@@ -153,10 +153,10 @@ def unstepped(model: ShipModel, ships: int, steps: int) -> Job:
             for ship in fleet:
                 ship.thrusters.command(command)
             for body in bodies:
-                client.set_velocity(body, (1.0, 2.0, 3.0), (0.01, 0.02, 0.03), bare.client)
-            client.step(bare.client)
+                client.set_velocity(body, (1.0, 2.0, 3.0), (0.01, 0.02, 0.03), bare.id)
+            client.step(bare.id)
             for body in bodies:
-                client.get_pose(body, bare.client)
+                client.get_pose(body, bare.id)
         return steps * ships
 
     return job

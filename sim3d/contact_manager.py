@@ -1,12 +1,15 @@
 """What it means when ships touch: collisions, dockings, and the stacks that latched ships make."""
 
 import math
+from collections.abc import Mapping
+from typing import Any, Protocol
 
 import numpy as np
 
 from sim3d.collision.collider import Collider
-from sim3d.compiled import Array
+from sim3d.compiled import Array, Rows
 from sim3d.contact.space import Space
+from sim3d.contact.stack import Stack
 from sim3d.contact.touch import Spring, Touch
 from sim3d.docking.conditions import Conditions, ContactLimits, measure
 from sim3d.docking.coupling import mismatch
@@ -14,29 +17,42 @@ from sim3d.docking.engagement import Engagement
 from sim3d.docking.latched_load import latched_load
 from sim3d.docking.port import Port
 from sim3d.events import Contact, Event, EventLog
-from sim3d.ship import Ship
 from sim3d.spatial import add, cross, dot, sub, vec
 
 _QUIET_TIME = 1.0
 """Seconds. Touches of the same two ships that follow each other more closely are one collision."""
 
 
+class Vehicle(Protocol):
+    """What the contact manager needs of a ship."""
+
+    name: str
+    collider: Collider
+    stack: Rows
+    member_of: Stack | None
+
+    @property
+    def ports(self) -> Mapping[str, Port]: ...
+
+    def join(self, stack: Stack | None, others: list[Any]) -> None: ...
+
+
 class ContactManager:
-    """The listener of one world's contacts. `mechanisms` holds the engagements that are at work."""
+    """Hears of each touch in one world. `mechanisms` holds the engagements that are at work."""
 
     def __init__(self, dt: float, contact_step: float, limits: ContactLimits) -> None:
         self.limits = limits
         self.space = Space(dt, contact_step, self)
         self.mechanisms: list[Engagement] = []
         self.events = EventLog()
-        self.touches: dict[tuple[Ship | Port, Ship | Port], Touch] = {}
+        self.touches: dict[tuple[Vehicle | Port, Vehicle | Port], Touch] = {}
         """The hardest of the last step, for each two hulls or ports."""
         self._unreported: list[Event] = []
         self._busy = False
         self._dt = dt
         self._breakable: list[Engagement] = []
-        self._last_collisions: dict[frozenset[Ship], float] = {}
-        self._struck: dict[Collider, Array] = {}
+        self._last_collisions: dict[frozenset[Vehicle], float] = {}
+        self._contact_loads: dict[Collider, Array] = {}
 
     @property
     def contacts(self) -> list[Contact]:
@@ -46,14 +62,14 @@ class ContactManager:
         ]
 
     def advance(self) -> None:
-        """Move everything on by one control step, under the thrust that it has been given."""
+        """Move everything on by one control step, under its thrust and outside loads."""
         if self._busy:
-            self.touches, self._struck = {}, {}
+            self.touches, self._contact_loads = {}, {}
         self.space.advance()
         if self._busy or self.mechanisms:
             self._close_step()
 
-    def finish_step(self, first: Ship, second: Ship, left: float, until_touch: bool) -> None:
+    def finish_step(self, first: Vehicle, second: Vehicle, left: float, until_touch: bool) -> None:
         """See `Space.finish_step`."""
         self.space.finish_step(first.collider, second.collider, left, until_touch)
         self._report()
@@ -82,12 +98,10 @@ class ContactManager:
         if known is None or touch.strength > known.strength:
             self.touches[owners] = touch
         ships = _ship_of(first), _ship_of(second)
-        if ships[0].joined or ships[1].joined:
-            blow = np.array([touch.force, add(touch.moment, cross(touch.point, touch.force))])
+        if ships[0].member_of or ships[1].member_of:
+            mean = np.array([touch.force, add(touch.moment, cross(touch.point, touch.force))]) * dt / self._dt
             for ship, sign in zip(ships, (1, -1), strict=True):
-                self._struck[ship.collider] = self._struck.get(ship.collider, 0.0) + sign * blow * (
-                    dt / self._dt
-                )
+                self._contact_loads[ship.collider] = self._contact_loads.get(ship.collider, 0.0) + sign * mean
         if isinstance(first, Port) and isinstance(second, Port):
             if first.engagement is None and (ports := _ready_to_engage(first, second)):
                 self._engage(*ports, time)
@@ -108,14 +122,15 @@ class ContactManager:
         for engagement in self.mechanisms:
             if engagement.phase == "seated":
                 self._latch(engagement)
-        self.mechanisms[:] = [
-            mechanism for mechanism in self.mechanisms if mechanism.phase not in ("latched", "over")
-        ]
+        self._drop_idle()
         self._last_collisions = {
             k: t for k, t in self._last_collisions.items() if t > self.space.time - _QUIET_TIME
         }
         self._busy = bool(self.mechanisms or self._breakable or self.touches)
         self._report()
+
+    def _drop_idle(self) -> None:
+        self.mechanisms[:] = [each for each in self.mechanisms if each.phase not in ("latched", "over")]
 
     def _report(self) -> None:
         """Islands are stepped one after another, so their events are not found in order."""
@@ -127,7 +142,9 @@ class ContactManager:
         side = [ship.collider for ship in _linked(port.ship, cut=port)]
         members = [ship.collider for ship in _linked(port.ship)]
         return latched_load(
-            port, side, {collider: self._struck.get(collider, np.zeros((2, 3))) for collider in members}
+            port,
+            side,
+            {collider: self._contact_loads.get(collider, np.zeros((2, 3))) for collider in members},
         )
 
     def undock(self, engagement: Engagement, speed: float) -> None:
@@ -138,14 +155,14 @@ class ContactManager:
         self._announce(engagement, "undocked", self.space.time)
         self._report()
 
-    def add(self, ship: Ship) -> None:
+    def add(self, ship: Vehicle) -> None:
         self.space.add(ship.collider)
 
-    def remove(self, ship: Ship) -> None:
-        self.cast_off(list(ship.ports.values()))
+    def remove(self, ship: Vehicle) -> None:
+        self.disengage(list(ship.ports.values()))
         self.space.remove(ship.collider)
 
-    def cast_off(self, ports: list[Port]) -> None:
+    def disengage(self, ports: list[Port]) -> None:
         """End whatever these ports are part of, with no push."""
         for port in ports:
             if (engagement := port.engagement) is not None:
@@ -153,17 +170,17 @@ class ContactManager:
                     self._unlatch(engagement, "over")
                     self._announce(engagement, "undocked", self.space.time)
                 engagement.enter("over")
-        self.mechanisms[:] = [mechanism for mechanism in self.mechanisms if mechanism.phase != "over"]
+        self._drop_idle()
         self._report()
 
-    def replace_collider(self, ship: Ship, collider: Collider) -> None:
+    def replace_collider(self, ship: Vehicle, collider: Collider) -> None:
         """Give a ship a new shape."""
         group = _linked(ship)
-        self._scatter(group)
+        self._split(group)
         self.space.remove(ship.collider)
         ship.collider = collider
         self.space.add(collider)
-        self._gather(group)
+        self._join(group)
 
     def resume(self, first: Port, second: Port, within_since: float) -> None:
         """Take up, with no event, a docking whose ports have touched and are not yet captured."""
@@ -178,7 +195,7 @@ class ContactManager:
             engagement, "contact", time, **conditions._asdict(), exceeded=self.limits.exceeded(conditions)
         )
 
-    def _collide(self, touch: Touch, ships: tuple[Ship, Ship], time: float) -> None:
+    def _collide(self, touch: Touch, ships: tuple[Vehicle, Vehicle], time: float) -> None:
         pair = frozenset(ships)
         if time - self._last_collisions.get(pair, -math.inf) > _QUIET_TIME:
             first, second = (
@@ -207,10 +224,10 @@ class ContactManager:
 
     def _latch(self, engagement: Engagement) -> None:
         for port in (engagement.port, engagement.target):
-            self._scatter(_linked(port.ship))
+            self._split(_linked(port.ship))
         engagement.enter("latched")
         engagement.loads.time_to_latch = self.space.time - engagement.loads.contact_time
-        self._gather(_linked(engagement.target.ship))
+        self._join(_linked(engagement.target.ship))
         if engagement.coupling.breakable:
             self._breakable.append(engagement)
         self._announce(engagement, "docked", self.space.time)
@@ -219,27 +236,27 @@ class ContactManager:
                 mechanism.enter("over")
 
     def _unlatch(self, engagement: Engagement, phase: str) -> None:
-        self._scatter(_linked(engagement.port.ship))
+        self._split(_linked(engagement.port.ship))
         ships = engagement.port.ship, engagement.target.ship
         engagement.enter(phase)
         for ship in ships:
-            self._gather(_linked(ship))
+            self._join(_linked(ship))
         self._breakable = [other for other in self._breakable if other is not engagement]
         self.mechanisms.append(engagement)
         self._busy = True
 
-    def _scatter(self, group: list[Ship]) -> None:
-        if group[0].joined is not None:
-            self.space.split(group[0].joined)
+    def _split(self, group: list[Vehicle]) -> None:
+        if group[0].member_of is not None:
+            self.space.split(group[0].member_of)
 
-    def _gather(self, group: list[Ship]) -> None:
+    def _join(self, group: list[Vehicle]) -> None:
         stack = self.space.join([ship.collider for ship in group]) if len(group) > 1 else None
         for ship in group:
             ship.join(stack, [other for other in group if other is not ship])
 
 
-def _ship_of(owner: Ship | Port) -> Ship:
-    ship: Ship = owner.ship if isinstance(owner, Port) else owner
+def _ship_of(owner: Vehicle | Port) -> Vehicle:
+    ship: Vehicle = owner.ship if isinstance(owner, Port) else owner
     return ship
 
 
@@ -262,7 +279,7 @@ def _ready_to_engage(first: Port, second: Port) -> tuple[Port, Port] | None:
     return (port, target) if facing else None
 
 
-def _linked(ship: Ship, cut: Port | None = None) -> list[Ship]:
+def _linked(ship: Vehicle, cut: Port | None = None) -> list[Vehicle]:
     """A ship and all that are latched to it, other than through the port `cut`."""
     group = [ship]
     for member in group:

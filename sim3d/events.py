@@ -3,6 +3,7 @@
 import math
 import weakref
 from collections import deque
+from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -20,17 +21,37 @@ class Event(SimpleNamespace):
         """All fields, as plain values that JSON can hold."""
         return dict(vars(self))
 
+    def __deepcopy__(self, _: object) -> "Event":
+        """What has happened does not change, so copies of a long flight share it."""
+        return self
+
+    @property
+    def mishap(self) -> str | None:
+        """What went wrong, as scenarios and environments judge it: "limits" for a first contact outside
+        them, or the `kind` of a collision, a bounce or a broken latch."""
+        if self.kind == "contact":
+            return "limits" if self.exceeded else None
+        return self.kind if self.kind in ("collision", "bounce", "latch_broke") else None
+
 
 class EventLog(list[Event]):
     """All that has happened. A user may clear it, and its followers still hear of each event once."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, events: Iterable[Event] = ()) -> None:
+        super().__init__(events)
         self._followers: weakref.WeakValueDictionary[int, deque[Event]] = weakref.WeakValueDictionary()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy or a pickle is a plain list."""
-        return list, (list(self),)
+    def __reduce_ex__(self, _: object) -> tuple[Any, ...]:
+        """A follower's queue lives on in a copy only if its holder is copied too."""
+        return EventLog, (list(self),), list(self._followers.values())
+
+    def __setstate__(self, queues: list[deque[Event]]) -> None:
+        self._followers.update({id(news): news for news in queues})
+
+    def restore(self, saved: "EventLog") -> None:
+        """Take a copy's events and followers, and keep those that follow this log."""
+        self[:] = saved
+        self._followers.update(saved._followers)
 
     def append(self, event: Event) -> None:
         super().append(event)

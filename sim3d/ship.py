@@ -1,6 +1,6 @@
-"""A ship in a world: a friendly view of its body, thrusters and ports."""
+"""A ship in a world: its body, thrusters and ports, as users see them."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,11 +9,20 @@ from sim3d.collision.collider import Collider
 from sim3d.collision.shape import Shape
 from sim3d.compiled import Array, Rows
 from sim3d.contact.stack import Stack
+from sim3d.contact_manager import ContactManager
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.navigation.estimate import Estimate
+from sim3d.docking.conditions import ContactLimits
 from sim3d.docking.port import Port
-from sim3d.dynamics.body import mass_properties, new_body, set_angular_velocity, set_mass_properties
-from sim3d.errors import InputError, Named, number, positive, unit_vector, vector
+from sim3d.dynamics.body import (
+    MOTION,
+    mass_properties,
+    new_body,
+    set_mass_properties,
+    set_motion,
+)
+from sim3d.dynamics.forces import AppliedLoad
+from sim3d.errors import InputError, Named, UnknownNameError, number, positive, vector
 from sim3d.hull import build_meshes, build_shape, model_shape
 from sim3d.model.mass import MassProperties, combined
 from sim3d.model.spec import ShipModel, Technology
@@ -23,7 +32,42 @@ if TYPE_CHECKING:
     import trimesh
 
     from sim3d.controllers.protocol import Pilot
-    from sim3d.world import World
+
+_FRAMES = "body", "world"
+
+
+class Roster(Named["Ship"]):
+    """A world's ships by name. `piloted` holds those that have a pilot, in the order that they got one."""
+
+    def __init__(self) -> None:
+        super().__init__("ship")
+        self.piloted: tuple[Ship, ...] = ()
+
+    def check_has(self, ship: "Ship") -> None:
+        if not isinstance(ship, Ship) or self.get(ship.name) is not ship:
+            raise InputError(f"{ship!r} is not a ship of this world. Its ships: {', '.join(self) or 'none'}")
+
+    def note_pilot(self, ship: "Ship") -> None:
+        """Take up a change of a ship's pilot, or its removal."""
+        if ship.pilot is None or self.get(ship.name) is not ship:
+            self.piloted = tuple(other for other in self.piloted if other is not ship)
+        elif ship not in self.piloted:
+            self.piloted += (ship,)
+
+
+class Surroundings(Protocol):
+    """What a ship can read of its world."""
+
+    ships: Roster
+    contact_manager: ContactManager
+    wear: bool
+
+    @property
+    def dt(self) -> float: ...
+    @property
+    def time(self) -> float: ...
+    @property
+    def limits(self) -> ContactLimits: ...
 
 
 class Ship:
@@ -33,9 +77,10 @@ class Ship:
     `estimate` is what the ship believes of its own motion and that of others, and what stock pilots fly on.
     """
 
-    def __init__(self, world: "World", model: ShipModel, name: str, seed: np.random.SeedSequence) -> None:
-        self.world: World = world
-        self.model, self.name = model, name
+    def __init__(
+        self, world: Surroundings, model: ShipModel, name: str, seed: np.random.SeedSequence
+    ) -> None:
+        self.world, self.model, self.name = world, model, name
         thruster_rng, self.rng = map(np.random.default_rng, seed.spawn(2))
         built = model.mass_properties
         self.body = new_body(built.mass, built.center, built.inertia)
@@ -50,6 +95,13 @@ class Ship:
         self.collider = Collider(name, self.body, model_shape(model), (self, *self.ports.values()))
         self.join(None, [])
         self._pilot: Pilot | None = None
+        self._view_motion()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._view_motion()
+
+    def _view_motion(self) -> None:
         self._position: Array = self.body["position"][0]
         self._velocity: Array = self.body["velocity"][0]
         self._orientation: Array = self.body["orientation"][0]
@@ -145,7 +197,7 @@ class Ship:
         if pilot is not None and (isinstance(pilot, type) or not callable(getattr(pilot, "update", None))):
             raise InputError(f"A pilot is an object with done, failure and update(ship, dt), not {pilot!r}")
         self._pilot = pilot
-        self.world.note_pilot(self)
+        self.world.ships.note_pilot(self)
 
     @property
     def neighbors(self) -> list["Ship"]:
@@ -168,24 +220,41 @@ class Ship:
             port.engagement and (port.engagement.holding or port.docked_to) for port in self.ports.values()
         ):
             raise InputError(f"{self.name} is held by a docking port, so its motion cannot be set")
-        given = {"position": position, "velocity": velocity, "angular_velocity": angular_velocity}
-        values = {
-            key: vector(f"The {key} of {self.name}", value)
-            for key, value in given.items()
-            if value is not None
-        }
-        if orientation is not None:
-            values["orientation"] = unit_vector(f"The orientation of {self.name}", orientation, 4)
+        given = zip(MOTION, (position, orientation, velocity, angular_velocity), strict=True)
         before = self.body.copy()
-        for key, value in values.items():
-            self.body[key] = value
-        set_angular_velocity(self.body[0], vec(self._angular_velocity))
+        set_motion(self.body, {name: value for name, value in given if value is not None}, f"of {self.name}")
         if position is not None or orientation is not None:
             if other := self.world.contact_manager.space.overlapping(self.collider):
+                where = tuple(self._position.tolist())
                 self.body[:] = before
-                where = tuple(values.get("position", self._position).tolist())
                 raise InputError(f"{self.name} at {where} would overlap {other.name}")
-            self.world.contact_manager.cast_off(list(self.ports.values()))
+            self.world.contact_manager.disengage(list(self.ports.values()))
+
+    def apply(
+        self,
+        force: ArrayLike = ZERO,
+        torque: ArrayLike = ZERO,
+        at: ArrayLike | None = None,
+        frame: str = "body",
+        seconds: float | None = None,
+    ) -> None:
+        """Load the ship from outside, through the coming step or for `seconds`. Calls add up.
+
+        `force` (N) and `torque` (N m) are steady in `frame`, which is "body" or "world". The force acts at
+        the body-frame point `at` (m), by default the center of mass.
+        """
+        self._check_flies()
+        if frame not in _FRAMES:
+            raise UnknownNameError("frame", frame, _FRAMES)
+        load = AppliedLoad(
+            self.body,
+            force=vec(vector("force", force)),
+            torque=vec(vector("torque", torque)),
+            at=None if at is None else vec(vector("at", at)),
+            in_world_frame=frame == "world",
+            seconds=self.world.dt if seconds is None else positive("seconds", seconds),
+        )
+        self.world.contact_manager.space.forces.add(load)
 
     def add_cargo(self, name: str, mass: float, position: ArrayLike = ZERO, radius: float = 0.0) -> None:
         """Take on a ball of `mass` at a body-frame `position`. It moves with the hull, and has no shape."""
@@ -205,7 +274,7 @@ class Ship:
 
     def lose_part(self, name: str) -> None:
         """Lose a link, and the links, thrusters, tanks' propellant and ports on it. They leave the world."""
-        self.world.check_has(self)
+        self._check_flies()
         lost = [self.parts[name]]
         if lost[0].parent is None:
             raise InputError(f"{name!r} is the root link of {self.name}, which cannot be lost")
@@ -213,7 +282,7 @@ class Ship:
             lost += [child for child in self.parts.values() if child.parent == part.name]
         masses = [part.mass_properties for part in lost]
         self._mass_with(masses, -1, f"part {name!r}")
-        self.world.contact_manager.cast_off(
+        self.world.contact_manager.disengage(
             [self.ports[part.name] for part in lost if part.name in self.ports]
         )
         for part in lost:
@@ -232,8 +301,8 @@ class Ship:
         )
 
     def join(self, stack: Stack | None, others: list["Ship"]) -> None:
-        """For the world's use: note the stack that the ship now flies in, if any."""
-        self.joined, self.docked_ships = stack, others
+        """For the contact manager's use: note the stack that the ship now flies in, if any."""
+        self.member_of, self.docked_ships = stack, others
         member = stack.members[self.collider] if stack else None
         self.stack: Rows = member.view if member else self.body
         self.thrusters.stack = self.stack
@@ -242,6 +311,10 @@ class Ship:
             port.mount(
                 (collider, collider.owners.index(port)), *(member.pose if member else (ZERO, IDENTITY))
             )
+
+    def _check_flies(self) -> None:
+        self.world.contact_manager.space.check_open()
+        self.world.ships.check_has(self)
 
     def _mass_with(self, changes: list[MassProperties], sign: int, what: str) -> MassProperties:
         signed = [MassProperties(sign * c.mass, c.center, sign * c.inertia) for c in changes]
@@ -254,5 +327,5 @@ class Ship:
 
     def _set_mass(self, properties: MassProperties) -> None:
         set_mass_properties(self.body, properties)
-        if self.joined:
-            self.joined.sum_mass()
+        if self.member_of:
+            self.member_of.sum_mass()

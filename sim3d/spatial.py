@@ -15,6 +15,7 @@ ZERO: Vec = (0.0, 0.0, 0.0)
 X_AXIS: Vec = (1.0, 0.0, 0.0)
 Y_AXIS: Vec = (0.0, 1.0, 0.0)
 Z_AXIS: Vec = (0.0, 0.0, 1.0)
+AXES = X_AXIS, Y_AXIS, Z_AXIS
 IDENTITY: Quat = (0.0, 0.0, 0.0, 1.0)
 
 _NODES = chebyshev.chebpts1(20)

@@ -1,5 +1,6 @@
 """The world: ships in empty space, stepped together."""
 
+import copy
 import logging
 import math
 from collections.abc import Callable
@@ -12,11 +13,13 @@ from numpy.typing import ArrayLike
 from sim3d.contact.space import Space
 from sim3d.contact_manager import ContactManager
 from sim3d.docking.conditions import ContactLimits
-from sim3d.errors import InputError, Named, number, positive
+from sim3d.errors import InputError, number, positive
 from sim3d.events import Contact, EventLog
+from sim3d.model.files import shown
 from sim3d.model.loading import ModelLike, load_model
 from sim3d.model.spec import ShipModel
-from sim3d.ship import Ship
+from sim3d.saved_state import Callbacks, SavedState
+from sim3d.ship import Roster, Ship
 from sim3d.spatial import IDENTITY, ZERO
 
 MAX_SHIPS = 10_000
@@ -54,11 +57,14 @@ class World:
         )
         self._space: Space = self.contact_manager.space
         self.events: EventLog = self.contact_manager.events
-        self.ships: Named[Ship] = Named("ship")
-        self.observers: list[Callable[[], None]] = []
-        self._piloted: tuple[Ship, ...] = ()
+        self.ships: Roster = Roster()
+        self.observers: list[Callable[[], None]] = Callbacks()
         self._told: set[tuple[str, str]] = set()
         self._ships_added: int = 0
+
+    def __copy__(self) -> Self:
+        """Two worlds cannot share their ships, so every copy is deep."""
+        return copy.deepcopy(self)
 
     def __enter__(self) -> Self:
         return self
@@ -113,24 +119,17 @@ class World:
 
     def remove(self, ship: Ship) -> None:
         """Take a ship out. Any ship that was docked to it flies on."""
-        self.check_has(ship)
+        self._space.check_open()
+        self.ships.check_has(ship)
         self.contact_manager.remove(ship)
         del self.ships[ship.name]
-        self.note_pilot(ship)
-
-    def check_has(self, ship: Ship) -> None:
-        """Raise an error unless this world is open and `ship` is in it."""
-        self._space.check_open()
-        if not isinstance(ship, Ship) or self.ships.get(ship.name) is not ship:
-            raise InputError(
-                f"{ship!r} is not a ship of this world. Its ships: {', '.join(self.ships) or 'none'}"
-            )
+        self.ships.note_pilot(ship)
 
     def step(self) -> None:
         """Advance by one control step: pilots, then thrusters, then motion and contact, then latches."""
         if self._space.closed:
             self._space.check_open()
-        for ship in self._piloted:
+        for ship in self.ships.piloted:
             if (pilot := ship.pilot) is not None:
                 pilot.update(ship, self._dt)
         for ship in self.ships.values():
@@ -150,17 +149,25 @@ class World:
                 return True
         return False
 
-    def close(self) -> None:
-        """Free the engine. Ships can still be read."""
-        self._space.close()
+    def save_state(self) -> SavedState:
+        """A copy of the whole world, with its pilots and random streams. Saving changes nothing."""
+        self._space.check_open()
+        return SavedState(self)
 
-    def note_pilot(self, ship: Ship) -> None:
-        """For a ship's use: its pilot has changed."""
-        flown = ship.pilot is not None and self.ships.get(ship.name) is ship
-        if flown != (ship in self._piloted):
-            self._piloted = (
-                (*self._piloted, ship) if flown else tuple(s for s in self._piloted if s is not ship)
-            )
+    def restore_state(self, state: SavedState) -> None:
+        """Go back to a saved state. The ships, ports and pilots that you hold go back with it."""
+        self._space.check_open()
+        if not isinstance(state, SavedState):
+            raise InputError(f"A saved state is what save_state() returns, not {shown(state)}")
+        scene = self._space.solver.scene
+        scene.unload()
+        loaded_shapes = scene.cache
+        state.load_into(self)
+        self._space.solver.scene.cache = loaded_shapes
+
+    def close(self) -> None:
+        """Free pybullet's clients. Ships can still be read."""
+        self._space.close()
 
     def _unused_name(self, stem: str) -> str:
         name, count = stem, len(self.ships)

@@ -16,16 +16,15 @@ from sim3d.controllers.guidance.steering import (
 )
 from sim3d.controllers.navigation.model import BodyEstimate
 from sim3d.controllers.navigation.relative import relative_motion, turn_between
-from sim3d.docking.conditions import FACING, PortFrame
+from sim3d.docking.conditions import PortFrame, mated_pose
 from sim3d.docking.coupling import Coupling
 from sim3d.spatial import (
+    IDENTITY,
     X_AXIS,
     ZERO,
     Vec,
     add,
     add_scaled,
-    compose,
-    conjugate,
     cross,
     dot,
     norm,
@@ -130,13 +129,12 @@ def line_up(
 ) -> None:
     """Work out where the ship must go, and how briskly it can. Call it again when mass or thrust changes."""
     own, target = quat(port.orientation), quat(target_port.orientation)
-    orientation = compose(compose(target, FACING), conjugate(own))
-    arm = rotate(orientation, sub(vec(port.point), vec(body.center)))
+    position, orientation = mated_pose(port, vec(body.center), vec(target_port.point), target, IDENTITY)
     put(corridor.orientation, orientation)
     put(corridor.axis, rotate(target, X_AXIS))
-    put(corridor.arm, arm)
+    put(corridor.arm, sub(vec(target_port.point), position))
     put(corridor.center, vec(body.center))
-    put(corridor.mated_position, sub(vec(target_port.point), arm))
+    put(corridor.mated_position, position)
     corridor.axial_acceleration = _gentle_acceleration(limits, body, rotate(own, X_AXIS))
     corridor.lateral_acceleration = math.sqrt(0.5) * min(
         _gentle_acceleration(limits, body, rotate(own, (0.0, 1.0, 0.0))),

@@ -5,9 +5,9 @@ very row. Laws, pilots and the allocator take the layouts from here, and their r
 """
 
 from sim3d.dynamics.body import Body
-from sim3d.dynamics.body import fly_free as fly_free
 from sim3d.dynamics.body import new_body as new_body
 from sim3d.dynamics.body import point_motion as point_motion
+from sim3d.dynamics.free_motion import fly_free as fly_free
 from sim3d.propulsion.building import wrenches as wrenches
 from sim3d.propulsion.rows import STUCK_ON as STUCK_ON
 from sim3d.propulsion.rows import Hardware, Plant

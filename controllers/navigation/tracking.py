@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import Field, ValidationError
 
 from sim3d.compiled import Array, Rows, kernel
-from sim3d.dynamics.body import Body, fly_free, point_motion, set_angular_velocity
+from sim3d.dynamics.body import Body, point_motion, set_angular_velocity
+from sim3d.dynamics.free_motion import fly_free
 from sim3d.errors import InputError
 from sim3d.model.files import describe
 from sim3d.model.spec import Spec

@@ -1,6 +1,6 @@
-"""A body's proxy in the engine, and the correction that makes the engine's first-order step come out true.
+"""A body's proxy in the contact scene, and the correction that makes pybullet's first-order step come true.
 
-The engine moves a body at one velocity for a whole step. We hand it the velocity that is the true mean over
+pybullet moves a body at one velocity for a whole step. We hand it the velocity that is the true mean over
 the step, read back where it went, and add whatever contact did to that velocity.
 """
 
@@ -9,8 +9,9 @@ import math
 import numpy as np
 
 from sim3d.binding import bound
-from sim3d.compiled import Floats3, Floats3x3, Floats4, Record, Rows, inline_rule, kernel, rule
-from sim3d.dynamics.body import Body, free_motion, set_angular_momentum, steps_for_spin
+from sim3d.compiled import Floats3, Floats3x3, Floats4, Record, Rows, inline_rule, kernel
+from sim3d.dynamics.body import Body, set_angular_momentum, set_orientation
+from sim3d.dynamics.free_motion import free_motion
 from sim3d.spatial import (
     IDENTITY,
     ZERO,
@@ -24,7 +25,6 @@ from sim3d.spatial import (
     dot,
     from_matrix,
     norm,
-    normalized,
     put,
     quat,
     rotate,
@@ -35,19 +35,17 @@ from sim3d.spatial import (
 )
 
 _MASS_TOLERANCE = 1e-3
-"""The share by which a body's mass properties may change before the engine is told."""
+"""The share by which a body's mass properties may change before pybullet is told."""
 
 
 class ProxyRow(Record):
-    """What the engine holds for a body, and the step that is under way."""
+    """The mass properties that pybullet holds for a body, and the step that is under way."""
 
     mass: float
     center: Floats3
     inertia: Floats3x3
     axes: Floats4  # the principal frame, in the body frame
     moments: Floats3
-    position: Floats3
-    orientation: Floats4  # of the body frame
     mean_velocity: Floats3
     mean_rate: Floats3
     velocity_gain: Floats3
@@ -59,8 +57,10 @@ def _principal_momentum(proxy: ProxyRow, rate: Vec) -> Vec:
     return proxy.moments[0] * rate[0], proxy.moments[1] * rate[1], proxy.moments[2] * rate[2]
 
 
-@rule
-def _aim(body: Body, proxy: ProxyRow, dt: float) -> tuple[Vec, Vec]:
+@kernel
+def _begin(bodies: Rows, proxies: Rows, dt: float) -> tuple[Vec, Vec]:
+    body: Body = bodies[0]
+    proxy: ProxyRow = proxies[0]
     q = quat(body.orientation)
     turn, velocity_gain, momentum_gain = free_motion(body, dt)
     velocity, rate = add_scaled(vec(body.velocity), velocity_gain, 0.5), scale(turn, 1.0 / dt)
@@ -69,7 +69,7 @@ def _aim(body: Body, proxy: ProxyRow, dt: float) -> tuple[Vec, Vec]:
     put(proxy.velocity_gain, velocity_gain)
     put(proxy.momentum_gain, momentum_gain)
 
-    # The engine adds its gyroscopic term first, so find the rate from which that leads to the mean rate.
+    # pybullet adds its gyroscopic term first, so find the rate from which that leads to the mean rate.
     start = wanted = unrotate(quat(proxy.axes), rate)
     factors = dt / proxy.moments[0], dt / proxy.moments[1], dt / proxy.moments[2]
     for _ in range(20):
@@ -82,52 +82,22 @@ def _aim(body: Body, proxy: ProxyRow, dt: float) -> tuple[Vec, Vec]:
 
 
 @kernel
-def _aim_if_ready(bodies: Rows, proxies: Rows, dt: float) -> tuple[Vec, Vec] | None:
-    body: Body = bodies[0]
-    proxy: ProxyRow = proxies[0]
-    in_place = vec(body.position) == vec(proxy.position) and quat(body.orientation) == quat(proxy.orientation)
-    return _aim(body, proxy, dt) if in_place and steps_for_spin(body, dt) == 1 else None
-
-
-@kernel
-def _aim_now(bodies: Rows, proxies: Rows, dt: float) -> tuple[Vec, Vec]:
-    return _aim(bodies[0], proxies[0], dt)
-
-
-@inline_rule
-def _arrive(body: Body, proxy: ProxyRow, position: Vec, principal: Quat, kick: Vec, spin_kick: Vec) -> None:
-    q, old = normalized(compose(principal, conjugate(quat(proxy.axes)))), quat(body.orientation)
-    sign = math.copysign(1.0, q[0] * old[0] + q[1] * old[1] + q[2] * old[2] + q[3] * old[3])
-    for i in range(4):
-        body.orientation[i] = proxy.orientation[i] = q[i] * sign
-    put(body.position, position)
-    put(proxy.position, position)
-    put(body.velocity, add(vec(body.velocity), add(vec(proxy.velocity_gain), kick)))
-    set_angular_momentum(body, add(vec(body.angular_momentum), add(vec(proxy.momentum_gain), spin_kick)))
-
-
-@kernel
-def _follow(bodies: Rows, proxies: Rows, pose: tuple[Vec, Quat]) -> None:
-    _arrive(bodies[0], proxies[0], pose[0], pose[1], ZERO, ZERO)
-
-
-@kernel
-def _follow_contact(bodies: Rows, proxies: Rows, pose: tuple[Vec, Quat], motion: tuple[Vec, Vec]) -> None:
+def _finish(bodies: Rows, proxies: Rows, pose: tuple[Vec, Quat], motion: tuple[Vec, Vec]) -> None:
     body: Body = bodies[0]
     proxy: ProxyRow = proxies[0]
     principal = compose(quat(body.orientation), quat(proxy.axes))
     kick = scale(sub(motion[0], vec(proxy.mean_velocity)), proxy.mass / body.mass)
     spin_kick = _principal_momentum(proxy, unrotate(principal, sub(motion[1], vec(proxy.mean_rate))))
-    _arrive(body, proxy, pose[0], pose[1], kick, rotate(principal, spin_kick))
+    put(body.position, pose[0])
+    set_orientation(body, compose(pose[1], conjugate(quat(proxy.axes))))
+    put(body.velocity, add(vec(body.velocity), add(vec(proxy.velocity_gain), kick)))
+    momentum_gain = add(vec(proxy.momentum_gain), rotate(principal, spin_kick))
+    set_angular_momentum(body, add(vec(body.angular_momentum), momentum_gain))
 
 
 @kernel
 def _pose(bodies: Rows, proxies: Rows) -> tuple[Vec, Quat]:
-    body: Body = bodies[0]
-    proxy: ProxyRow = proxies[0]
-    put(proxy.position, vec(body.position))
-    put(proxy.orientation, quat(body.orientation))
-    return vec(body.position), compose(quat(body.orientation), quat(proxy.axes))
+    return vec(bodies[0].position), compose(quat(bodies[0].orientation), quat(proxies[0].axes))
 
 
 @kernel
@@ -144,7 +114,7 @@ def fits(bodies: Rows, proxies: Rows) -> bool:
 
 
 def proxy_row(body: Rows) -> Rows:
-    """A row for the engine's copy of a one-row body's present mass properties. It is not placed yet."""
+    """A `ProxyRow` with a one-row body's present mass properties."""
     row = ProxyRow.rows(1)
     for name in ("mass", "center", "inertia"):
         row[name] = body[name]
@@ -154,27 +124,14 @@ def proxy_row(body: Rows) -> Rows:
 
 
 class Proxy:
-    """The engine's body number `handle`, which stands for `body`. `pose()` says where to place it."""
+    """pybullet's body number `handle`, which stands for `body`.
+
+    `pose()` says where to put it, `begin(dt)` gives the linear and angular velocity to step it with, and
+    `finish(pose, velocities)` takes pybullet's result back to the body.
+    """
 
     def __init__(self, handle: int, body: Rows, row: Rows) -> None:
-        self.handle, self.body, self.row = handle, body, row
+        self.handle = handle
         self.pose = bound(_pose, body, row)
-
-
-class FreeProxy(Proxy):
-    """`aim(dt)` gives the linear and angular velocity to hand to the engine, or None if the proxy is out of
-    place or spins too fast for `dt`. `follow` takes the engine's pose after the step."""
-
-    def __init__(self, handle: int, body: Rows, row: Rows) -> None:
-        super().__init__(handle, body, row)
-        self.aim = bound(_aim_if_ready, body, row, then=(0.1,))
-        self.follow = bound(_follow, body, row, then=((ZERO, IDENTITY),))
-
-
-class ContactProxy(Proxy):
-    """`aim(dt)` always gives the two velocities. `follow` takes the engine's pose and its velocities."""
-
-    def __init__(self, handle: int, body: Rows, row: Rows) -> None:
-        super().__init__(handle, body, row)
-        self.aim = bound(_aim_now, body, row, then=(0.1,))
-        self.follow = bound(_follow_contact, body, row, then=((ZERO, IDENTITY), (ZERO, ZERO)))
+        self.begin = bound(_begin, body, row, then=(0.1,))
+        self.finish = bound(_finish, body, row, then=((ZERO, IDENTITY), (ZERO, ZERO)))

@@ -13,10 +13,11 @@ from sim3d.collision.island import Island, Pair
 from sim3d.collision.time_of_impact import reach_of
 from sim3d.compiled import Floats3, Record, Rows, kernel
 from sim3d.dynamics.body import Body
+from sim3d.dynamics.free_motion import acceleration_bounds
 from sim3d.spatial import norm, put, sub, vec
 
 _FEW = 3
-"""Up to this many colliders, watching every pair is quicker than sorting."""
+"""Up to this many colliders, bounding every pair's gap is quicker than sorting."""
 _KICK = 3.0
 """A collision gives no point of a body more than this many times the closing speed."""
 
@@ -35,7 +36,7 @@ def _enclose(bodies: Rows, table: Rows, dt: float, balls: Rows, index: int) -> N
     ball: Ball = balls[index]
     put(ball.center, vec(body.position))
     put(ball.velocity, vec(body.velocity))
-    ball.radius = reach_of(body, table[0]) + norm(vec(body.force)) / body.mass * dt * dt
+    ball.radius = reach_of(body, table[0]) + acceleration_bounds(body)[0] * dt * dt
 
 
 @kernel
@@ -58,12 +59,12 @@ def _sweep(balls: Rows, order: Rows, starts: Rows, ends: Rows, dt: float, margin
 
 
 class BroadPhase:
-    """Watches the gaps between colliders."""
+    """Sorts out the few pairs whose gaps are worth bounding, by sweeping balls that hold the colliders."""
 
     def __init__(self, dt: float) -> None:
         self._dt = dt
         self.colliders: list[Collider] = []
-        self._enclosers: list[Callable[..., None]] = []
+        self._ball_updates: list[Callable[..., None]] = []
         self._balls = Ball.rows(8)
         self._found = np.empty((64, 2), dtype=np.int64)
         self._pairs: dict[tuple[Collider, Collider], Pair] = {}
@@ -75,7 +76,7 @@ class BroadPhase:
         if len(self.colliders) == len(self._balls):
             self._balls = np.concatenate([self._balls, self._balls]).view(Ball.row_type())
         self.colliders.append(collider)
-        self._enclosers.append(
+        self._ball_updates.append(
             bound(_enclose, collider.body, collider.shape.table, self._dt, then=(self._balls, 0))
         )
         self._list_few_pairs()
@@ -84,7 +85,7 @@ class BroadPhase:
 
     def remove(self, collider: Collider) -> None:
         index = self.colliders.index(collider)
-        del self.colliders[index], self._enclosers[index]
+        del self.colliders[index], self._ball_updates[index]
         self._moved = None
         self._list_few_pairs()
 
@@ -96,7 +97,7 @@ class BroadPhase:
             self._enclose_all()
         else:
             for index in map(self.colliders.index, self._moved):
-                self._enclosers[index](self._balls, index)
+                self._ball_updates[index](self._balls, index)
         self._moved = [collider] if collider in self.colliders else []
         balls = self._balls[: len(self.colliders)]
         own = Ball.rows(1)
@@ -141,7 +142,7 @@ class BroadPhase:
         return islands
 
     def pair(self, first: Collider, second: Collider) -> Pair:
-        """The watch on two colliders' gap."""
+        """The pair of these two, which remembers their gap."""
         pair = self._pairs.get((first, second)) or self._pairs.get((second, first))
         if pair is None:
             pair = self._pairs[first, second] = Pair(first, second)
@@ -156,8 +157,8 @@ class BroadPhase:
 
     def _enclose_all(self) -> Rows:
         balls = self._balls
-        for index, enclose in enumerate(self._enclosers):
-            enclose(balls, index)
+        for index, update in enumerate(self._ball_updates):
+            update(balls, index)
         return balls[: len(self.colliders)]
 
     def _near(self, margin: float) -> list[Pair]:

@@ -1,11 +1,11 @@
-"""The things that physics moves: single ships, and latched ones as one."""
+"""The things that move and collide: single ships, and latched ones as one."""
 
 from typing import Any, TypeAlias
 
 from sim3d.binding import bound
 from sim3d.collision.shape import Shape
 from sim3d.compiled import Rows, kernel
-from sim3d.dynamics.body import steps_for_spin
+from sim3d.dynamics.free_motion import steps_for_spin
 from sim3d.errors import DivergenceError
 
 MAX_STEPS_FOR_SPIN = 100_000
@@ -17,7 +17,7 @@ def _spin_steps(bodies: Rows, dt: float) -> int:
 
 
 class Collider:
-    """A one-row body and its shape. `owners` says whose each surface is, and physics only passes it on."""
+    """A one-row body and its shape. `owners` says whose each surface is, for the contact manager."""
 
     def __init__(self, name: str, body: Rows, shape: Shape, owners: tuple[Any, ...]) -> None:
         self.name, self.body, self.shape, self.owners = name, body, shape, owners
@@ -27,8 +27,11 @@ class Collider:
         """Into how many steps `dt` must be cut for its spin."""
         steps = self._spin_steps(dt)
         if not 0 < steps <= MAX_STEPS_FOR_SPIN:
-            raise DivergenceError(f"{self.name} spins too fast to follow in steps of {dt:g} s")
+            raise self.too_fast(dt)
         return steps
+
+    def too_fast(self, dt: float) -> DivergenceError:
+        return DivergenceError(f"{self.name} spins too fast to follow in steps of {dt:g} s")
 
 
 SurfaceId: TypeAlias = tuple[Collider, int]

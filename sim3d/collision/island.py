@@ -1,4 +1,4 @@
-"""Pairs of colliders whose gap is watched, and the islands that they link into."""
+"""Pairs of colliders whose gap is tracked, and the islands that they link into."""
 
 import functools
 from dataclasses import dataclass
@@ -15,7 +15,10 @@ _SINK_PER_SIZE = 1e-4
 
 
 class Pair:
-    """Two colliders, or one of the `surfaces` of each. See `separation.time_clear(horizon, extra_speed)`."""
+    """Two colliders, or one of the `surfaces` of each.
+
+    `time_clear(horizon, extra_speed)` is the rule of that name in time_of_impact.py.
+    """
 
     def __init__(self, first: Collider, second: Collider, surfaces: tuple[int, int] | None = None) -> None:
         self.colliders = first, second
@@ -27,10 +30,14 @@ class Pair:
             (collider.body, s.table, s.vertices) for collider, s in zip(self.colliders, shapes, strict=True)
         ]
         small, large = sorted(sides, key=lambda side: side[1]["bound"][0])
-        separation = Separation.rows(1)
-        self.time_clear = bound(pair_time_clear, separation, *small, *large, then=(0.1, 0.0))
-        self.speed = separation["speed"].item
+        self._separation = Separation.rows(1)
+        self.time_clear = bound(pair_time_clear, self._separation, *small, *large, then=(0.1, 0.0))
         self.sink = max(_MIN_SINK, _SINK_PER_SIZE * float(small[1]["bound"][0]))
+
+    def speed(self) -> float:
+        """The most (m/s) at which the gap could close, when `time_clear` was last asked."""
+        speed: float = self._separation["speed"].item()
+        return speed
 
     @functools.cached_property
     def by_surface(self) -> list["Pair"]:
@@ -66,7 +73,7 @@ class Island:
         pairs = [
             pair for pair in pairs[0].by_surface if pair.surfaces in ties or pair.time_clear(dt, kick) < dt
         ]
-        surfaces = {place for pair in pairs for place in pair.surfaces or ()}
+        surfaces = {surface for pair in pairs for surface in pair.surfaces or ()}
         return cls(
             {s: tuple(sorted(i for collider, i in surfaces if collider is s)) or (0,) for s in colliders},
             pairs,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from sim3d.compiled import Array, Floats3, Record, Rows
-from sim3d.model.spec import ConvexPiece
+from sim3d.model.spec import ConvexPiece, Immutable
 
 MARGIN = 0.001
 """Meters. The engine rounds off each piece that is not round already by this much, and so do we."""
@@ -39,7 +39,7 @@ class Surface:
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class Shape(Immutable):
     """All that can be touched of one rigid body, in its body frame (m)."""
 
     surfaces: tuple[Surface, ...]

@@ -1,4 +1,4 @@
-"""For how long two bodies surely cannot touch."""
+"""A lower bound on the time of impact: for how long two bodies surely cannot touch."""
 
 import math
 
@@ -6,6 +6,7 @@ from sim3d.collision.gap import SKIN, relative_pose, shape_clearance
 from sim3d.collision.shape import PieceRow
 from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, inline_rule, kernel, rule
 from sim3d.dynamics.body import Body
+from sim3d.dynamics.free_motion import acceleration_bounds
 from sim3d.spatial import (
     ZERO,
     Vec,
@@ -21,7 +22,6 @@ from sim3d.spatial import (
     rotate,
     scale,
     sub,
-    times,
     unrotate,
     vec,
 )
@@ -49,10 +49,10 @@ class Separation(Record):
 
 @inline_rule
 def _surface_acceleration(body: Body, reach: float) -> float:
-    """The most (m/s^2) that thrust and spin accelerate a point within `reach` of the center of mass."""
-    spin_up = norm(times(body.inverse_inertia, vec(body.torque)))
+    """The most (m/s^2) that loads and spin accelerate a point within `reach` of the center of mass."""
+    linear, angular = acceleration_bounds(body)
     rate = vec(body.angular_velocity)
-    return norm(vec(body.force)) / body.mass + (spin_up + 2.0 * dot(rate, rate)) * reach
+    return linear + (angular + 2.0 * dot(rate, rate)) * reach
 
 
 @inline_rule
@@ -78,8 +78,8 @@ def _balls_stay_apart(
     body: Body, whole: PieceRow, other: Body, other_whole: PieceRow, horizon: float, extra_speed: float
 ) -> bool:
     """Spin has no part in this. In the frame of a body that spins fast, even a distant one races by."""
-    thrust = norm(vec(body.force)) / body.mass + norm(vec(other.force)) / other.mass
-    speed = norm(sub(vec(body.velocity), vec(other.velocity))) + thrust * horizon + extra_speed
+    acceleration = acceleration_bounds(body)[0] + acceleration_bounds(other)[0]
+    speed = norm(sub(vec(body.velocity), vec(other.velocity))) + acceleration * horizon + extra_speed
     apart = norm(sub(vec(body.position), vec(other.position)))
     return apart - speed * horizon > reach_of(body, whole) + reach_of(other, other_whole) + SKIN
 
@@ -105,7 +105,7 @@ def time_clear(
     horizon: float,
     extra_speed: float,
 ) -> float:
-    """For how many seconds, up to `horizon`, two bodies surely cannot touch under their present thrust.
+    """For how many seconds, up to `horizon`, two bodies surely cannot touch under their present loads.
 
     `extra_speed` allows for a kick from a third body. It is quickest with the smaller body first.
     """
@@ -154,8 +154,8 @@ def time_clear(
 def spend_slack(separation: Separation, body: Body, horizon: float) -> bool:
     """Take the next `horizon` seconds' travel off the slack, and return whether any is left.
 
-    This is quicker than `time_clear`, but holds only if the other body is at rest, and nothing but thrust
-    has moved this one.
+    This is quicker than `time_clear`, but holds only if the other body is at rest, and nothing but its own
+    loads has moved this one.
     """
     separation.speed += _surface_acceleration(body, separation.reach) * horizon
     separation.slack -= separation.speed * horizon

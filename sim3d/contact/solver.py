@@ -1,4 +1,4 @@
-"""Steps an island of colliders through the engine, in steps short enough that none sinks into another."""
+"""Steps an island of colliders through pybullet, in steps short enough that none sinks into another."""
 
 import math
 
@@ -23,15 +23,19 @@ class ContactSolver:
     def __init__(self, contact_step: float, listener: ContactListener) -> None:
         self._contact_step = contact_step
         self._listener = listener
-        self._scene = ContactScene()
-
-    def close(self) -> None:
-        self._scene.engine.close()
+        self.scene = ContactScene()
 
     def advance(self, island: Island, start: float, dt: float, until_touch: bool = False) -> None:
         """Move an island on from time `start` by `dt`, or only until the listener has heard of a touch."""
-        scene, listener = self._scene, self._listener
-        scene.set(island.colliders)
+        client = self.scene.set(island.colliders)
+        client.keep_only_close_points(True)
+        try:
+            self._take_steps(island, start, dt, until_touch)
+        finally:
+            client.keep_only_close_points(False)
+
+    def _take_steps(self, island: Island, start: float, dt: float, until_touch: bool) -> None:
+        scene, listener = self.scene, self._listener
         left, held = dt, None
         touches: list[Touch] = []
         budget = _SPARE_STEPS + _MAX_REFINEMENT * dt / self._contact_step
@@ -92,7 +96,7 @@ class ContactSolver:
 
     def _with_true_springs(self, touches: list[Touch], length: float) -> list[Touch]:
         """How hard each point must be depends on how many there are, which only the step itself shows."""
-        scene, retries = self._scene, _MAX_RETRIES
+        scene, retries = self.scene, _MAX_RETRIES
         while retries and scene.set_springs(self._springs(touches)) and touches:
             scene.place()
             touches, retries = scene.step(length), retries - 1
@@ -112,7 +116,7 @@ class ContactSolver:
         for touch, spring in soft:
             if not hard or hard.isdisjoint(touch.surfaces):
                 first, second = touch.surfaces
-                if self._scene.springs.get(first) is _UNYIELDING:  # The engine may name either one first.
+                if self.scene.springs.get(first) is _UNYIELDING:  # pybullet may name either one first.
                     first, second = second, first
                 springs[first] = spring.stiffness / touch.springs, spring.damping / touch.dampers
                 springs[second] = _UNYIELDING

@@ -7,17 +7,19 @@ from sim3d.collision.island import Island
 from sim3d.contact.solver import ContactSolver
 from sim3d.contact.stack import Stack
 from sim3d.contact.touch import ContactListener
+from sim3d.dynamics.forces import OutsideForces
 from sim3d.errors import Sim3dError
 
 
 class Space:
-    """Moves colliders under their thrust: through contact where they might touch, and freely elsewhere."""
+    """Moves colliders under their loads: through contact where they might touch, and freely elsewhere."""
 
     def __init__(self, dt: float, contact_step: float, listener: ContactListener) -> None:
-        self._dt, self._contact_step, self._listener = dt, contact_step, listener
+        self._dt, self._listener = dt, listener
         self._flight = FreeFlight(dt)
         self._broad_phase = BroadPhase(dt)
-        self._solver: ContactSolver | None = None
+        self.solver = ContactSolver(contact_step, listener)
+        self.forces = OutsideForces()
         self._stacks: list[Stack] = []
         self.overlapping = self._broad_phase.overlapping
         self.steps = 0
@@ -52,27 +54,28 @@ class Space:
             self.add(collider)
 
     def check_open(self) -> None:
-        """The engine gives a closed client's number to the next, so a call would reach another world."""
+        """A closed client's number goes to the next, so a call would reach another world."""
         if self.closed:
             raise Sim3dError("This world is closed")
 
     def close(self) -> None:
         self.closed = True
         self._flight.close()
-        if self._solver:
-            self._solver.close()
+        self.solver.scene.cache.close()
 
     def advance(self) -> None:
         """Move everything on by one control step."""
+        if self.forces.busy:
+            self.forces.act(self._dt)
         for stack in self._stacks:
-            stack.gather_thrust()
+            stack.gather_loads()
         risky = self._broad_phase.at_risk()
         if risky or self._listener.mechanisms:
             joined = [mechanism.surfaces for mechanism in self._listener.mechanisms]
             islands = self._broad_phase.islands(risky, joined)
-            self._flight.advance_all_but({collider for island in islands for collider in island.colliders})
+            self._flight.advance({collider for island in islands for collider in island.colliders})
             for island in islands:
-                self._started_solver().advance(island, self.time, self._dt)
+                self.solver.advance(island, self.time, self._dt)
         else:
             self._flight.advance()
         self.steps += 1
@@ -80,15 +83,10 @@ class Space:
             stack.carry()
 
     def finish_step(self, first: Collider, second: Collider, left: float, until_touch: bool) -> None:
-        """Move two colliders through the step's last `left` seconds, for one who has moved them so far.
+        """Move two colliders through the step's last `left` seconds, when a batch has flown the rest.
 
         The clock stays. With `until_touch` they stop as they are when they first touch.
         """
         joined = [mechanism.surfaces for mechanism in self._listener.mechanisms]
         island = Island.of([first, second], [self._broad_phase.pair(first, second)], joined, left, 0.0)
-        self._started_solver().advance(island, self.time + self._dt - left, left, until_touch)
-
-    def _started_solver(self) -> ContactSolver:
-        # A client costs 16 MB, and many worlds never touch.
-        self._solver = self._solver or ContactSolver(self._contact_step, self._listener)
-        return self._solver
+        self.solver.advance(island, self.time + self._dt - left, left, until_touch)

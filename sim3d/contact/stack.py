@@ -16,8 +16,9 @@ from sim3d.dynamics.body import (
     set_angular_velocity,
     set_mass_properties,
 )
+from sim3d.dynamics.forces import clear_outside_load, pass_outside_load
 from sim3d.model.mass import combined
-from sim3d.spatial import Quat, Vec, add, compose, cross, put, quat, rotate, sub, to_matrix, vec
+from sim3d.spatial import ZERO, Quat, Vec, add, compose, cross, put, quat, rotate, sub, to_matrix, vec
 
 
 class Mount(Record):
@@ -29,15 +30,21 @@ class Mount(Record):
 
 
 @kernel
-def _add_thrust(stacks: Rows, members: Rows, mounts: Rows) -> bool:
+def _add_loads(stacks: Rows, members: Rows, mounts: Rows, first: bool) -> bool:
     stack: Body = stacks[0]
     member: Body = members[0]
     mount: Mount = mounts[0]
+    if first:
+        put(stack.force, ZERO)
+        put(stack.torque, ZERO)
+        clear_outside_load(stack)
     turn = quat(mount.turn)
     force = rotate(turn, vec(member.force))
     arm = sub(add(vec(mount.offset), rotate(turn, vec(member.center))), vec(stack.center))
     put(stack.force, add(vec(stack.force), force))
     put(stack.torque, add(vec(stack.torque), add(rotate(turn, vec(member.torque)), cross(arm, force))))
+    if member.has_outside_load:
+        pass_outside_load(member, stack, turn, arm)
     return member.mass == mount.mass
 
 
@@ -107,14 +114,15 @@ class Stack:
             member.mount["mass"] = member.collider.body["mass"]
             set_mass_properties(member.view, whole.moved(rotation.T, -rotation.T @ offset))
 
-    def gather_thrust(self) -> None:
-        """Sum the members' thrust for the coming step."""
-        body = self.collider.body
-        body["force"] = body["torque"] = 0.0
-        same_masses = [_add_thrust(body, m.collider.body, m.mount) for m in self.members.values()]
+    def gather_loads(self) -> None:
+        """Sum the members' thrust and outside loads for the coming step."""
+        same_masses = [
+            _add_loads(self.collider.body, member.collider.body, member.mount, index == 0)
+            for index, member in enumerate(self.members.values())
+        ]
         if not all(same_masses):
             self.sum_mass()
-            self.gather_thrust()
+            self.gather_loads()
 
     def carry(self) -> None:
         """Bring the members along with the stack."""

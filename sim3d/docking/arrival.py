@@ -9,10 +9,10 @@ from pydantic import Field
 from sim3d.collision.collider import Collider
 from sim3d.collision.gap import gap_between
 from sim3d.compiled import Array, Rows
-from sim3d.docking.conditions import FACING, port_axes
+from sim3d.docking.conditions import mated_pose, port_axes
 from sim3d.dynamics.body import point_motion
 from sim3d.model.spec import Spec
-from sim3d.spatial import compose, conjugate, from_rotation_vector, quat, to_matrix, vec
+from sim3d.spatial import ZERO, compose, from_rotation_vector, to_matrix, vec
 
 _TOUCHING = 1e-5
 _MAX_ADVANCES = 10_000
@@ -61,8 +61,8 @@ def arrival_state(
     to_world = to_matrix(axes)
     lean = from_rotation_vector(vec(_lean(arrival.pitch_yaw_deg, arrival.pitch_yaw_direction_deg)))
     turn = compose(lean, from_rotation_vector((math.radians(arrival.roll_deg), 0.0, 0.0)))
-    orientation = compose(compose(axes, compose(turn, FACING)), conjugate(quat(frame["orientation"][0])))
-    arm = to_matrix(orientation) @ (frame["point"][0] - collider.body["center"][0])
+    position, orientation = mated_pose(frame[0], vec(collider.body["center"][0]), ZERO, axes, turn)
+    arm = -np.array(position)
     offset = _across(arrival.lateral_offset, arrival.lateral_offset_direction_deg)
     level = point_motion(other, vec(target_frame["point"][0]))[0] + to_world @ offset
 

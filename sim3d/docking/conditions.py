@@ -84,6 +84,14 @@ def port_axes(body: Body, frame: PortFrame) -> Quat:
 
 
 @rule
+def mated_pose(frame: PortFrame, center: Vec, point: Vec, target_axes: Quat, turn: Quat) -> tuple[Vec, Quat]:
+    """The position of its center of mass, and the orientation, that put a body's port at `point`, facing a
+    port with `target_axes`. `turn` is from the mated attitude, in those axes, and `center` is body-frame."""
+    orientation = compose(compose(target_axes, compose(turn, FACING)), conjugate(quat(frame.orientation)))
+    return sub(point, rotate(orientation, sub(vec(frame.point), center))), orientation
+
+
+@rule
 def port_offset(
     body: Body, frame: PortFrame, target: Body, target_frame: PortFrame
 ) -> tuple[Vec, Quat, Vec, Vec]:

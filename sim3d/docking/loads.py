@@ -1,5 +1,7 @@
 """The loads between two ports, from first contact until they latch or part."""
 
+from typing import Any
+
 import numpy as np
 
 from sim3d.compiled import Array, Floats3, Record, Rows, kernel, rule
@@ -61,6 +63,10 @@ class Loads:
         self._count = 0
         self._forgotten_peaks = np.zeros(3)
         self._forgotten_impulse: Array = np.zeros(3)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._hold(self.rows)
 
     def begin_sample(self, time: float, duration: float) -> int:
         """Start a sample with no load, and return its place in `rows`."""

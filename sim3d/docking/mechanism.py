@@ -9,7 +9,7 @@ import numpy as np
 
 from sim3d.collision.shape import MARGIN
 from sim3d.compiled import Array
-from sim3d.model.spec import ConvexPiece, PortSpec
+from sim3d.model.spec import ConvexPiece, Immutable, PortSpec
 
 _BALL = 0.05625
 _SOCKET = 1.15 * _BALL
@@ -34,7 +34,7 @@ class CaptureTolerance(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Mechanism:
+class Mechanism(Immutable):
     """Lengths in m, along the port link's +x."""
 
     diameter: float

@@ -1,8 +1,11 @@
-"""A rigid body's state, and the one rule that says where it goes when nothing touches it."""
+"""A rigid body's state and mass properties."""
 
 import math
+from collections.abc import Mapping
+from typing import Annotated
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sim3d.compiled import (
     Array,
@@ -11,21 +14,19 @@ from sim3d.compiled import (
     Floats4,
     Record,
     Rows,
-    fused_rule,
     inline_rule,
     kernel,
     rule,
 )
+from sim3d.errors import unit_vector, vector
 from sim3d.model.mass import MassProperties
 from sim3d.spatial import (
     Quat,
     Vec,
     add,
     add_scaled,
-    compose,
     cross,
     dot,
-    from_rotation_vector,
     normalized,
     put,
     quat,
@@ -37,8 +38,17 @@ from sim3d.spatial import (
     vec,
 )
 
-MAX_TURN_PER_STEP = 0.1
-"""Radians. A faster spin is flown in shorter steps."""
+MOTION = ("position", "orientation", "velocity", "angular_velocity")
+
+
+class OutsideLoad(Record):
+    """The sum of a step's outside forces (N), and of their torques about the center of mass (N m)."""
+
+    body_force: Floats3  # these two turn with the body
+    body_torque: Floats3
+    world_force: Floats3  # and these two do not
+    world_torque: Floats3
+    world_moments: Floats3x3  # row k: each world-frame force, times the body-frame coordinate k of its arm
 
 
 class Body(Record):
@@ -49,12 +59,26 @@ class Body(Record):
     orientation: Floats4
     angular_velocity: Floats3  # world frame; follows from the momentum
     angular_momentum: Floats3  # world frame, about the center of mass
-    force: Floats3  # body frame, mean over the step
-    torque: Floats3  # body frame, about the center of mass
+    force: Floats3  # of the thrusters: body frame, mean over the step
+    torque: Floats3  # of the thrusters: body frame, about the center of mass
     mass: float
     center: Floats3  # of mass, body frame
     inertia: Floats3x3  # body frame, about the center of mass
     inverse_inertia: Floats3x3
+    has_outside_load: Annotated[bool, np.int64]  # this wide, so that the record after it is aligned
+    outside: OutsideLoad
+
+
+BODY_HEAD = Body.row_type().itemsize - OutsideLoad.row_type().itemsize
+"""Bytes, which hold all that a step reads of a body with no outside load."""
+
+
+@inline_rule
+def set_orientation(body: Body, orientation: Quat) -> None:
+    """Turn a body by a little. Of the two quaternions for the new attitude, it gets the one near its old."""
+    q, old = normalized(orientation), quat(body.orientation)
+    sign = math.copysign(1.0, q[0] * old[0] + q[1] * old[1] + q[2] * old[2] + q[3] * old[3])
+    put(body.orientation, (q[0] * sign, q[1] * sign, q[2] * sign, q[3] * sign))
 
 
 @inline_rule
@@ -137,6 +161,17 @@ def set_mass_properties(bodies: Rows, properties: MassProperties) -> None:
     _move_center(bodies, np.array(properties.center, dtype=float))
 
 
+def set_motion(bodies: Rows, motion: Mapping[str, ArrayLike], whose: str) -> None:
+    """Give a one-row body any of `MOTION`, or raise an error with `whose` in it and change nothing."""
+    checked = {}
+    for name, value in motion.items():
+        what = f"The {name} {whose}"
+        checked[name] = unit_vector(what, value, 4) if name == "orientation" else vector(what, value)
+    for name, value in checked.items():
+        bodies[name] = value
+    set_angular_velocity(bodies[0], vec(bodies["angular_velocity"][0]))
+
+
 def new_body(mass: float, center: Array, inertia: Array) -> Rows:
     """One body at rest, unrotated, with its center of mass at the world's origin."""
     bodies = Body.rows(1)
@@ -152,51 +187,3 @@ def apply_impulse(body: Body, impulse: Vec, angular_impulse: Vec, point: Vec) ->
     put(body.velocity, add_scaled(vec(body.velocity), impulse, 1.0 / body.mass))
     about_center = add(angular_impulse, cross(sub(point, vec(body.position)), impulse))
     set_angular_momentum(body, add(vec(body.angular_momentum), about_center))
-
-
-@fused_rule
-def steps_for_spin(body: Body, dt: float) -> int:
-    """Into how many steps `dt` must be cut so that the body turns little in each."""
-    rate, gain = vec(body.angular_velocity), scale(times(body.inverse_inertia, vec(body.torque)), dt)
-    square = 2.0 * (dot(rate, rate) + dot(gain, gain)) * (dt / MAX_TURN_PER_STEP) ** 2
-    return 1 if square <= 1.0 else math.ceil(min(math.sqrt(square), 1e9))
-
-
-@inline_rule
-def free_motion(body: Body, dt: float) -> tuple[Vec, Vec, Vec]:
-    """How an untouched body moves in `dt`: its turn (a body-frame rotation vector), and the world-frame
-    changes in its velocity and angular momentum. Thrust acts at the mid-step attitude.
-
-    The turn is the fourth-order Magnus series of Euler's equations.
-    """
-    q, torque = quat(body.orientation), vec(body.torque)
-    momentum = unrotate(q, vec(body.angular_momentum))
-    rate = times(body.inverse_inertia, momentum)
-    momentum_1 = add(torque, cross(momentum, rate))
-    rate_1 = times(body.inverse_inertia, momentum_1)
-    momentum_2 = add(cross(momentum_1, rate), cross(momentum, rate_1))
-    rate_2 = times(body.inverse_inertia, momentum_2)
-    momentum_3 = add_scaled(
-        add(cross(momentum_2, rate), cross(momentum, rate_2)), cross(momentum_1, rate_1), 2.0
-    )
-    rate_3 = times(body.inverse_inertia, momentum_3)
-
-    third = add_scaled(rate_2, cross(rate, rate_1), 0.5)
-    series = add_scaled(third, add(rate_3, cross(rate, rate_2)), dt * 0.25)
-    turn = scale(add_scaled(rate, add_scaled(rate_1, series, dt * (1 / 3)), dt * 0.5), dt)
-    middle: Quat = compose(q, from_rotation_vector(scale(add_scaled(rate, rate_1, dt * (1 / 3)), dt * 0.5)))
-    return turn, scale(rotate(middle, vec(body.force)), dt / body.mass), scale(rotate(middle, torque), dt)
-
-
-@inline_rule
-def fly_free(body: Body, dt: float) -> None:
-    """Move a body that cannot touch anything, without the engine."""
-    steps = steps_for_spin(body, dt)
-    step = dt if steps == 1 else dt / steps
-    for _ in range(steps):
-        turn, velocity_gain, momentum_gain = free_motion(body, step)
-        velocity = vec(body.velocity)
-        put(body.position, add_scaled(vec(body.position), add_scaled(velocity, velocity_gain, 0.5), step))
-        put(body.velocity, add(velocity, velocity_gain))
-        put(body.orientation, normalized(compose(quat(body.orientation), from_rotation_vector(turn))))
-        set_angular_momentum(body, add(vec(body.angular_momentum), momentum_gain))

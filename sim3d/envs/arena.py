@@ -13,6 +13,7 @@ from sim3d.dynamics.body import new_body
 from sim3d.envs.rows import BOUNCE, COLLISION, FLYING, REASONS, SUCCEEDED
 from sim3d.envs.settings import Settings
 from sim3d.errors import InputError, Named
+from sim3d.events import Event
 from sim3d.hull import model_shape
 from sim3d.model.loading import load_model
 from sim3d.model.spec import PortSpec, ShipModel
@@ -59,30 +60,33 @@ class Arena:
 
     def judge(self, episode: Rows) -> bool:
         """Note in a one-row `Episode` what touched in the last step. Returns whether that has ended it."""
-        contact_manager, outcome = self.contact_manager, FLYING
-        if not (contact_manager.touches or contact_manager.mechanisms or contact_manager.events):
+        manager, outcome = self.contact_manager, FLYING
+        if not (manager.touches or manager.mechanisms or manager.events):
             return False
-        ports = {self.port, self.target_port}
-        for event in contact_manager.events:
-            if event.kind == "contact" and dict(zip(event.ships, event.ports, strict=True)) == {
-                port.ship.name: port.name for port in ports
-            }:
-                episode["engaged"], episode["breached"] = True, bool(event.exceeded)
-                episode["first_contact"] = [getattr(event, name) for name in Conditions._fields]
-                if not self._to_capture:
-                    outcome = REASONS.index(event.exceeded[0]) if event.exceeded else SUCCEEDED
-            else:
-                outcome = {"capture": SUCCEEDED, "bounce": BOUNCE}.get(event.kind, COLLISION)
-            if outcome != FLYING:
-                break
-        else:
-            if any(set(owners) != ports for owners in contact_manager.touches):
-                outcome = COLLISION
-        contact_manager.events.clear()
+        for event in manager.events:
+            outcome = outcome or self._outcome_of(event, episode)
+        manager.events.clear()
+        # A touch that follows a collision closely has no event of its own.
+        if outcome == FLYING and any(set(pair) != {self.port, self.target_port} for pair in manager.touches):
+            outcome = COLLISION
         if self.port.engagement:
             episode["within_since"] = self.port.engagement.within_since
         episode["outcome"], episode["target_moves"] = outcome, True
         return outcome != FLYING
+
+    def _outcome_of(self, event: Event, episode: Rows) -> int:
+        if event.kind == "contact":
+            met = set(zip(event.ships, event.ports, strict=True))
+            if met != {(port.ship.name, port.name) for port in (self.port, self.target_port)}:
+                return COLLISION
+            episode["engaged"], episode["breached"] = True, event.mishap == "limits"
+            episode["first_contact"] = [getattr(event, name) for name in Conditions._fields]
+            if self._to_capture:
+                return FLYING
+            return REASONS.index(event.exceeded[0]) if event.mishap else SUCCEEDED
+        if event.mishap:
+            return BOUNCE if event.mishap == "bounce" else COLLISION
+        return SUCCEEDED if event.kind == "capture" else FLYING
 
 
 def _docking(model: ShipModel, settings: Settings) -> tuple[PortSpec, ShipModel, PortSpec]:

@@ -11,7 +11,7 @@ from sim3d.collision.shape import Shape
 from sim3d.compiled import Rows
 from sim3d.controllers.allocation.allocator import ArrayState
 from sim3d.controllers.array.kernels import refresh_all
-from sim3d.dynamics.body import set_angular_velocity
+from sim3d.dynamics.body import MOTION, set_motion
 from sim3d.envs.arena import Arena
 from sim3d.envs.expert import ExpertState, advise
 from sim3d.envs.rows import Episode
@@ -21,16 +21,13 @@ from sim3d.envs.spaces import SINGLE, Singles, action_space, checked_actions, ob
 from sim3d.envs.stepping import all_finite, command_one, conclude_one, look_again, restart
 from sim3d.envs.threads import ThreadPool
 from sim3d.envs.wrench import allocate_all
-from sim3d.errors import InputError, UnknownNameError, unit_vector, vector
+from sim3d.errors import InputError, UnknownNameError
 from sim3d.model.files import shown
 from sim3d.propulsion.building import hardware_rows
 from sim3d.propulsion.rows import Firing
 from sim3d.ship import Ship
-from sim3d.spatial import vec
 
 MAX_THRUSTERS_IN_ALL = 2**25
-
-MOTION = ("position", "orientation", "velocity", "angular_velocity")
 
 
 class Fleet:
@@ -197,12 +194,9 @@ class Fleet:
                 f"place must return a dictionary with any of {', '.join(MOTION)}, not {shown(motion)}"
             )
         body = self.bodies[n : n + 1]
-        for name, value in motion.items():
-            if name not in MOTION:
-                raise UnknownNameError("key from place", name, MOTION)
-            what = f"The {name} from place"
-            body[name] = unit_vector(what, value, 4) if name == "orientation" else vector(what, value)
-        set_angular_velocity(body[0], vec(body["angular_velocity"][0]))
+        for name in motion.keys() - MOTION:
+            raise UnknownNameError("key from place", name, MOTION)
+        set_motion(body, motion, "from place")
         if gap_between(body, self.ship.shape, self.targets[n : n + 1], self.arena.target_shape) < 0:
             raise InputError(f"place has put the ship inside its target, at {body['position'][0].tolist()}")
         self.call(look_again, n, np.empty(self.observation_size, SINGLE))

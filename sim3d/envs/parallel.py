@@ -7,8 +7,9 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
+from sim3d.dynamics.body import MOTION
 from sim3d.envs.cameras import Picture
-from sim3d.envs.fleet import MOTION, Fleet
+from sim3d.envs.fleet import Fleet
 from sim3d.envs.rows import TERMS
 from sim3d.envs.saving import check_state, restore_state, save_state
 from sim3d.envs.settings import settings_for

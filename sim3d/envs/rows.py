@@ -9,6 +9,7 @@ from sim3d.compiled import Array, Floats3, Floats6, Record
 from sim3d.controllers.allocation.allocator import ArrayState
 from sim3d.docking.conditions import Conditions, PortFrame
 from sim3d.dynamics.body import Body
+from sim3d.propulsion.faults import FaultCounts
 from sim3d.random_streams import Stream
 
 Span = Annotated[Array, np.dtype((np.float64, 2))]
@@ -95,8 +96,7 @@ class Episode(Record):
     steps: int
     repeats: int  # control steps taken of the present action
     fault_step: int
-    faults: Annotated[Array, np.dtype((np.int64, 3))]  # how many will be stuck off, stuck on and damaged
-    damaged_health: Span
+    faults: FaultCounts
     held: int  # control steps for which the goal has been met
     left: float  # seconds of the control step that are for the engine to fly
     impulse: float

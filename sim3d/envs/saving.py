@@ -10,7 +10,8 @@ from sim3d.envs.fleet import Fleet
 from sim3d.errors import InputError
 from sim3d.model.files import shown
 
-FORMAT = 1
+FORMAT = 2
+_FAULT_KINDS = "stuck_off", "stuck_on", "damaged"
 _ROWS = ("firing", "plants", "bodies", "targets", "episodes", "experts", "due")
 
 
@@ -25,7 +26,7 @@ def restore_state(fleet: Fleet, saved: Mapping[str, Any]) -> None:
     """Go back to a saved state. One of another kind of environment is an error that changes nothing."""
     check_state(fleet, saved)
     fleet.configure(saved["start"])
-    if len(saved["hardware"]) > 1 or saved["episodes"]["faults"].any():
+    if len(saved["hardware"]) > 1 or any(saved["episodes"]["faults"][kind].any() for kind in _FAULT_KINDS):
         fleet.stop_sharing_hardware()
     # Whoever has cached something by the thrusters' version must not meet the same number again.
     ahead = fleet.plants["version"].max() + 1
@@ -39,9 +40,10 @@ def restore_state(fleet: Fleet, saved: Mapping[str, Any]) -> None:
 def check_state(fleet: Fleet, saved: Mapping[str, Any]) -> None:
     if not isinstance(saved, Mapping) or not isinstance(saved.get("format"), int):
         raise InputError(f"A saved state is what save_state() returns, not {shown(saved)}")
-    if saved["format"] > FORMAT:
+    if saved["format"] != FORMAT:
+        age = "a newer" if saved["format"] > FORMAT else "an older"
         raise InputError(
-            f"This state has format {saved['format']}, from a newer sim3d. This one reads {FORMAT}"
+            f"This state has format {saved['format']}, from {age} sim3d. This one reads {FORMAT}"
         )
     if saved.get("of") != _describe(fleet):
         raise InputError(f"This state is of {saved.get('of')}, not of {_describe(fleet)}")

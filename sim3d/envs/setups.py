@@ -9,14 +9,14 @@ from sim3d.controllers.actuation.actuator import Actuator
 from sim3d.controllers.guidance.corridor import TIME_CONSTANT, new_corridor
 from sim3d.controllers.guidance.limits import GENTLE
 from sim3d.controllers.guidance.pose import new_goal
-from sim3d.docking.conditions import FACING
+from sim3d.docking.conditions import FACING, mated_pose
 from sim3d.envs.arena import Arena
 from sim3d.envs.expert import ExpertState
 from sim3d.envs.rows import ACTIONS, TASKS, TERMS, Setup
 from sim3d.envs.settings import Settings
 from sim3d.model.spec import Spec
 from sim3d.ship import Ship
-from sim3d.spatial import IDENTITY, ZERO, compose, conjugate, quat, rotate, vec
+from sim3d.spatial import IDENTITY, ZERO, quat, vec
 
 _POSE_LAG = 0.5
 
@@ -48,12 +48,9 @@ def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]
         experts["corridor"] = new_corridor(coupling)
         experts["corridor"]["radius"] = ship.shape.radius
     port, target_port = setup.port, setup.target_port
-    mated = compose(compose(quat(target_port.orientation), FACING), conjugate(quat(port.orientation)))
-    arm = rotate(mated, vec(port.point - center))
-    setups["center"], setups["goal"] = (
-        (center, port.orientation),
-        (target_port.point - arm, target_port.orientation),
-    )
+    goal, _ = mated_pose(port, vec(center), vec(target_port.point), quat(target_port.orientation), IDENTITY)
+    arm = target_port.point - goal
+    setups["center"], setups["goal"] = (center, port.orientation), (goal, target_port.orientation)
     set_start(settings, setups)
 
     actuator = Actuator(array, GENTLE, TIME_CONSTANT if settings.docks else _POSE_LAG)

@@ -4,10 +4,10 @@ import math
 
 from sim3d.compiled import Array, Rows, rule
 from sim3d.controllers.allocation.allocator import ArrayState
-from sim3d.docking.conditions import FACING, port_axes
+from sim3d.docking.conditions import mated_pose, port_axes
 from sim3d.dynamics.body import Body, invert_inertia, point_motion, set_angular_velocity
 from sim3d.envs.rows import FLYING, Episode, Setup
-from sim3d.propulsion.rows import STUCK_OFF, STUCK_ON, Firing, Hardware, refresh
+from sim3d.propulsion.rows import Firing
 from sim3d.random_streams import Stream, direction, random_bits, uniform, whole_within, within
 from sim3d.spatial import (
     IDENTITY,
@@ -15,15 +15,11 @@ from sim3d.spatial import (
     Vec,
     add,
     add_scaled,
-    compose,
-    conjugate,
     cross,
     from_rotation_vector,
     put,
-    quat,
     rotate,
     scale,
-    sub,
     vec,
 )
 
@@ -40,10 +36,10 @@ def renew(setup: Setup, episode: Episode, firing: Rows, plant: ArrayState, body:
     stream, ranges = episode.events, setup.ranges
     stream.state, episode.sensors.state = random_bits(episode.starts), random_bits(episode.starts)
     episode.fault_step = round(within(stream, ranges.fault_time) / setup.dt)
-    episode.faults[0] = whole_within(stream, ranges.stuck_off)
-    episode.faults[1] = whole_within(stream, ranges.stuck_on)
-    episode.faults[2] = whole_within(stream, ranges.damaged)
-    put(episode.damaged_health, (ranges.damaged_health[0], ranges.damaged_health[1]))
+    episode.faults.stuck_off = whole_within(stream, ranges.stuck_off)
+    episode.faults.stuck_on = whole_within(stream, ranges.stuck_on)
+    episode.faults.damaged = whole_within(stream, ranges.damaged)
+    put(episode.faults.damaged_health, (ranges.damaged_health[0], ranges.damaged_health[1]))
     episode.bounds.position, episode.bounds.attitude = setup.bounds.position, setup.bounds.attitude
     episode.bounds.rate = setup.bounds.rate
     episode.safe_rate = max(_SAFE_RATE, 1.5 * ranges.rate[1])
@@ -84,28 +80,11 @@ def place(setup: Setup, episode: Episode, body: Body, target: Body) -> None:
     episode.target_moves = spin != ZERO
 
     axes = port_axes(target, setup.target_port)
-    turn = compose(from_rotation_vector(_any_way(stream, ranges.angle)), FACING)
-    orientation = compose(compose(axes, turn), conjugate(quat(setup.port.orientation)))
+    turn = from_rotation_vector(_any_way(stream, ranges.angle))
     origin = point_motion(target, vec(setup.target_port.point))[0]
     port = add_scaled(origin, rotate(axes, direction(stream, ranges.cone)), within(stream, ranges.distance))
-    position = sub(port, rotate(orientation, sub(vec(setup.port.point), vec(body.center))))
+    position, orientation = mated_pose(setup.port, vec(body.center), port, axes, turn)
     put(body.position, position)
     put(body.orientation, orientation)
     put(body.velocity, add(cross(spin, position), _any_way(stream, ranges.speed)))
     set_angular_velocity(body, add(spin, _any_way(stream, ranges.rate)))
-
-
-@rule
-def inject_faults(episode: Episode, hardware: Rows, plant: ArrayState) -> None:
-    """Deal out the episode's faults, each to a different thruster."""
-    stream, off, on, damaged = episode.events, episode.faults[0], episode.faults[1], episode.faults[2]
-    for i in range(len(hardware)):
-        unit: Hardware = hardware[i]
-        lot = uniform(stream, 0.0, float(len(hardware) - i))
-        if lot < off:
-            unit.fault, off = STUCK_OFF, off - 1
-        elif lot < off + on:
-            unit.fault, on = STUCK_ON, on - 1
-        elif lot < off + on + damaged:
-            unit.health, damaged = min(unit.health, within(stream, episode.damaged_health)), damaged - 1
-    refresh(hardware, plant)

@@ -1,14 +1,15 @@
-"""The doors from the environments into the compiled rules. Each array has one entry for each environment,
-except that `hardware` has only one while all can share it."""
+"""The environments' kernels. Each array has one entry for each environment, except that `hardware` has only
+one while all can share it."""
 
 import numpy as np
 
 from sim3d.collision.gap import SKIN, relative_pose, shape_clearance
 from sim3d.collision.time_of_impact import spend_slack, time_clear
-from sim3d.compiled import Array, Rows, array_kernel, inline_rule, kernel, prefetch, rule, threaded_kernel
+from sim3d.compiled import Array, Rows, array_kernel, inline_rule, kernel, prefetch, threaded_kernel
 from sim3d.controllers.allocation.allocator import ArrayState
 from sim3d.controllers.array.pulses import start_pulse, time_pulse
-from sim3d.dynamics.body import Body, fly_free
+from sim3d.dynamics.body import BODY_HEAD, Body
+from sim3d.dynamics.free_motion import fly_free, fly_free_out_of_line
 from sim3d.envs.rows import (
     BINARY,
     CAPTURE,
@@ -22,8 +23,9 @@ from sim3d.envs.rows import (
     Setup,
 )
 from sim3d.envs.scoring import assess
-from sim3d.envs.starts import inject_faults, place, renew
+from sim3d.envs.starts import place, renew
 from sim3d.propulsion.burn import burn
+from sim3d.propulsion.faults import inject_faults
 from sim3d.random_streams import random_bits
 from sim3d.spatial import ZERO
 
@@ -51,7 +53,7 @@ def _command(
 ) -> None:
     """Begin a control step: pass the action, or the throttles allocated for it, to the thruster array."""
     if episode.steps == episode.fault_step and episode.steps > 0 and setup.own_hardware:
-        inject_faults(episode, hardware, plant)
+        inject_faults(episode.faults, episode.events, hardware, plant)
     dt = setup.dt
     if setup.action == ON_TIME:
         if episode.repeats == 0:
@@ -127,8 +129,8 @@ def advance(
         # A large batch does not fit the cache. These two places leave time for the next rows to arrive.
         prefetch(plants, n + 2, _PLANT_HEAD)
         prefetch(episodes, n + 2)
-        prefetch(bodies, n + 2)
-        prefetch(targets, n + 2)
+        prefetch(bodies, n + 2, BODY_HEAD)
+        prefetch(targets, n + 2, BODY_HEAD)
         episode: Episode = episodes[n]
         units, plant, body, target = hardware[n * setup.own_hardware], plants[n], bodies[n], targets[n]
         if _fly(setup, episode, (units, firing[n], plant, body), target, shapes, actions[n]):
@@ -184,14 +186,9 @@ def _fly(
                 return False
             fly_free(body, clear)
             if episode.target_moves:
-                _fly_target(target, clear)
+                fly_free_out_of_line(target, clear)
             left -= clear
     return True
-
-
-@rule
-def _fly_target(target: Body, dt: float) -> None:
-    fly_free(target, dt)
 
 
 @threaded_kernel
@@ -230,7 +227,7 @@ def restart(
                 units[i] = as_built[i]
                 units[i].wear_stream.state = random_bits(episode.events)
             if episode.fault_step == 0:
-                inject_faults(episode, units, plant)
+                inject_faults(episode.faults, episode.events, units, plant)
         for _ in range(_PLACING_TRIES):
             place(setup, episode, body, target)
             offset, turn = relative_pose(body, target)

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -42,8 +42,15 @@ class Spec(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
+class Immutable:
+    """Something large that never changes, so that copies of a world can share it."""
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
 @dataclass(frozen=True, eq=False)
-class ConvexPiece:
+class ConvexPiece(Immutable):
     """A piece of a collision shape: the convex hull of `vertices` (n x 3), or a ball round one vertex."""
 
     vertices: Array
@@ -58,7 +65,7 @@ class Visual:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class Part(Immutable):
     """One link of the hull."""
 
     name: str
@@ -164,7 +171,7 @@ class ShipSettings(Spec):
 
 
 @dataclass(frozen=True, eq=False)
-class ShipModel:
+class ShipModel(Immutable):
     """A checked description of a ship."""
 
     name: str

@@ -1,13 +1,13 @@
 import numpy as np
+import pybullet
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from pybullet_utils.bullet_client import BulletClient
 from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
 import sim3d
-from sim3d.dynamics.body import fly_free
 
 PRINCIPAL = np.diag([20_000.0, 40_000.0, 45_000.0])
 SKEW = Rotation.from_rotvec((0.4, -0.7, 0.3)).as_matrix()
@@ -97,16 +97,50 @@ def test_a_lone_bow_thruster_slides_and_turns_the_ship(world):
     assert_allclose(ship.velocity, velocity, atol=2e-5)
 
 
-@given(velocity=vectors(3000), rate=vectors(1.5), where=vectors(2))
-def test_the_engine_and_the_compiled_rule_fly_alike(velocity, rate, where):
-    model = hull(SKEW @ PRINCIPAL @ SKEW.T).thruster("jet", where, (0, 1, 0), 400).build()
-    with sim3d.World(wear=False) as world:
-        ship = world.add(model, velocity=velocity, angular_velocity=rate)
-        alone = ship.body.copy()
-        ship.thrusters["jet"].fire(10)
-        for _ in range(10):
-            world.step()
-            alone["force"], alone["torque"] = ship.body["force"], ship.body["torque"]
-            fly_free(alone[0], world.dt)
-        for name in ("position", "velocity", "orientation", "angular_velocity"):
-            assert_allclose(ship.body[name], alone[name], rtol=0, atol=1e-6)
+def flown_by_plain_pybullet(folder, links, velocity, rate, seconds, step):
+    """The pose and velocity of a hull with a light link for each thruster, pushed at those links."""
+    inertial = (
+        '<inertial><mass value="{}"/><inertia ixx="{}" iyy="{}" izz="{}" ixy="0" ixz="0" iyz="0"/></inertial>'
+    )
+    elements = [f'<link name="hull">{inertial.format(12_000, *PRINCIPAL.diagonal())}</link>']
+    for n, (position, _) in enumerate(links):
+        elements += [
+            f'<link name="{n}">{inertial.format(0, 0, 0, 0)}</link>',
+            f'<joint name="{n}" type="fixed"><parent link="hull"/><child link="{n}"/>',
+            f'<origin xyz="{" ".join(map(str, position))}"/></joint>',
+        ]
+    path = folder / "plain.urdf"
+    path.write_text("\n".join(['<robot name="plain">', *elements, "</robot>"]))
+    engine = BulletClient(pybullet.DIRECT)
+    engine.setTimeStep(step)
+    body = engine.loadURDF(str(path), flags=pybullet.URDF_USE_INERTIA_FROM_FILE)
+    for link in range(-1, len(links)):
+        engine.changeDynamics(body, link, linearDamping=0, angularDamping=0)
+    engine.resetBaseVelocity(body, velocity, rate)
+    for _ in range(round(seconds / step)):
+        for link, (_, force) in enumerate(links):
+            engine.applyExternalForce(body, link, force, (0, 0, 0), pybullet.LINK_FRAME)
+        engine.stepSimulation()
+    end = np.concatenate([*engine.getBasePositionAndOrientation(body), *engine.getBaseVelocity(body)])
+    engine.disconnect()
+    return end
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_our_rule_is_where_plain_pybullet_goes_as_its_step_shrinks(world, tmp_path, seed):
+    rng, builder = np.random.default_rng(seed), hull()
+    links = [(rng.uniform(-2, 2, 3), rng.normal(0, 300, 3)) for _ in range(4)]
+    for n, (position, force) in enumerate(links):
+        builder.thruster(f"jet{n}", position, force, np.linalg.norm(force))
+    velocity, rate = rng.uniform(-0.5, 0.5, 3), rng.uniform(-0.2, 0.2, 3)
+    ship = world.add(builder.build(), velocity=velocity, angular_velocity=rate)
+    ship.thrusters.command([4.0] * 4)
+    world.run(4)
+    ours = np.concatenate([ship.position, ship.orientation, ship.velocity, ship.angular_velocity])
+
+    coarse, fine = (
+        flown_by_plain_pybullet(tmp_path, links, velocity, rate, 4, step) for step in (2e-3, 1e-3)
+    )
+    assert np.abs(fine - ours).max() < 0.6 * np.abs(coarse - ours).max() < 1e-3
+    # pybullet's error is in proportion to its step, so this is its answer at a step of zero.
+    assert_allclose(ours, 2 * fine - coarse, rtol=0, atol=1e-4)

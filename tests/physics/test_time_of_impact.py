@@ -7,7 +7,8 @@ from sim3d.collision.collider import Collider
 from sim3d.collision.gap import gap_between
 from sim3d.collision.island import Pair
 from sim3d.collision.shape import Shape, Surface
-from sim3d.dynamics.body import fly_free, new_body, set_angular_velocity
+from sim3d.dynamics.body import new_body, set_angular_velocity
+from sim3d.dynamics.free_motion import fly_free
 from sim3d.model.spec import ConvexPiece
 
 STEP = 0.1
