@@ -34,6 +34,7 @@ class ContactScene:
         self._contact_sums: dict[tuple[int, ...], ContactSum] = {}
         self._muted: list[tuple[SurfaceId, SurfaceId]] = []
         self._mass_unit = 1.0
+        self._touching = self._has_touched = False
 
     def __getstate__(self) -> dict[str, Any]:
         """The rows are state, since the masses in them may lag the true ones. The bodies are loaded again."""
@@ -48,6 +49,8 @@ class ContactScene:
         if surfaces != self._surfaces or not all(fits(c.body, row) for c, row in self._rows.items()):
             self.unload()
             self._surfaces, self._rows = surfaces, {c: proxy_row(c.body) for c in surfaces}
+        elif self._has_touched and not (self._touching or self._muted):
+            self.unload()  # So that what pybullet remembers of one contact cannot change the next.
         if not self._proxies:
             self._load()
         self.place()
@@ -71,7 +74,7 @@ class ContactScene:
             for on, changed in ((True, self._muted), (False, pairs)):
                 for first, second in changed:
                     self._client.set_collisions(self._links[first], self._links[second], on)
-            self._muted = pairs
+            self._muted, self._has_touched = pairs, True
 
     def set_springs(self, springs: dict[SurfaceId, tuple[float, float]]) -> bool:
         """Give just these surfaces a stiffness and damping a point. Return whether that is a big change."""
@@ -110,6 +113,8 @@ class ContactScene:
                 contact_sum = self._contact_sums.get(point[1:5]) or self._new_contact_sum(*point[1:5])
                 if contact_sum.add(point):
                     touching.append(contact_sum)
+        self._touching = bool(touching)
+        self._has_touched |= self._touching
         return list(map(ContactSum.touch, touching))
 
     def follow(self) -> None:
@@ -141,3 +146,6 @@ class ContactScene:
             self._proxies.append(Proxy(body.handle, collider.body, row))
             self._links |= {(collider, index): (body.handle, link) for link, index in enumerate(surfaces, -1)}
         self._surface_ids = {link: surface for surface, link in self._links.items()}
+        for link in self._surface_ids:
+            # This also gives pybullet the links in our order, on which its rounding depends.
+            self._client.forget_contacts(link)

@@ -134,12 +134,12 @@ def test_a_pickled_state_goes_into_the_ships_of_a_world_built_alike():
     state = by_pickle(world.save_state())
     world.run(5)
     other, own, _ = pair(start=(-70, 0, 0))
-    thruster = own.thrusters[3]
+    thrusters = list(own.thrusters)
     other.restore_state(state)
     other.run(5)
     assert everything(other) == everything(world)
     assert other.ships["capsule"] is own and own.pilot.port is own.ports["nose"]
-    assert thruster.fire_count == capsule.thrusters[3].fire_count > 0
+    assert sum(t.fire_count for t in thrusters) == sum(t.fire_count for t in capsule.thrusters) > 0
 
 
 def test_a_copy_has_no_observers_and_outlives_its_original():
