@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from sim3d.errors import InputError, ModelError
@@ -41,7 +42,7 @@ class Column:
 
 def name_and_units(heading: str) -> tuple[str, list[str]]:
     """A column's name as we spell it, and its units: "Max thrust (kN)" and "thrust_kN" are max_thrust, kN."""
-    name, *units = (part.strip() for part in re.split(r"[(\[\])]", heading[:200]))
+    name, *units = _split_at_brackets(heading)
     units = list(filter(None, units))
     if _key(name) not in COLUMNS or name.endswith(("%", "°", '"')):
         split = re.fullmatch(r"(.+?)(?:[ _]in[ _]|[ _/,:-]+|(?=[%°\"]))([^ _,:-]+)", name)
@@ -54,10 +55,10 @@ def read_columns(place: str, heading: list[str], unit_row: list[str]) -> tuple[l
     """The columns that are ours, and the headings of the others."""
     columns: dict[str, Column] = {}
     others = []
-    plain = {_key(re.split(r"[(\[]", text)[0]) for text in heading}
+    plain = {_key(_split_at_brackets(text)[0]) for text in heading}
     for index, text in enumerate(heading):
         key, units = name_and_units(text)
-        whole = _key(re.split(r"[(\[]", text)[0])
+        whole = _key(_split_at_brackets(text)[0])
         if {"unit", "units", "uom"} & set(whole.split("_")) and not whole.endswith(("cost", "price")):
             raise ModelError(f"{place}: the column {shown(text)} would be left out. {_UNIT_HINT}")
         # Beside "thrust", a column such as "thrust source" is the user's own.
@@ -66,7 +67,7 @@ def read_columns(place: str, heading: list[str], unit_row: list[str]) -> tuple[l
         elif key in columns:
             raise ModelError(f"{place}: there is more than one column for {key}")
         elif key in COLUMNS:
-            below = "".join(unit_row[index : index + 1]).strip("([]) ")
+            below = "".join(unit_row[index : index + 1]).strip("([]) \uff08\uff09")
             columns[key] = Column(key, index, _factor(place, key, units, below) if key in UNITS else None)
         elif close := difflib.get_close_matches(key, [*COLUMNS, *_ALIASES], n=1, cutoff=0.75):
             raise ModelError(f"{place}: unknown column {shown(text)}. Did you mean {_key(close[0])!r}?")
@@ -95,6 +96,10 @@ def check_for_units(place: str, text: str, columns: list[Column]) -> None:
         for key in bare:
             if (unit := symbol(word, UNITS[key])) and UNITS[key][unit] != 1:
                 raise ModelError(f"{place}: {shown(word)} may be the unit of {key}. {_UNIT_HINT}")
+
+
+def _split_at_brackets(heading: str) -> list[str]:
+    return [part.strip() for part in re.split(r"[(\[\])]", unicodedata.normalize("NFKC", heading[:200]))]
 
 
 def _key(name: str) -> str:

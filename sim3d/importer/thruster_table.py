@@ -86,7 +86,7 @@ def _is_unit_row(heading: list[str], cells: list[str]) -> bool:
 
 def _split(path: PathLike) -> tuple[str, list[str], Row, list[Row]]:
     """The delimiter, the title lines, the heading and the rows. The heading has the most columns of ours."""
-    text = read_text(path)
+    text = unicodedata.normalize("NFC", read_text(path))
     lines = text.split("\n", _MAX_TITLE_ROWS)[:_MAX_TITLE_ROWS]
     score, start, delimiter = max(
         (sum(name_and_units(cell)[0] in COLUMNS for cell in line.split(mark, _MAX_COLUMNS)), -index, mark)
@@ -141,7 +141,8 @@ def _number(place: str, text: str, mark: str | None) -> float:
         whole = re.sub("[.,]", "", whole)
     plain = whole + "." * len(point) + rest
     if not re.fullmatch(r"[+-]?(\d++\.?\d*+|\.\d++)([eE][+-]?\d++)?%?", plain):
-        hint = ". A unit goes in the heading, or in a row right below it" * plain[-1:].isalpha()
+        has_unit = re.fullmatch(r"[+-]?[\d.]+ ?[^\W\d]+", plain)
+        hint = ". A unit goes in the heading, or in a row right below it" if has_unit else ""
         raise ModelError(f"{place}: {shown(text)} is not a number{hint}")
     return float(plain.rstrip("%"))
 

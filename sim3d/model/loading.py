@@ -116,18 +116,28 @@ def _check_inertias(urdf: Urdf, parts: list[Part]) -> None:
 
 
 def _doubt_about_masses(parts: list[Part]) -> str | None:
-    """Why the masses cannot be the whole ship's, if so. Each piece counts as its bounding box, for speed."""
+    """Why the masses cannot be the whole ship's, if they are a token even for its bulkiest piece alone."""
     pieces = [piece for part in parts for piece in part.pieces]
-    sides = np.array([np.ptp(piece.vertices, axis=0) + 2 * piece.radius for piece in pieces]).reshape(-1, 3)
-    volumes, whole = sides.prod(axis=1), combined(part.mass_properties for part in parts)
-    if not whole.mass or not volumes.any():
+    whole = combined(part.mass_properties for part in parts)
+    if not whole.mass or not pieces:
         return None
-    centers = np.array([piece.vertices.mean(axis=0) for piece in pieces])
-    offsets = centers - np.average(centers, axis=0, weights=volumes)
-    spread = np.average((sides**2 / 12 + offsets**2).sum(axis=1), weights=volumes)
-    if whole.mass < TOKEN_DENSITY * volumes.sum():
+    points, starts = (
+        np.vstack([p.vertices for p in pieces]),
+        np.cumsum([0, *(len(p.vertices) for p in pieces)]),
+    )
+    sides = np.maximum.reduceat(points, starts[:-1]) - np.minimum.reduceat(points, starts[:-1])
+    sides += [[2 * piece.radius] for piece in pieces]
+    volumes = sides.prod(axis=1)
+    too_compact = np.trace(whole.inertia) < TOKEN_INERTIA * whole.mass * (sides**2).sum(axis=1) / 6
+    # Bounding boxes clear most ships, without the time that true volumes take.
+    if whole.mass >= TOKEN_DENSITY * volumes.max() and not too_compact.any():
+        return None
+    from sim3d.model.hulls import Hull
+
+    volumes = np.array([4 / 3 * np.pi * p.radius**3 or Hull(p.vertices).volume for p in pieces])
+    if whole.mass < TOKEN_DENSITY * volumes.max():
         doubt = f"{whole.mass:g} kg is too little for a ship of this size"
-    elif np.trace(whole.inertia) < TOKEN_INERTIA * 2 * whole.mass * spread:
+    elif too_compact[volumes.argmax()]:
         doubt = "The inertia is too small for a ship of this mass and size"
     else:
         return None

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sim3d import ShipBuilder, import_ship, save_model
+from sim3d import ShipBuilder, import_ship, load_model, save_model
 from sim3d.controllers import Dock
 from sim3d.importer.outfitting import add_thrusters
 
@@ -37,6 +37,7 @@ def events_of_docking(world, model, port):
 def test_a_lopsided_hull_docks_untouched(world, tmp_path, name):
     imported = import_ship(save_model(hull(name).build(), tmp_path / "a.urdf"))
     assert "docks at station.forward" in imported.notes[-1]
+    assert load_model(save_model(imported.model, tmp_path / "b.urdf")).notes == ()
     assert events_of_docking(world, imported.model, "forward") == ["contact", "capture", "docked"]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sim3d import import_ship, load_model
+from sim3d import ShipBuilder, import_ship, load_model, save_model
 
 BUS = np.array([3.25, 5, 6.25]) / 12
 """The moments of a kilogram in the bus's 2 x 1.5 x 1 m."""
@@ -72,6 +72,11 @@ def test_a_real_mass_is_kept_even_in_a_link_of_its_own(ship, link):
     assert (whole.mass, *np.diag(whole.inertia)) == (10, 1, 2, 2.5)
     assert "Mass and inertia are the file's own." in notes
     assert "These links" not in notes
+
+
+def test_a_long_slanted_boom_casts_no_doubt_on_a_real_mass(tmp_path):
+    ship = ShipBuilder().box((1, 1, 1), mass=100).cylinder(0.02, 60, axis=(1, 1, 1))
+    assert load_model(save_model(ship.build(), tmp_path / "a.urdf")).notes == ()
 
 
 def test_one_note_says_what_collides(tmp_path):

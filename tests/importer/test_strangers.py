@@ -174,8 +174,8 @@ def test_a_far_texture_is_left_out_with_a_note_or_allowed_and_listed(tmp_path):
     (folder / "a.obj").write_text("mtllib a.mtl\nusemtl skin\n" + TRIANGLES)
     shape = '<visual><geometry><mesh filename="a.obj"/></geometry></visual>'
     (folder / "a.urdf").write_text(f'<robot><link name="a">{shape}</link></robot>')
-    for allow in ((), (picture,)):
-        out = tmp_path / f"out{len(allow)}/a.urdf"
-        imported = import_ship(folder / "a.urdf", out, allow=allow, thrusters=False, pieces=1)
+    out = tmp_path / "out/a.urdf"
+    for allow in ((picture,), ()):
+        imported = import_ship(folder / "a.urdf", out, allow=allow, thrusters=False, pieces=1, overwrite=True)
         assert (len(list(out.parent.rglob("*.png"))), imported.outside_files) == (len(allow), allow)
         assert (f"{picture} was left out" in " ".join(imported.notes)) == (not allow)

@@ -31,6 +31,7 @@ def test_a_clean_table(read):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("Düse 1", "Düse\xa01"),
         CLEAN.replace("Düse 1", '"Düse\n1"'),
+        CLEAN.replace("ü", "u\u0308").replace("max_thrust", "Thrust \uff08N\uff09"),
         GERMAN,
         "sep=;\n" + GERMAN,
         GERMAN.replace("1200", "1.200"),
@@ -45,7 +46,7 @@ def test_a_clean_table(read):
         "Thruster,X (mm),Y [cm],Pos Z (m),Exhaust X,Exhaust Y,Exhaust Z,Thrust (kN),Min on-time (ms)\n"
         "Düse 1,-1250,50,0,-2,0,0,1.2,20\nb,2000,0,0,0,1,0,2.25E-2\n",
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_it_reads_the_same_however_it_is_saved(read, text):
     assert read(text) == read(CLEAN)

@@ -103,3 +103,10 @@ def test_a_plot_replaces_only_an_earlier_plot(tmp_path):
     first = picture.read_bytes()
     inspect(str(save_model(BOX, tmp_path / "box.urdf")), picture)
     assert picture.read_bytes() != first
+
+
+def test_control_characters_in_names_stay_text_in_the_terminal(tmp_path, capsys):
+    ship = ShipBuilder("a\x9b2J").box((1, 1, 1), mass=9).thruster("b\x9b2J", (1, 0, 0), (1, 0, 0), 1)
+    inspect(str(save_model(ship.build(), tmp_path / "a.urdf")))
+    printed = capsys.readouterr().out
+    assert ("\x9b" in printed, "a\\x9b2J" in printed, "b\\x9b2J" in printed) == (False, True, True)

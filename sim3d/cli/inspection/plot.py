@@ -1,5 +1,6 @@
 """A picture of a ship's hull, its thrusters and its greatest accelerations."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from matplotlib.figure import Figure
 
 from sim3d.cli.inspection.printing import unit_of
 from sim3d.cli.inspection.report import Report
+from sim3d.cli.output import as_visible
 from sim3d.compiled import Array
 from sim3d.errors import UnknownNameError
 from sim3d.model.loading import source_files
@@ -45,7 +47,7 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
     permission = Permission(True, bearing(_SIGNATURE.encode()), source_files(model))
     permission.check(path)
     figure = Figure(figsize=(15, 8.5), layout="constrained")
-    figure.suptitle(f"{model.name}: {report['mass']:,.10g} kg", fontsize=16, parse_math=False)
+    figure.suptitle(f"{as_visible(model.name)}: {report['mass']:,.10g} kg", fontsize=16, parse_math=False)
     panels = figure.subplots(2, 3, width_ratios=(1, 1, 0.8))
     surfaces = surfaces_of(model_look(model))
     for axes, (title, (right, up, x_label, y_label)) in zip(panels[:, :2].flat, _VIEWS.items(), strict=True):
@@ -65,7 +67,8 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
     mark: dict[str, Any] = {"metadata": {"Creator": _SIGNATURE}}
     if kind in (".jpg", ".jpeg"):
         mark = {"pil_kwargs": {"comment": _SIGNATURE}}
-    with whole_file(path, permission) as draft:
+    with whole_file(path, permission) as draft, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The ship's name can be in any script.
         figure.savefig(draft, dpi=110, **mark)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from sim3d.cli.inspection.report import Report
-from sim3d.cli.output import results
+from sim3d.cli.output import as_visible, results
 
 _PREFIXES = ("m", "", "k", "M", "G", "T", "P")
 
@@ -49,6 +49,7 @@ def print_report(report: Report) -> None:
 
 def _section(title: str, rows: Sequence[Sequence[str]]) -> None:
     """Columns that are never folded or cut, so that a narrow terminal or a pipe loses nothing."""
+    rows = [[as_visible(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     results.print(title, style="bold", soft_wrap=True)
     for row in rows:
