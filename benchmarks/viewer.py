@@ -30,7 +30,7 @@ def watched(url: str) -> Iterator[None]:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET_BROWSER)
         page = browser.new_page(viewport={"width": 800, "height": 560})
         page.goto(url, timeout=0)
-        page.wait_for_selector("#sim3d h1", timeout=0)
+        page.wait_for_selector("#clock", timeout=0)
         yield
         browser.close()
 

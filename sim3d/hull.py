@@ -37,15 +37,20 @@ def model_shape(model: ShipModel) -> Shape:
 
 def build_meshes(parts: Iterable[Part], ports: Iterable[PortSpec]) -> list["trimesh.Trimesh"]:
     """Colored meshes of the parts and the docking mechanisms, in the body frame."""
+    meshes = [mesh for part in parts for visual in part.visuals for mesh in visual.load()]
+    return meshes + [_port_mesh(port) for port in ports]
+
+
+def _port_mesh(port: PortSpec) -> "trimesh.Trimesh":
+    """Its metadata names the `port`, and lists as `fixed` the vertices that stay when the mechanism moves."""
     import trimesh
 
-    meshes = [mesh for part in parts for visual in part.visuals for mesh in visual.load()]
-    for port in ports:
-        pieces = [
-            _piece_mesh(p) for p in mechanism_surface(port).pieces + mechanism_surface(port, True).pieces
-        ]
-        meshes.append(cast("trimesh.Trimesh", trimesh.util.concatenate(pieces)))
-    return meshes
+    pieces, housing = mechanism_surface(port).pieces, mechanism_surface(port, housing=True).pieces
+    meshes = [_piece_mesh(piece) for piece in pieces + housing]
+    fixed = [np.full(len(mesh.vertices), place >= len(pieces)) for place, mesh in enumerate(meshes)]
+    whole = cast("trimesh.Trimesh", trimesh.util.concatenate(meshes))
+    whole.metadata = {"port": port.name, "fixed": np.flatnonzero(np.concatenate(fixed)).tolist()}
+    return whole
 
 
 def _piece_mesh(piece: ConvexPiece) -> "trimesh.Trimesh":

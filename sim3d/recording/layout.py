@@ -18,6 +18,8 @@ STORE = "recording"
 HEADER = f"{STORE}/header.json"
 FRAMES = f"{STORE}/frames.jsonl"
 """One `Snapshot` on each line, in which a look is a number."""
+VERDICT = f"{STORE}/verdict.json"
+"""Whether a run went well, and why. A flight that is not a run's, or did not finish, has none."""
 OUTLINE = f"{STORE}/look_{{}}.json"
 MESHES = f"{STORE}/look_{{}}.glb"
 
@@ -27,7 +29,8 @@ class Header(Struct):
     title: str = ""
 
 
-is_replay_page = bearing(rb"window\.__VISER_EMBED_DATA__=")
+is_replay_page = bearing(rb'<meta name="generator" content="sim3d replay">|window\.__VISER_EMBED_DATA__=')
+"""The second mark is that of the pages in folders of sim3d 0.1."""
 _is_telemetry = bearing(rb"\A(\xef\xbb\xbf)?time,ship,x,y,z,vx,vy,vz,qx,qy,qz,qw,")
 _LOOK = re.compile(r"look_(0|[1-9][0-9]*)\.(json|glb)")
 _MAX_HEADER_BYTES = 1_000_000
@@ -36,7 +39,7 @@ _MAX_HEADER_BYTES = 1_000_000
 def files_in(folder: Path) -> list[Path]:
     """The places of a recording's files in `folder`, whether or not they are taken."""
     looks = [path for path in (folder / STORE).glob("look_*") if _LOOK.fullmatch(path.name)]
-    return [folder / name for name in (TELEMETRY, EVENTS, REPLAY, HEADER, FRAMES)] + sorted(looks)
+    return [folder / name for name in (TELEMETRY, EVENTS, REPLAY, HEADER, FRAMES, VERDICT)] + sorted(looks)
 
 
 def permission(folder: Path, overwrite: bool) -> Permission:

@@ -1,7 +1,6 @@
 """Opens a recording again."""
 
 import array
-import bisect
 import functools
 import io
 import math
@@ -102,14 +101,12 @@ class Recording:
             Event(**rest | msgspec.structs.asdict(head)) for head, rest in zip(heads, fields, strict=False)
         ]
 
-    def recent_events(self, time: float) -> list[Event]:
-        """The last three events that are not after `time` (s), in the order of their times."""
-        count = bisect.bisect(self._timeline, time, key=lambda event: event.time)
-        return self._timeline[max(0, count - 3) : count]
-
     @functools.cached_property
-    def _timeline(self) -> list[Event]:
-        return sorted(self.events, key=lambda event: event.time)
+    def verdict(self) -> tuple[bool, str] | None:
+        """Whether the run went well, and why; None if that was not recorded."""
+        return (
+            self._read(layout.VERDICT, tuple[bool, str]) if (self.folder / layout.VERDICT).exists() else None
+        )
 
     def telemetry(self, ship: str) -> Named[NDArray[Any]]:
         """One ship's columns of telemetry.csv, as arrays. Empty cells are NaN."""

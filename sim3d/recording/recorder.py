@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
+from sim3d.errors import InputError
 from sim3d.model.files import PathLike
 from sim3d.recording import layout, telemetry
 from sim3d.render.look import Look, as_glb
@@ -31,7 +32,7 @@ class Recorder:
         self._looks: dict[Look, int] = {}
         self._encode = msgspec.json.Encoder(enc_hook=self._plain).encode
         self._news = world.events.follow(since=world.time)
-        self._separator = b"\n"
+        self._separator, self._time = b"\n", world.time
         self._permission = layout.permission(self.folder, overwrite)
         with contextlib.ExitStack() as lock, contextlib.ExitStack() as files, writing(self.folder):
             lock.enter_context(locked(self.folder))
@@ -61,6 +62,11 @@ class Recorder:
         with self._lock:
             self.stop()
 
+    def note_verdict(self, ok: bool, reason: str) -> None:
+        """Record how the run went, for its replay."""
+        with writing(self.folder):
+            (self._place / layout.VERDICT).write_bytes(self._encode((ok, reason)))
+
     def stop(self, finished: bool = True) -> Path:
         """Stop recording, but keep other writers out. Returns the folder that holds this flight.
 
@@ -88,6 +94,13 @@ class Recorder:
         return next(subfolder for subfolder in subfolders if not subfolder.exists())
 
     def _after_step(self) -> None:
+        if self._world.time <= self._time:
+            with self._lock:
+                place = self.stop(finished=False)
+            raise InputError(
+                f"The world's clock went back from {self._time:g} s, and a recording only runs forward. "
+                f"The flight until then is in {place}. Use one Recorder for each episode or restored state"
+            )
         try:
             self._write_step()
         except OSError:
@@ -98,6 +111,7 @@ class Recorder:
 
     def _write_step(self) -> None:
         snapshot = snapshot_of(self._world)
+        self._time = snapshot.time
         self._frames.add(self._encode(snapshot) + b"\n")
         self._table.add(telemetry.csv_lines(snapshot))
         self._write_events()

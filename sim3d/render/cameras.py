@@ -34,7 +34,7 @@ class Camera(NamedTuple):
     @property
     def view(self) -> Array:
         """The rows are the picture's right, its down and its forward direction, in the world frame."""
-        forward, left, up = _level_axes(np.subtract(self.aim, self.eye)).T
+        forward, left, up = level_axes(np.subtract(self.aim, self.eye)).T
         return np.asarray(np.array([-left, -up, forward]) @ self.axes.T)
 
 
@@ -58,7 +58,7 @@ def tracking_camera(ship: Figure, target: Figure | None = None) -> Camera:
     mated = 1.0 / (1.0 + (ship.docking.range / (0.25 * ship.look.radius)) ** 2) if ship.docking else 0.0
     swing, distance = math.radians(23 + 40 * near + 22 * mated), 3.3 - 0.7 * near - 0.7 * mated
     eye = -distance * math.cos(swing), -distance * math.sin(swing), 1.05 - 0.15 * near - 0.25 * mated
-    return _behind(ship, _level_axes(way), eye, (1.25 - 0.65 * near - 0.2 * mated, 0.0, 0.3 - 0.25 * near))
+    return _behind(ship, level_axes(way), eye, (1.25 - 0.65 * near - 0.2 * mated, 0.0, 0.3 - 0.25 * near))
 
 
 def port_camera(ship: Figure, port: str) -> Camera:
@@ -114,7 +114,7 @@ def _behind(ship: Figure, axes: Array, eye: Vec, aim: Vec) -> Camera:
     return Camera(np.array(ship.position), axes, next(scaled), next(scaled), 0.05 * r)
 
 
-def _level_axes(forward: Array) -> Array:
+def level_axes(forward: Array) -> Array:
     """Columns: x along `forward`, y level, and z as near to up as can be."""
     heading, climb = math.atan2(forward[1], forward[0]), math.atan2(forward[2], math.hypot(*forward[:2]))
     return to_matrix(from_rpy(0.0, -climb, heading))

@@ -10,7 +10,7 @@ from sim3d.compiled import Array
 from sim3d.render import sky
 from sim3d.render.cameras import Camera
 from sim3d.render.marks import PLUME_WIDTH, Color
-from sim3d.render.paint import surfaces_of
+from sim3d.render.paint import paints_of
 from sim3d.render.raster import Pixels, Surface, fill
 from sim3d.render.snapshot import Figure
 from sim3d.spatial import ZERO
@@ -21,24 +21,25 @@ _AMBIENT, _DIFFUSE = 0.34, 0.74
 class Canvas:
     """Draws things that are given in the world frame, hiding what lies behind the hulls."""
 
-    def __init__(self, camera: Camera, width: int, height: int) -> None:
-        self.width, self.height = width, height
+    def __init__(self, camera: Camera, width: int, height: int, backdrop: bool = True) -> None:
+        self.camera, self.width, self.height = camera, width, height
         self._eye, self._near, view = camera.position, camera.near, camera.view
         self.focal = height / 2 / math.tan(camera.fov / 2)
-        self._projection = (
+        self.projection = (
             np.array([[self.focal, 0, width / 2], [0, self.focal, height / 2], [0, 0, 1]]) @ view
         )
-        # There is only one light. Drawn part of the way to the camera, it never leaves a ship all in shade.
+        # With no shadows there is one light. Drawn part of the way to the camera, it leaves no ship in shade.
         light = sky.SUN - 1.1 * view[2]
         self._light = light * (_DIFFUSE / math.hypot(*light))
         self.pixels: Pixels = np.zeros((height, width, 3), np.uint8)
         self.nearness = np.zeros((height, width))
         """1 / depth (m) of the hull at each pixel, and 0 where there is none."""
-        self._draw_sky()
+        if backdrop:
+            self._draw_sky()
 
     def project(self, points: Array) -> Array:
         """Rows of column, row and depth. The depth is negative behind the camera."""
-        seen = (points - self._eye) @ self._projection.T
+        seen = (points - self._eye) @ self.projection.T
         seen[..., :2] /= np.maximum(seen[..., 2:], self._near)
         return np.asarray(seen)
 
@@ -49,14 +50,15 @@ class Canvas:
         hull = self.nearness[np.where(inside, y, 0).astype(int), np.where(inside, x, 0).astype(int)]
         return np.asarray(inside & (np.maximum(depth - slack, 0) * hull < 1))
 
-    def hull(self, figure: Figure) -> None:
-        """Draw a ship, lit by the sun."""
-        rotation, origin = figure.rotation, self._projection @ (figure.to_world(ZERO) - self._eye)
-        for surface in surfaces_of(figure.look):
-            seen = surface.vertices @ (self._projection @ rotation).T
+    def hull(self, figure: Figure, light: Array | None = None, ambient: float = _AMBIENT) -> None:
+        """Draw a ship. `light` points to a lamp, in the world frame, and its length is the brightness."""
+        rotation, origin = figure.rotation, self.projection @ (figure.to_world(ZERO) - self._eye)
+        for paint in paints_of(figure.look):
+            surface = paint.posed(figure)
+            seen = surface.vertices @ (self.projection @ rotation).T
             seen += origin
-            lit = surface.normals @ (self._light @ rotation)
-            fill(self.pixels, self.nearness, surface, seen, lit, _AMBIENT, self._near)
+            lit = surface.normals @ ((self._light if light is None else light) @ rotation)
+            fill(self.pixels, self.nearness, surface, seen, lit, ambient, self._near)
 
     def plume(self, mouth: Array, tip: Array, color: Color) -> None:
         """Add the light of a jet, after all hulls: a row of glowing puffs that widen and fade."""
@@ -86,7 +88,7 @@ class Canvas:
 
     def _draw_sky(self) -> None:
         planet = _planet(max(1, round(sky.PLANET_PIXELS / (2 * sky.PLANET_SPAN * self.focal) - 0.4)))
-        fill(self.pixels, self.nearness, planet, planet.vertices @ self._projection.T, np.zeros(4), 1.0, 1e-3)
+        fill(self.pixels, self.nearness, planet, planet.vertices @ self.projection.T, np.zeros(4), 1.0, 1e-3)
         self.nearness.fill(0.0)
         directions, colors = (values[: 12 * self.height] for values in sky.stars())
         seen = self.project(self._eye + directions * (1e6 * self._near))

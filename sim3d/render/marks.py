@@ -25,7 +25,11 @@ PLUME_WIDTH = 0.13
 DAMAGE_MARK = 0.024
 """The radius of the mark on a damaged thruster, as a share of its ship's."""
 MAX_HULLS = 48
+FAR_RADII = 30
+"""A ship that is further off than this many of its radii gets a label."""
 _TRAIL_POINTS = 240
+_LEAST_FORCE = 0.005
+"""Newtons. Less would be labeled as none."""
 
 
 class Trails:
@@ -58,6 +62,13 @@ def damage_color(lost: float) -> Color:
     return DEAD if lost >= 1.0 else WEAK
 
 
+def hardest_contacts(snapshot: Snapshot) -> tuple[Contact, ...]:
+    """For each pair of ships that push on each other, the touch with the greatest force."""
+    pressing = [contact for contact in snapshot.contacts if math.hypot(*contact.force) >= _LEAST_FORCE]
+    pressing.sort(key=lambda contact: math.hypot(*contact.force))
+    return tuple({frozenset(contact.ships): contact for contact in pressing}.values())
+
+
 def contact_arrow(contact: Contact, snapshot: Snapshot) -> tuple[Array, str]:
     """The two ends of an arrow along a contact's force, and the size of that force in words."""
     force = math.hypot(*contact.force)
@@ -69,4 +80,4 @@ def contact_arrow(contact: Contact, snapshot: Snapshot) -> tuple[Array, str]:
 def far_label(figure: Figure, origin: Array) -> str | None:
     """A ship's name and range, if it is too far off to be made out."""
     distance = math.dist(figure.position, origin)
-    return f"{figure.name}  {quantity(distance, 'm')}" if distance > 30 * figure.look.radius else None
+    return f"{figure.name}  {quantity(distance, 'm')}" if distance > FAR_RADII * figure.look.radius else None

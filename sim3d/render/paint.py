@@ -1,23 +1,56 @@
 """The colors and textures of meshes."""
 
 import weakref
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from sim3d.render.look import Look
 from sim3d.render.raster import NO_TEXTURE, Pixels, Surface
+from sim3d.render.snapshot import Figure
+from sim3d.spatial import to_matrix
 
 _SUNLIGHT = np.array([1.0, 0.97, 0.92])
-_surfaces: weakref.WeakKeyDictionary[Look, list[Surface]] = weakref.WeakKeyDictionary()
+
+
+class Paint(NamedTuple):
+    """A surface of a ship. If it is the mechanism of a `port`, `moving` marks the vertices that move."""
+
+    surface: Surface
+    port: str | None = None
+    moving: NDArray[np.bool_] | None = None
+
+    def posed(self, figure: Figure) -> Surface:
+        """The surface, with its mechanism where the figure has it."""
+        if self.port not in figure.mechanisms:
+            return self.surface
+        (offset, turn), vertices = figure.mechanisms[self.port], self.surface.vertices.copy()
+        vertices[self.moving] = vertices[self.moving] @ to_matrix(turn).T + offset
+        return self.surface._replace(vertices=vertices)
+
+
+_paints: weakref.WeakKeyDictionary[Look, list[Paint]] = weakref.WeakKeyDictionary()
+
+
+def paints_of(look: Look) -> list[Paint]:
+    """A look's meshes, ready to be filled."""
+    if look not in _paints:
+        fixed = [mesh for mesh in look.meshes if "port" not in mesh.metadata]
+        mechanisms = [_mechanism(mesh) for mesh in look.meshes if "port" in mesh.metadata]
+        _paints[look] = [Paint(_surface(mesh)) for mesh in joined(fixed)] + mechanisms
+    return _paints[look]
 
 
 def surfaces_of(look: Look) -> list[Surface]:
-    """A look's meshes, ready to be filled."""
-    if look not in _surfaces:
-        _surfaces[look] = [_surface(mesh) for mesh in joined(look.meshes)]
-    return _surfaces[look]
+    """The same, with every mechanism at rest."""
+    return [paint.surface for paint in paints_of(look)]
+
+
+def _mechanism(mesh: Any) -> Paint:
+    moving = np.isin(np.arange(len(mesh.vertices)), mesh.metadata.get("fixed", []), invert=True)
+    return Paint(_surface(mesh), str(mesh.metadata["port"]), moving)
 
 
 def joined(meshes: list[Any]) -> list[Any]:

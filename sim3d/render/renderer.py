@@ -14,6 +14,7 @@ from sim3d.render.canvas import Canvas
 from sim3d.render.pen import Pen
 from sim3d.render.raster import Pixels
 from sim3d.render.snapshot import Figure, Snapshot
+from sim3d.render.sunlight import draw_sunlit
 
 MAX_SIDE = 4096
 _LABEL: marks.Color = (205, 220, 235)
@@ -21,11 +22,15 @@ _MOST_LABELS = 8
 
 
 class Renderer:
-    """Draws pictures of one size. A `smooth` one has no jagged edges, and takes about twice as long."""
+    """Draws pictures of one size. A `smooth` one has no jagged edges, and takes about twice as long.
+    With `shadows`, hulls are lit by the sun and shade themselves and each other."""
 
-    def __init__(self, width: int = 640, height: int = 480, smooth: bool = False) -> None:
+    def __init__(
+        self, width: int = 640, height: int = 480, smooth: bool = False, shadows: bool = False
+    ) -> None:
         if not all(isinstance(side, Integral) and 8 <= side <= MAX_SIDE for side in (width, height)):
             raise InputError(f"A picture's sides must be 8 to {MAX_SIDE} pixels, not {width!r} by {height!r}")
+        self._shadows = shadows
         fineness = 1.5 if smooth else 1
         self._final_size = int(width), int(height)
         self._size = int(width * fineness), int(height * fineness)
@@ -48,8 +53,11 @@ class Renderer:
         pixel, eye = camera.fov / self._size[1], camera.position
         large = [f for f in figures if f.look.radius > pixel * math.dist(f.position, eye)]
         canvas = Canvas(camera, *self._size)
-        for figure in large:
-            canvas.hull(figure)
+        if self._shadows:
+            draw_sunlit(canvas, large)
+        else:
+            for figure in large:
+                canvas.hull(figure)
         for figure in large:
             _draw_plumes(canvas, figure)
         pen = Pen(canvas)
@@ -68,7 +76,7 @@ class Renderer:
                 for x, y, _ in seen[canvas.shows(seen, 2 * figure.look.radius)]:
                     pen.ring(x, y, pen.unit, _LABEL)
                     pen.label(x, y, text if len(figures) <= _MOST_LABELS else "", _LABEL)
-        for contact in snapshot.contacts:
+        for contact in marks.hardest_contacts(snapshot):
             ends, text = marks.contact_arrow(contact, snapshot)
             seen = canvas.project(ends)
             if canvas.shows(seen, math.inf)[0] and seen[1, 2] > camera.near:

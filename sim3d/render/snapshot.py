@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 _MOTION = "position", "velocity", "orientation", "angular_velocity", "center"
 
+LoadSet = tuple[float, float, float, float, float]
+"""Tension, compression and shear (N), then bending and torsion (N m)."""
+
 
 class Docking(Struct, frozen=True, array_like=True):
     """How a ship's port lies relative to the port that it is flying to, or is joined with."""
@@ -36,6 +39,9 @@ class Docking(Struct, frozen=True, array_like=True):
     conditions: Conditions
     bounds: Conditions
     """As in `ContactLimits.bounds`."""
+    loads: LoadSet | None = None
+    """The peaks in the last step, while the ports touch."""
+    load_limits: LoadSet | None = None
 
     @property
     def range(self) -> float:
@@ -82,6 +88,8 @@ class Figure(Struct, frozen=True, array_like=True):
     propellant: float | None = None
     """Kilograms in all tanks; None if there is no tank."""
     equipment: Equipment | None = None
+    mechanisms: dict[str, tuple[Vec, Quat]] = {}
+    """By port, the offset and turn that take a mechanism from rest to where it is, in the body frame."""
 
     @property
     def rotation(self) -> Array:

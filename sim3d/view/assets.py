@@ -1,67 +1,68 @@
-"""The meshes that the browser draws, as GLB files."""
+"""Meshes and the sky, as JSON for the page. An array is the base64 of its little-endian bytes."""
 
 import functools
+import io
+import weakref
+from base64 import b64encode
 from typing import Any
 
+import msgspec
 import numpy as np
-import trimesh
+from numpy.typing import ArrayLike
+from PIL import Image
 
-from sim3d.compiled import Array
-from sim3d.render.look import Look, as_glb
-from sim3d.render.marks import PLUME_WIDTH, Color
-from sim3d.render.paint import joined, texture_of
-from sim3d.render.raster import Pixels
+from sim3d.render import sky
+from sim3d.render.look import Look
+from sim3d.render.paint import Paint, paints_of
 
-_PAINT = {"metallicFactor": 0.0, "roughnessFactor": 0.55}
-_UNLIT = "KHR_materials_unlit"
+_MAX_TEXTURE_SIDE = 2048
+_encoded: weakref.WeakKeyDictionary[Look, msgspec.Raw] = weakref.WeakKeyDictionary()
 
 
-@functools.lru_cache(maxsize=16)
-def hull(look: Look) -> bytes:
-    """A ship."""
-    meshes = joined(look.meshes)
-    if not texture_of(plain := meshes[-1]):
-        plain.visual.vertex_colors = linear(plain.visual.vertex_colors / 255)
-    return _glb(meshes, {"pbrMetallicRoughness": _PAINT})
+def look_data(look: Look) -> msgspec.Raw:
+    """A look's outline, the length (m) of each nozzle's plume at its rated thrust, and its surfaces."""
+    if look not in _encoded:
+        plumes = look.plume_lengths(dict(enumerate(look.max_thrusts.tolist())))
+        surfaces = [_surface_data(paint) for paint in paints_of(look)]
+        data = msgspec.structs.asdict(look.outline) | {"plumes": plumes, "surfaces": surfaces}
+        _encoded[look] = msgspec.Raw(msgspec.json.encode(data, enc_hook=lambda value: value.tolist()))
+    return _encoded[look]
 
 
 @functools.cache
-def plume(color: Color) -> bytes:
-    """A jet of length 1 along +z: shells of light, one inside another, that fade along their length."""
-    shells: list[Any] = []
-    along = np.linspace(0, 1, 7) ** 1.5
-    for inward in np.linspace(0, 1, 6):
-        radii = 1.25 * PLUME_WIDTH * (1 - 0.8 * inward) * (0.18 + 0.82 * along**0.8)
-        length = 1 - 0.45 * inward
-        shell = trimesh.creation.revolve(np.column_stack([radii, along * length]), sections=10)
-        left = 1 - shell.vertices[:, 2:] / length
-        hue = (np.array(color) / 255) ** 1.5  # the browser's tone mapping washes colors out
-        tint = hue + (1 - hue) * (inward * left) ** 2
-        opacity = (0.22 + 0.7 * inward) * np.clip(left, 0, 1) ** 1.4
-        colors = linear(np.hstack([tint, opacity]))
-        # Innermost first: what is drawn earlier would otherwise hide it.
-        shells.insert(0, trimesh.Trimesh(shell.vertices, shell.faces, vertex_colors=colors, process=False))
-    return _glb([trimesh.util.concatenate(shells)], {"alphaMode": "BLEND", "extensions": {_UNLIT: {}}})
+def sky_data() -> dict[str, Any]:
+    directions, colors = sky.stars()
+    return {
+        "sun": sky.SUN.tolist(),
+        "stars": _bytes(directions, "<f4"),
+        "starColors": _bytes(colors, "u1"),
+        "planet": _picture(sky.planet()),
+        "planetAxes": sky.PLANET_AXES.T.tolist(),
+        "planetSpan": sky.PLANET_SPAN,
+    }
 
 
-def linear(colors: Array) -> Pixels:
-    """Rows of RGB or RGBA, from 0 to 1 as the screen shows them, in the linear light of the browser."""
-    return np.asarray(
-        np.round(255 * np.clip(colors, 0, 1) ** (2.2, 2.2, 2.2, 1)[: colors.shape[1]]), np.uint8
-    )
+def _surface_data(paint: Paint) -> dict[str, Any]:
+    surface = paint.surface
+    data = {
+        "port": paint.port,
+        "moving": None if paint.moving is None else _bytes(paint.moving, "u1"),
+        "vertices": _bytes(surface.vertices, "<f4"),
+        "normals": _bytes(np.round(127 * np.nan_to_num(surface.normals)), "i1"),
+        "faces": _bytes(surface.faces, "<u4"),
+    }
+    if not surface.texture.size:
+        return data | {"colors": _bytes(surface.colors, "u1")}
+    texture = Image.fromarray(surface.texture)
+    texture.thumbnail((_MAX_TEXTURE_SIDE,) * 2)
+    return data | {"uvs": _bytes(surface.uvs, "<f4"), "texture": _picture(texture)}
 
 
-def _glb(meshes: list[Any], material: dict[str, Any]) -> bytes:
-    def finish(tree: dict[str, Any]) -> None:
-        materials = tree.setdefault("materials", [])
-        materials.append(dict(material))
-        for mesh in tree["meshes"]:
-            for primitive in mesh["primitives"]:
-                primitive.setdefault("material", len(materials) - 1)
-        for each in materials:
-            each["doubleSided"] = True
-            # With no surroundings to mirror, metal would be black.
-            each["pbrMetallicRoughness"] = each.get("pbrMetallicRoughness", {}) | _PAINT
-        tree["extensionsUsed"] = [*tree.get("extensionsUsed", []), _UNLIT]
+def _bytes(values: ArrayLike, kind: str) -> str:
+    return b64encode(np.asarray(values).astype(kind).tobytes()).decode()
 
-    return as_glb(meshes, tree_postprocessor=finish)
+
+def _picture(image: Image.Image) -> str:
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=88)
+    return f"data:image/jpeg;base64,{b64encode(file.getvalue()).decode()}"

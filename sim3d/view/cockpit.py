@@ -1,176 +1,175 @@
-"""The controls that fly a ship from the page. Each of them gives a command of the one command set."""
+"""Carries out what a person does at the controls, and tells the page how they stand."""
 
-import functools
-import itertools
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
 
-from sim3d.controllers.array.pod import EXHAUSTS
 from sim3d.docking.coupling import mismatch
 from sim3d.docking.port import Port
-from sim3d.errors import InputError
-from sim3d.propulsion.rows import AUXILIARY_MODES
-from sim3d.render import cameras
-from sim3d.render.snapshot import Snapshot, docking_of, ports_at_work
+from sim3d.errors import InputError, UnknownNameError
+from sim3d.render.snapshot import aim, aim_of, ports_at_work
 from sim3d.scenario.run import Run
-from sim3d.scenario.schedule import Job
-from sim3d.view.keyboard import Keyboard
-from sim3d.view.screen import Actions, Screen, offer
+from sim3d.view.actions import Action, Aim, Give, Mode, Nudge, Stick, Watch
+from sim3d.view.rate_hold import RateHold
+from sim3d.view.stick import ByHand
 
 if TYPE_CHECKING:
     from sim3d.ship import Ship
 
-_STAGES: dict[str, float | str] = {"Match speed": "match_speed", "5 m": 5, "1 m": 1}
-_DAMAGE = 0.125
-"""Of health, which is a quarter of the thrust."""
+_PILOT_COMMANDS = ("dock", "undock", "hold", "stop_spin", "coast")
+_COMMANDS = (*_PILOT_COMMANDS, "fire", "damage", "set_health", "repair", "fault", "auxiliary", "power")
+_MOST_TARGETS = 50
+_NEAR_RADII = 20
+"""A ship holds by another that is within this many of their two radii, and else by the world."""
+
+
+class Entry(NamedTuple):
+    time: float
+    action: Action
 
 
 class Cockpit:
-    """Adds its tabs to `screen`, and commands whichever ship is being watched."""
+    """Commands the ship called `name`. The same actions at the same times give the same flight."""
 
-    def __init__(self, screen: Screen, run: Run) -> None:
-        self._screen, self._run = screen, run
-        self._laid_out: object = None
-        self._targets: dict[str, Port] = {}
-        self._units: dict[str, dict[str, Any]] = {}
-        stop_spin, hold = functools.partial(self._give, "stop_spin"), functools.partial(self._give, "hold")
-        actions: Actions = {"KeyX": stop_spin, "KeyH": hold, "KeyC": self._next_camera, "Period": screen.step}
-        self.keyboard = Keyboard(screen, run, actions | {"KeyP": self._pause_or_play})
-        with screen.tabs.add_tab("Fly"):
-            screen.buttons(
-                "Pilot", {"Stop spin": stop_spin, "Hold": hold, "Coast": lambda: self._give("coast")}
-            )
-            fine = screen.gui.add_checkbox("Fine mode", False, hint="Keys give a tenth of the thrust")
-            screen.on(fine.on_update, lambda: setattr(self.keyboard, "always_fine", fine.value))
-            screen.gui.add_divider()
-            self._add_docking()
-        with screen.tabs.add_tab("Thrusters"):
-            self._add_thrusters()
-        run.schedule.listeners.append(self._note_job)
-        self.refresh()
+    def __init__(self, run: Run, name: str | None, notify: Callable[[str], None]) -> None:
+        self.run, self.name, self._notify = run, name, notify
+        self.log: list[Entry] = []
+        """Every action that was carried out."""
+        self.flown_by_hand: set[str] = set()
+        self.rate_hold = False
+        self.stick = Stick()
+        if name is not None:
+            self._watch(name)
 
-    def refresh(self) -> None:
-        """Bring the choices up to date with the ship and its neighbors."""
-        self._screen.footer = self.keyboard.legend()
-        ships = self._run.world.ships
-        ship = ships.get(self._screen.ship.value)
+    @property
+    def ship(self) -> "Ship | None":
+        return self.run.world.ships.get(self.name or "")
+
+    @property
+    def taken_over(self) -> bool:
+        """Whether the flight may differ from the scenario's."""
+        return any(not isinstance(entry.action, Watch | Aim) for entry in self.log)
+
+    def act(self, action: Action) -> None:
+        """Carry out an action, or raise an `InputError` and change nothing."""
+        ship = self.ship
+        match action:
+            case Watch(name):
+                self._watch(name)
+            case Stick():
+                self._move_stick(action)
+            case _ if ship is None:
+                raise InputError("There is no ship to command")
+            case Aim(port, target):
+                self._aim(ship, ship.ports[port], target)
+            case Mode(rate_hold):
+                self.rate_hold = rate_hold
+                if not rate_hold and isinstance(ship.pilot, RateHold):
+                    ship.pilot = None
+            case Nudge():
+                ship.pilot = pilot = _rate_hold_of(ship) or _new_rate_hold(ship)
+                pilot.nudge(action)
+                self.flown_by_hand.add(ship.name)
+            case Give(command):
+                self._give(ship, command)
+            case _:
+                raise InputError("Only `sim3d fly` can start a flight again")
+        self.log.append(Entry(self.run.world.time, action))
+
+    def state(self) -> dict[str, Any]:
+        """What the page's controls show beside the snapshot."""
+        ship = self.ship
+        ports, pilot = ship and (aim_of(ship) or ports_at_work(ship)), ship and _rate_hold_of(ship)
+        return {
+            "rateHold": self.rate_hold,
+            "heldRates": pilot.rates.tolist() if pilot else None,
+            "ports": [port.name for port in ship.ports.values() if _targets(port)] if ship else [],
+            "port": ports[0].name if ports else None,
+            "target": str(ports[1]) if ports else None,
+            "targets": sorted({str(ports[1]), *map(str, _targets(ports[0]))}) if ports else [],
+        }
+
+    def close(self) -> None:
+        """Let go of the controls."""
+        for ship in self.run.world.ships.values():
+            aim(ship, None)
+            if isinstance(ship.pilot, ByHand | RateHold):
+                ship.pilot = None
+
+    def _watch(self, name: str) -> None:
+        ship = self.run.world.ships[name]
+        self._move_stick(Stick())
+        self.name = name
+        pairs = [(port, target) for port in ship.ports.values() for target in _targets(port)[:1]]
+        nearest = min(pairs, key=lambda pair: math.dist(pair[0].position, pair[1].position), default=None)
+        joined = next(((port, port.docked_to) for port in ship.ports.values() if port.docked_to), None)
+        aim(ship, ports_at_work(ship) or joined or nearest)
+
+    def _aim(self, ship: "Ship", port: Port, name: str | None) -> None:
+        targets = {str(target): target for target in _targets(port)}
+        if not targets:
+            raise InputError(f"No other ship has a port that fits {port}")
+        if name is not None and name not in targets:
+            raise UnknownNameError("target port", name, targets)
+        aim(ship, (port, targets[name or next(iter(targets))]))
+
+    def _move_stick(self, stick: Stick) -> None:
+        self.stick, ship = stick, self.ship
         if ship is None:
             return
-        port_counts = [len(other.ports) for other in ships.values()]
-        layout = ship, ship.thrusters.configuration.names, port_counts, ports_at_work(ship)
-        if layout != self._laid_out:
-            self._laid_out = layout
-            self._lay_out(ship)
-        unit = self._units.get(self._unit.value, {})
-        chosen = ship.pods[unit["pod"]] if "pod" in unit else [ship.thrusters[i] for i in unit["thruster"]]
-        healths = [thruster.health for thruster in chosen]
-        self._health.value = f"{sum(healths) / len(healths):.0%}" if healths else ""
+        if stick.main and not ship.thrusters.configuration.main.any():
+            self._notify(f"{ship.name} has no main engine")
+            stick = replace(stick, main=False)
+        if not stick.idle:
+            ship.pilot = ByHand(ship, stick)
+            self.flown_by_hand.add(ship.name)
+        elif isinstance(ship.pilot, ByHand):
+            # Not the `coast` command, which would also end a timed burn.
+            ship.pilot = None
 
-    def with_chosen_ports(self, snapshot: Snapshot) -> Snapshot:
-        """Give the watched ship the docking display for the two ports that are chosen."""
-        ship, target = (
-            self._run.world.ships.get(self._screen.ship.value),
-            self._targets.get(self._target.value),
-        )
-        port = ship.ports.get(self._port.value) if ship else None
-        if not (port and target):
-            return snapshot
-        docking = docking_of(port, target)
-        figures = (replace(f, docking=docking) if f.name == port.ship.name else f for f in snapshot.figures)
-        return replace(snapshot, figures=tuple(figures))
-
-    def _add_docking(self) -> None:
-        screen = self._screen
-        self._port, self._target = (screen.gui.add_dropdown(label, [""]) for label in ("Port", "Target"))
-        screen.on(self._port.on_update, lambda: self._offer_targets(self._ship()))
-        screen.buttons("Approach", {name: functools.partial(self._dock, at) for name, at in _STAGES.items()})
-        screen.buttons("Docking", {"Dock": lambda: self._dock(0), "Undock": self._undock})
-
-    def _add_thrusters(self) -> None:
-        screen, gui = self._screen, self._screen.gui
-        self._unit = gui.add_dropdown("Unit", [""], hint="A pod, one thruster or all of them")
-        self._exhaust = gui.add_dropdown(
-            "Exhaust", list(EXHAUSTS), initial_value="aft", hint="Where a pod's gas goes"
-        )
-        self._seconds = gui.add_number("Seconds", 1.0, min=0.0, step=0.1)
-        screen.buttons("By hand", {"Fire": self._fire, "Stop": lambda: self._to_unit("fire", seconds=0)})
-        gui.add_divider()
-        self._health = gui.add_text("Health", "", disabled=True)
-        conditions: Actions = {
-            "Damage": lambda: self._to_unit("damage", amount=_DAMAGE),
-            "Destroy": lambda: self._to_unit("set_health", health=0),
-            "Repair": lambda: self._to_unit("repair"),
-        }
-        screen.buttons("Condition", conditions)
-        modes: Actions = {
-            mode: functools.partial(self._to_unit, "auxiliary", mode=mode) for mode in AUXILIARY_MODES
-        }
-        screen.buttons("Auxiliaries", modes)
-        self._power = gui.add_slider(
-            "Power (%)", 0, 100, 1, 100, hint="Of what all thrusters can draw at once"
-        )
-        screen.on(self._power.on_update, self._limit_power)
-
-    def _lay_out(self, ship: "Ship") -> None:
-        self._units = {f"pod {name}": {"pod": name} for name in ship.pods}
-        self._units["all thrusters"] = {"thruster": list(range(len(ship.thrusters)))}
-        self._units |= {f"thruster {t.name}": {"thruster": [i]} for i, t in enumerate(ship.thrusters)}
-        offer(self._unit, list(self._units))
-        self._power.value = round(100 * min(1.0, ship.power_limit / (_full_power(ship) or 1.0)))
-        offer(self._port, list(ship.ports))
-        if ports := ports_at_work(ship):
-            self._port.value = ports[0].name
-        self._offer_targets(ship)
-        if ports and str(ports[1]) in self._targets:
-            self._target.value = str(ports[1])
-
-    def _offer_targets(self, ship: "Ship") -> None:
-        """The ports that fit the chosen one, nearest first."""
-        port = ship.ports.get(self._port.value)
-        others = [target for other in ship.neighbors for target in other.ports.values()]
-        fitting = [target for target in others if port and not mismatch(port.spec, target.spec)]
-        fitting.sort(key=lambda target: math.dist(target.position, ship.position))
-        self._targets = {str(target): target for target in fitting}
-        offer(self._target, list(self._targets))
-
-    def _ship(self) -> "Ship":
-        return self._run.world.ships[self._screen.ship.value]
-
-    def _give(self, do: str, **values: Any) -> None:
-        self._run.give({"do": do, "ship": self._screen.ship.value, **values})
-
-    def _to_unit(self, do: str, **values: Any) -> None:
-        self._give(do, **self._units.get(self._unit.value, {}), **values)
-
-    def _dock(self, stop_at: float | str) -> None:
-        if not self._target.value:
-            raise InputError("No other ship has a port that fits this one")
-        self._give("dock", port=self._port.value, target=self._target.value, stop_at=stop_at)
-
-    def _undock(self) -> None:
-        self._give("undock", port=self._port.value)
-
-    def _fire(self) -> None:
-        aim = {"exhaust": self._exhaust.value} if "pod" in self._units.get(self._unit.value, {}) else {}
-        self._to_unit("fire", seconds=self._seconds.value, **aim)
-
-    def _limit_power(self) -> None:
-        share = self._power.value / 100
-        self._give("power", **({} if share >= 1 else {"limit": share * _full_power(self._ship())}))
-
-    def _next_camera(self) -> None:
-        camera, views = self._screen.camera, cameras.VIEWS
-        camera.value = dict(itertools.pairwise(views)).get(camera.value, views[0])
-
-    def _pause_or_play(self) -> None:
-        (self._screen.play if self._screen.paused else self._screen.pause)()
-
-    def _note_job(self, job: Job) -> None:
-        if job.failure:
-            self._screen.notify(f"{job.command.ship} failed to {job.command.do}: {job.failure}")
+    def _give(self, ship: "Ship", command: dict[str, Any]) -> None:
+        do = command.get("do")
+        if do not in _COMMANDS:
+            raise UnknownNameError("command", do, _COMMANDS)
+        if do == "stop_spin" and (pilot := _rate_hold_of(ship)):
+            pilot.stop_turning()
+            return
+        if do == "hold" and (reference := _reference_of(ship)):
+            command = command | {"relative_to": reference.name}
+        self.run.give(command | {"ship": ship.name})
 
 
-def _full_power(ship: "Ship") -> float:
-    return sum(t.max_thrust / (t.spec.efficiency or ship.technology.efficiency) for t in ship.thrusters)
+def _targets(port: Port) -> list[Port]:
+    """The ports of the nearest ships that fit this one, nearest first."""
+    place = port.position.tolist()
+    ships = sorted(port.ship.neighbors, key=lambda ship: math.dist(ship.position.tolist(), place))
+    ports = [target for ship in ships[:_MOST_TARGETS] for target in ship.ports.values()]
+    fitting = [target for target in ports if not mismatch(port.spec, target.spec)]
+    return sorted(fitting, key=lambda target: math.dist(target.position.tolist(), place))[:_MOST_TARGETS]
+
+
+def _reference_of(ship: "Ship") -> "Ship | None":
+    """The ship to hold by: the docking target, or else the nearest that is no lighter."""
+    ports = ports_at_work(ship)
+    others = [other for other in ship.neighbors if other.mass >= ship.mass]
+    others.sort(key=lambda other: math.dist(other.position, ship.position))
+    if ports:
+        others.insert(0, ports[1].ship)
+    for other in others:
+        reach = _NEAR_RADII * (ship.shape.radius + other.shape.radius)
+        if other not in ship.docked_ships and math.dist(other.position, ship.position) < reach:
+            return other
+    return None
+
+
+def _rate_hold_of(ship: "Ship") -> RateHold | None:
+    return ship.pilot if isinstance(ship.pilot, RateHold) and not ship.pilot.done else None
+
+
+def _new_rate_hold(ship: "Ship") -> RateHold:
+    ports = aim_of(ship)
+    if ports and ports[0].stage in ("free", "contact") and ports[1].ship not in ship.docked_ships:
+        return RateHold(ship, ports[1].ship, ports[0])
+    return RateHold(ship, _reference_of(ship), None)

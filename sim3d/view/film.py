@@ -1,5 +1,7 @@
 """Cuts a recording down to something that can be watched: quick through the quiet parts, slow at events."""
 
+import bisect
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,12 +14,13 @@ from sim3d.events import Event
 from sim3d.recording.reading import Recording
 from sim3d.render.cameras import lead_ship
 from sim3d.render.snapshot import Snapshot
+from sim3d.view.changes import Changes, end_event
 
 _SLOW_SHARE = 0.35
 """Of the film's length, for the seconds round events."""
 _SLOW_SECONDS = 4.0
 _MOST_STEPS_READ = 16
-"""For each frame, so that a film takes no longer to cut however long the flight was."""
+"""Of those that a frame skips, for their pulses and touches."""
 
 
 class Frame(NamedTuple):
@@ -25,7 +28,7 @@ class Frame(NamedTuple):
     speed: float
     """Seconds of flight for each second of film."""
     events: list[Event]
-    """The latest few."""
+    """Those so far, but for pilots' stages."""
 
     @property
     def pace(self) -> str:
@@ -48,16 +51,35 @@ def frame_times(recording: Recording, rate: float, longest: float) -> Array:
     return np.asarray(np.interp(np.linspace(0, film[-1], max(round(film[-1] * rate), 1) + 1), film, times))
 
 
+def steps_and_events(recording: Recording) -> Iterator[tuple[Snapshot, list[Event]]]:
+    """Every step, with the world's events in it. The run's verdict is an event of the last."""
+    by_step = defaultdict(list)
+    for event in recording.events:
+        by_step[recording.step_at(event.time)].append(event)
+    if recording.verdict:
+        by_step[len(recording) - 1].append(end_event(recording.end, *recording.verdict))
+    return ((snapshot, by_step.get(step, [])) for step, snapshot in enumerate(recording))
+
+
 def frames(recording: Recording, times: Array, rate: float) -> Iterator[Frame]:
     """The flight at these times. Pulses and touches too brief for a frame of their own show in the next."""
-    last = 0
+    last, changes = 0, Changes()
+    events = [
+        event
+        for snapshot, own in steps_and_events(recording)
+        for event in (*own, *changes.events_in(snapshot))
+        if event.kind not in ("stage", "end")
+    ]
+    events.sort(key=lambda event: event.time)
     speeds = np.gradient(times) * rate if len(times) > 1 else [1.0]
     for time, speed in zip(times.tolist(), speeds, strict=True):
         snapshot, step = recording.at(time), recording.step_at(time)
         for skipped in recording.steps(range(last + 1, step)[-_MOST_STEPS_READ:]):
             snapshot = _with_pulses_of(skipped, snapshot)
         last = step
-        yield Frame(snapshot, float(speed), recording.recent_events(time))
+        yield Frame(
+            snapshot, float(speed), events[: bisect.bisect(events, time, key=lambda event: event.time)]
+        )
 
 
 def star_of(recording: Recording, ship: str | None) -> str | None:

@@ -27,11 +27,13 @@ def outputs(
     view: bool = False,
     overwrite: bool = False,
     say: Say = print,
+    verdict: Callable[[], tuple[bool, str] | None] = lambda: None,
 ) -> Iterator[None]:
     """Record and show `world` while the block steps it, then write the replay page and the video.
 
     The paths are checked and locked first. After Ctrl-C the files cover the flight so far, but replace no
-    earlier ones. After a flight that ran to its end, the view stays up until Ctrl-C.
+    earlier ones. After a flight that ran to its end, the view stays up until Ctrl-C. `verdict` is
+    asked after such a flight whether it went well, and why.
     """
     with contextlib.ExitStack() as viewing, contextlib.ExitStack() as files:
         recorder = viewer = interruption = draft = None
@@ -46,7 +48,10 @@ def outputs(
             yield
         except KeyboardInterrupt as error:
             interruption = error
+        outcome = None if interruption else verdict()
         if recorder:
+            if outcome:
+                recorder.note_verdict(*outcome)
             recording = Recording(recorder.stop(finished=not interruption))
             if out is not None:
                 _write_page(recording, out, say)
@@ -60,7 +65,7 @@ def outputs(
         if interruption:
             raise interruption
         if viewer:
-            viewer.wait()
+            viewer.wait(outcome)
 
 
 def _write_page(recording: Recording, out: Path, say: Say) -> None:

@@ -18,6 +18,7 @@ from sim3d.render.pen import write
 from sim3d.render.snapshot import Figure
 from sim3d.units import quantity
 from sim3d.view import film
+from sim3d.view.captions import caption_of
 from sim3d.writing import Permission, bearing, whole_file
 
 _MP4 = "-vf tpad=stop_mode=clone:stop_duration=1 -c:v libx264 -preset veryfast -crf 19 -pix_fmt yuv420p"
@@ -63,7 +64,7 @@ def write_video(
     name = film.star_of(recording, ship)
 
     def pictures() -> Iterator[Image.Image]:
-        trails, renderer = Trails(), Renderer(*size, smooth=True)
+        trails, renderer = Trails(), Renderer(*size, smooth=True, shadows=True)
         for done, frame in enumerate(film.frames(recording, times, rate), 1):
             trails.extend(frame.snapshot)
             figure = frame.snapshot.find(name)
@@ -104,7 +105,9 @@ def _captioned(picture: Image.Image, frame: film.Frame, ship: Figure | None) -> 
         else:
             spin = math.degrees(math.hypot(*ship.angular_velocity))
             lines += [f"speed {quantity(math.hypot(*ship.velocity), 'm/s')}", f"spin {spin:.1f} deg/s"]
-    lines += [f"{event.kind.replace('_', ' ')} at {event.time:.1f} s" for event in frame.events[-1:]]
+    if loads := ship and ship.docking and ship.docking.loads:
+        lines.append(f"load {quantity(max(loads[:3]), 'N')}, {quantity(max(loads[3:]), 'N m')}")
+    lines += [f"{event.time:.1f} s: {caption_of(event)}" for event in frame.events[-1:]]
     for row, line in enumerate(lines):
         color = (255, 255, 255) if row == 0 else (150, 200, 240)
         write(picture, size, size * (1.8 + 1.3 * row), line, size, color)

@@ -1,23 +1,36 @@
 """Shows a running world in a browser."""
 
+import contextlib
 import math
+import queue
 import sys
 import time
 from collections.abc import Callable
-from typing import Self
+from typing import Any, Self
 
 from sim3d.errors import InputError, UnknownNameError
-from sim3d.render.cameras import lead_ship
-from sim3d.render.snapshot import Snapshot, snapshot_of
+from sim3d.render.cameras import check_view, lead_ship
+from sim3d.render.marks import MAX_HULLS
+from sim3d.render.snapshot import snapshot_of
 from sim3d.scenario.run import Run
+from sim3d.view import actions
+from sim3d.view.changes import end_event
+from sim3d.view.clock import Clock
 from sim3d.view.cockpit import Cockpit
-from sim3d.view.screen import FRAME_SECONDS, Screen
-from sim3d.view.server import DEFAULT_PORT
+from sim3d.view.feed import Feed
+from sim3d.view.history import History, Mark
+from sim3d.view.server import DEFAULT_PORT, Server
+from sim3d.view.stick import Sticks
+from sim3d.view.warm_up import warm_up
 from sim3d.world import World
 
-_MAX_LAG = 1.0
-"""Seconds. A world that has fallen further behind the clock does not hurry to catch up."""
-_DRAWING_SHARE = 0.2
+_FRAME_SECONDS = 1 / 30
+_IDLE_SECONDS = 0.2
+_PUBLISHING_SHARE = 0.2
+"""Of the time, at most, so that a crowd of ships still moves on."""
+_NOTICE_SECONDS = 8.0
+_MAX_WAITING_ACTIONS = 1024
+_PREPARING = "Getting the controls ready. After installing, this compiles them, which can take a minute."
 
 
 def _tell(text: str) -> None:
@@ -48,22 +61,24 @@ class Viewer:
             raise InputError(f"A viewer shows a World, not {world!r}")
         if ship is not None and ship not in world.ships:
             raise UnknownNameError("ship", ship, world.ships)
-        self.world, self._say = world, say
-        self.screen = screen = Screen(title, port, speed, camera)
-        self.url = screen.server.url
-        if ship is None and controls and (lead := lead_ship(snapshot_of(world))):
-            ship = lead.name
-        if ship is not None:
-            screen.choose_ship(ship, world.ships)
-        self._cockpit = None
-        if controls:
-            self._cockpit = Cockpit(screen, controls if isinstance(controls, Run) else Run.of(world))
-        screen.add_plots()
-        self._shown = self._snapshot()
-        self._draw(self._shown)
-        self._due = time.monotonic()
-        world.observers.append(self._after_step)
-        screen.announce(say)
+        check_view(camera)
+        self.clock = Clock(speed)
+        self._camera, self._title, self._say = camera, title, say
+        self._notice, self._notice_ends = "", 0.0
+        self._actions: queue.Queue[actions.Action] = queue.Queue(_MAX_WAITING_ACTIONS)
+        self._sticks, self._feed = Sticks(), Feed()
+        self._server = Server(port, self._feed, self._hear)
+        self.url = self._server.url
+        with contextlib.ExitStack() as on_error:
+            on_error.callback(self.close)
+            self._attach(world, ship, controls)
+            self._server.announce(say)
+            if controls:
+                self._feed.amend(notice=_PREPARING)
+                warm_up()
+                self.clock.pause(False)
+                self._publish()
+            on_error.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -71,71 +86,139 @@ class Viewer:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def wait(self) -> None:
-        """Keep the page alive, with the world as it is, until Ctrl-C."""
-        self.screen.pause()
-        self.screen.notify("The flight is over.", math.inf)
+    def wait(self, verdict: tuple[bool, str] | None = None) -> None:
+        """Keep the page alive, with the world as it is, until Ctrl-C. `verdict` is whether the flight went
+        well, and why."""
         try:
+            if verdict:
+                self._note_verdict(*verdict)
+            self._over = True
+            self._publish()
             self._say(f"The flight is over. The view stays at {self.url} until Ctrl-C.")
             while True:
-                self._draw(self._snapshot())
-                self.screen.attend(0.2)
+                self._attend(_IDLE_SECONDS)
+                self._publish()
         except KeyboardInterrupt:
             return
 
     def close(self) -> None:
         """Stop the server, and let the world run freely again."""
+        self._detach()
+        self._server.close()
+
+    def _attach(self, world: World, ship: str | None, controls: bool | Run) -> None:
+        self.world, self._ship, self._over = world, ship, False
+        self._cockpit = None
+        world.observers.append(self._after_step)
+        if controls:
+            lead = lead_ship(snapshot_of(world))
+            run = controls if isinstance(controls, Run) else Run.of(world)
+            self._cockpit = Cockpit(run, ship or (lead.name if lead else None), self._notify)
+        self._news = world.events.follow(since=world.time)
+        self._now = snapshot_of(world)
+        self._history = History(self._now)
+        self._publish()
+
+    def _detach(self) -> None:
         if self._after_step in self.world.observers:
+            self._publish()
             self.world.observers.remove(self._after_step)
             if self._cockpit:
-                self._cockpit.keyboard.let_go()
-        self.screen.server.close()
+                self._cockpit.close()
 
     def _after_step(self) -> None:
-        screen, now = self.screen, time.monotonic()
-        self._due = (self._due if now - self._due < _MAX_LAG else now) + self.world.dt / screen.speed
-        if now >= max(self._next_frame, self._due):
-            screen.attend()
-            self._draw(self._snapshot())
-        if now < self._due or screen.paused:
-            self._wait_for_clock()
-        if self._cockpit:
-            self._cockpit.keyboard.fly()
+        self.clock.note_step(self.world.dt)
+        if time.monotonic() >= self._next_frame:
+            self._publish()
+        elif len(self.world.ships) <= MAX_HULLS or self._news:
+            self._record()
+        self._wait_for_clock()
 
     def _wait_for_clock(self) -> None:
-        """Until the next step is due, draw the ships gliding through the last one."""
-        screen, speed = self.screen, self.screen.speed
-        span = self.world.dt / speed
-        glide = None
-        if span > FRAME_SECONDS:
-            before, self._shown = self._shown, self._snapshot()
-            glide = before if self._shown.time - before.time < 1.5 * self.world.dt else None
-        while screen.paused or (screen.speed == speed and time.monotonic() < self._due):
-            if screen.steps_asked:
-                screen.steps_asked -= 1
-                break
-            now = time.monotonic()
-            if now >= self._next_frame:
-                glide = None if screen.paused else glide
-                share = 1 - max(0.0, self._due - now) / (span or 1.0)
-                self._draw(glide.toward(self._shown, share) if glide else self._snapshot())
-            wake = self._next_frame if screen.paused else min(self._next_frame, self._due)
-            screen.attend(max(0.0, wake - time.monotonic()))
-            if screen.paused:
-                self._due = time.monotonic()
-                if self._cockpit:
-                    self._cockpit.keyboard.forget_taps()
-        if screen.speed != speed:
-            self._due = time.monotonic()
+        """Do what the user asks, until the next step is due."""
+        self._attend(0.0)
+        while left := self.clock.wait_left():
+            if self.clock.paused:
+                self._sticks.take()  # A tap during a pause is not saved up.
+            if left > _FRAME_SECONDS or time.monotonic() >= self._next_frame:
+                self._publish()
+            self._attend(min(left, _IDLE_SECONDS))
+        if self._cockpit and (stick := self._sticks.take()) != self._cockpit.stick:
+            self._try(stick)
 
-    def _snapshot(self) -> Snapshot:
-        snapshot = snapshot_of(self.world)
-        return self._cockpit.with_chosen_ports(snapshot) if self._cockpit else snapshot
+    def _hear(self, page: int, action: actions.Action) -> None:
+        """On a page's thread. A flood of actions is dropped."""
+        if isinstance(action, actions.Stick):
+            self._sticks.hear(page, action)
+        else:
+            with contextlib.suppress(queue.Full):
+                self._actions.put_nowait(action)
 
-    def _draw(self, snapshot: Snapshot) -> None:
+    def _attend(self, seconds: float) -> None:
+        """Do what is waiting, or wait up to `seconds` for one thing. A step comes before what follows it."""
+        for _ in range(self._actions.qsize() or int(seconds > 0)):
+            try:
+                action = self._actions.get(timeout=seconds)
+            except queue.Empty:
+                return
+            self._try(action)
+            self._next_frame = 0.0
+            if isinstance(action, actions.Step | actions.Start | actions.Rewind):
+                return
+
+    def _try(self, action: actions.Action) -> None:
+        try:
+            self._act(action)
+        except InputError as error:
+            self._notify(str(error))
+
+    def _act(self, action: actions.Action) -> None:
+        match action:
+            case actions.Pause(paused):
+                self.clock.pause(paused)
+            case actions.Step():
+                self.clock.step()
+            case actions.Speed(speed):
+                self.clock.set_speed(speed or math.inf)
+            case _ if self._cockpit:
+                self._cockpit.act(action)
+
+    def _notify(self, text: str) -> None:
+        self._notice, self._notice_ends = text, time.monotonic() + _NOTICE_SECONDS
+
+    def _note_verdict(self, ok: bool, reason: str) -> None:
+        self._news.append(end_event(self.world.time, ok, reason))
+
+    def _record(self) -> list[Mark]:
+        before, self._now = self._now, snapshot_of(self.world)
+        if self._now.time < before.time:  # The world was restored, or began another episode.
+            self._history = History(self._now)
+        events = [self._news.popleft() for _ in range(len(self._news))]
+        with self._feed.lock:
+            return self._history.add(self._now, events)
+
+    def _publish(self) -> None:
         start = time.thread_time()
-        if self._cockpit:
-            self._cockpit.refresh()
-        self.screen.show(snapshot, self.world.events)
+        self._record()
+        self._feed.publish(self._history, self._now, self._state())
         cost = time.thread_time() - start
-        self._next_frame = time.monotonic() + min(1.0, max(FRAME_SECONDS, cost / _DRAWING_SHARE))
+        self._next_frame = time.monotonic() + min(1.0, max(_FRAME_SECONDS, cost / _PUBLISHING_SHARE))
+
+    def _state(self) -> dict[str, Any]:
+        cockpit, speed = self._cockpit, self.clock.speed
+        ship = self._now.find(cockpit.name if cockpit else self._ship) or lead_ship(self._now)
+        if cockpit and ship and ship.name != cockpit.name:
+            cockpit.act(actions.Watch(ship.name))
+        elif ship and (ship.stage or ship.thrusts):
+            self._ship = ship.name
+        return {
+            "title": self._title,
+            "camera": self._camera,
+            "ship": ship and ship.name,
+            "dt": self.world.dt,
+            "live": not self._over,
+            "paused": self.clock.paused,
+            "speed": speed if speed < math.inf else None,
+            "notice": self._notice if time.monotonic() < self._notice_ends else "",
+            "cockpit": cockpit.state() if cockpit and not self._over else None,
+        }

@@ -2,6 +2,7 @@ import contextlib
 import shutil
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
@@ -11,6 +12,12 @@ from sim3d.controllers import Dock
 from sim3d.recording import Recorder, Recording
 
 PATIENCE = 240
+WITHOUT_WEBGL = """
+const { getContext } = HTMLCanvasElement.prototype;
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+  return kind === "webgl2" ? null : getContext.call(this, kind, ...rest);
+};
+"""
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -43,41 +50,92 @@ def stepping():
 
         def loop():
             while not stop.is_set():
-                viewer.world.step()
+                getattr(viewer, "step", viewer.world.step)()
 
-        thread = threading.Thread(target=loop)
-        thread.start()
-        try:
-            yield viewer
-        finally:
-            stop.set()
-            while thread.is_alive():
-                viewer.screen.play()
-                thread.join(0.1)
-            viewer.close()
+        with viewer, ThreadPoolExecutor(1) as pool:
+            looping = pool.submit(loop)
+            try:
+                yield viewer
+            finally:
+                stop.set()
+                while not looping.done():
+                    viewer.clock.pause(False)
+                    time.sleep(0.02)
+                looping.result()
 
     return keep_stepping
 
 
-@pytest.fixture
-def page():
-    """A page of real headless Chromium. The test fails if it throws, or asks any other host for anything."""
+@pytest.fixture(scope="module")
+def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if program is None:
         pytest.skip("there is no chromium on PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
-        context = browser.new_context(viewport={"width": 800, "height": 560}, reduced_motion="reduce")
-        context.set_default_timeout(1000 * PATIENCE)
-        tab, addresses, errors = context.new_page(), [], []
-        context.on("request", lambda request: addresses.append(request.url))
-        tab.on("websocket", lambda socket: addresses.append(socket.url))
-        tab.on("pageerror", errors.append)
-        yield tab
+        yield browser.new_context(viewport={"width": 800, "height": 560})
         browser.close()
+
+
+class Page:
+    """A tab, and what a person reads and presses in it. All else is Playwright's."""
+
+    def __init__(self, tab):
+        self._tab = tab
+
+    def __getattr__(self, name):
+        return getattr(self._tab, name)
+
+    def open(self, address, drawn=False):
+        """With no GPU, drawing the ships takes most of a test's time, so it is off unless it is looked at."""
+        if not drawn:
+            self.add_init_script(WITHOUT_WEBGL)
+        self.goto(address)
+        self.wait_for_selector("#clock")
+
+    def press(self, name, role="button"):
+        self.get_by_role(role, name=name, exact=True).click()
+
+    def control(self, label):
+        return self.locator(f":is(select, input)[aria-label='{label}']")
+
+    def shows(self, selector, text):
+        """Wait until it does."""
+        self.locator(selector, has_text=text).first.wait_for()
+
+    def table(self, card):
+        rows = self.eval_on_selector_all(
+            f"#{card} tr", "rows => rows.map(r => [...r.cells].map(c => c.textContent))"
+        )
+        return {label: cells for label, *cells in rows}
+
+    def seek(self, time):
+        move = "(track, time) => { track.value = time; track.dispatchEvent(new Event('input')) }"
+        self.control("Flight time").evaluate(move, time)
+        self.settle()
+
+    def settle(self):
+        self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+    @property
+    def time(self):
+        return float(self.text_content("#clock b").split()[0])
+
+
+@pytest.fixture
+def page(chromium):
+    """A page of real headless Chromium. The test fails if it throws, or asks any other host for anything."""
+    tab, addresses, errors = chromium.new_page(), [], []
+    tab.set_default_timeout(1000 * PATIENCE)
+    tab.on("request", lambda request: addresses.append(request.url))
+    tab.on("websocket", lambda socket: addresses.append(socket.url))
+    tab.on("pageerror", errors.append)
+    yield Page(tab)
+    tab.close()
+    chromium.set_offline(False)
+    assert not errors
     assert addresses
     assert {urlsplit(address).hostname for address in addresses} <= {None, "127.0.0.1"}
-    assert not errors
 
 
 @pytest.fixture(scope="session")

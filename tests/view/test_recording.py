@@ -189,6 +189,17 @@ def test_a_recording_of_format_1_still_opens():
         assert renderer.draw(recording[-1], free_camera(last))[16, 16].min() > 30
 
 
+def test_a_recording_refuses_to_run_backward(tmp_path):
+    with sim3d.World() as world:
+        world.add("freeflyer")
+        start = world.save_state()
+        with Recorder(world, tmp_path), pytest.raises(sim3d.Sim3dError, match=r"went back from 0\.5 s"):
+            world.run(0.5)
+            world.restore_state(start)
+            world.step()
+    assert Recording(tmp_path).end == pytest.approx(0.5)
+
+
 def test_clearing_the_worlds_events_loses_none_from_the_recording(tmp_path):
     with sim3d.World() as world:
         for y, start in ((0, 2), (50, 4), (100, 6)):

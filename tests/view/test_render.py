@@ -9,7 +9,7 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 import sim3d
-from sim3d.render import Camera, Renderer, Snapshot, figure_of, free_camera, port_camera, snapshot_of
+from sim3d.render import Camera, Renderer, Snapshot, figure_of, free_camera, port_camera, sky, snapshot_of
 from sim3d.render.cameras import VIEWS, camera_for
 from sim3d.render.canvas import Canvas
 from sim3d.render.look import Look, Outline
@@ -88,7 +88,7 @@ def test_colors_and_textures_are_drawn(renderer):
         figure = still(mesh)
         center = renderer.draw(Snapshot((figure,)), FROM_BEHIND)[60, 80].astype(int)
         assert center[channel] == center.sum() > 60
-        assert (b"image/png" in assets.hull(figure.look)) == (mesh is textured)
+        assert (b"image/jpeg" in bytes(assets.look_data(figure.look))) == (mesh is textured)
 
 
 @pytest.mark.parametrize("model", ["freeflyer", "dreadnought"])
@@ -117,6 +117,19 @@ def test_a_plume_follows_thrust_and_damage_is_marked(renderer):
         main.health = 0
         marked = picture(renderer, world)
         assert (marked[(marked != dark).any(axis=2)] == DEAD).all(axis=1).any()
+
+
+def test_a_shadow_falls_where_the_sun_puts_it():
+    floor, ball = trimesh.creation.box((3.0, 2.5, 0.01)), trimesh.creation.icosphere(2, 0.3)
+    floor.unmerge_vertices()
+    spot = np.array([0.4, 0.3, 0.0])
+    snapshot = Snapshot((still(floor), still(ball, tuple(spot + 30 * sky.SUN))))
+    camera = Camera(np.zeros(3), np.eye(3), (-0.01, 0, 4), (0, 0, 0), 0.1)
+    pixels = Renderer(120, 120, shadows=True).draw(snapshot, camera)[30:90, 30:90, 0]
+    rows, columns = np.nonzero(pixels < 0.8 * np.median(pixels))
+    canvas = Canvas(camera, 120, 120)
+    assert (columns.mean() + 30.5, rows.mean() + 30.5) == pytest.approx(canvas.project(spot)[:2], abs=1)
+    assert len(rows) == pytest.approx(math.pi * (0.3 * canvas.focal / 4) ** 2 / sky.SUN[2], rel=0.1)
 
 
 def test_a_ship_outside_any_world_is_drawn_the_same(renderer):

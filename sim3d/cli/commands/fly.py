@@ -9,19 +9,11 @@ import typer
 from sim3d.cli.flight.options import SeedOption
 from sim3d.cli.output import messages
 
-_PRACTICE = {
-    "ship": [
-        {"name": "station", "model": "station"},
-        {"name": "capsule", "model": "capsule", "position": [-60, 4, 2]},
-        {"name": "corsair", "model": "corsair", "position": [-30, 90, -15], "attitude_deg": [0, 0, -40]},
-    ]
-}
-
 
 def fly(
     scenario: Annotated[
         str | None,
-        typer.Argument(help="A stock scenario or a TOML file. With none, a capsule waits near the station."),
+        typer.Argument(help="A stock scenario or a TOML file. With none, ships wait near a station."),
     ] = None,
     ship: Annotated[str | None, typer.Option(metavar="NAME", help="The ship to fly first.")] = None,
     seed: SeedOption = None,
@@ -30,19 +22,16 @@ def fly(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier recording.")] = False,
 ) -> None:
     """Fly by hand in a browser, until Ctrl-C. A scenario's commands run until you take over."""
-    from sim3d.cli.flight.flying import open_run
-    from sim3d.view.outputs import outputs
-    from sim3d.view.viewer import Viewer
+    from sim3d.cli.flight.flying import announce_compiling
+    from sim3d.view.flights import Flights
 
-    title, say = Path(scenario or "practice").stem, messages.print
-    first = "capsule" if scenario is None and ship is None else ship
+    announce_compiling()
+    first, say = "capsule" if scenario is None and ship is None else ship, messages.print
     with (
         contextlib.suppress(KeyboardInterrupt),
-        open_run(_PRACTICE if scenario is None else scenario, seed) as run,
-        outputs(run.world, title=title, out=out, overwrite=overwrite, say=say),
-        Viewer(run.world, camera="chase", ship=first, controls=run, port=port, title=title, say=say),
+        Flights(scenario, seed=seed, ship=first, port=port, out=out, overwrite=overwrite, say=say) as flights,
         contextlib.suppress(KeyboardInterrupt),  # This flight's own end, so its recording is whole.
     ):
         say("Press Ctrl-C to stop.")
         while True:
-            run.step()
+            flights.step()

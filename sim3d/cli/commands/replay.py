@@ -1,6 +1,7 @@
 """`sim3d replay`: open a recording."""
 
 import contextlib
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -28,7 +29,7 @@ def replay(
     from sim3d.recording import Recording
     from sim3d.recording.layout import is_replay_page
     from sim3d.view.outputs import progress_teller
-    from sim3d.view.player import Player
+    from sim3d.view.player import serve_recording
     from sim3d.view.replay import write_replay
     from sim3d.view.video import write_video
     from sim3d.writing import Permission
@@ -53,8 +54,8 @@ def replay(
         write_replay(recording, html, camera=camera, ship=ship, overwrite=overwrite)
         messages.print(f"Wrote {html}")
     if video is None and html is None:
-        player = Player(recording, camera=camera, ship=ship, port=port)
-        with contextlib.closing(player), contextlib.suppress(KeyboardInterrupt):
-            player.screen.announce(messages.print)
+        server = serve_recording(recording, camera=camera, ship=ship, port=port)
+        with contextlib.closing(server), contextlib.suppress(KeyboardInterrupt):
+            server.announce(messages.print)
             while True:
-                player.advance()
+                time.sleep(60)

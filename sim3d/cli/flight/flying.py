@@ -37,6 +37,7 @@ def fly_and_report(
     describe: Callable[[Run], dict[str, Any]] = report,
 ) -> int:
     """Fly to the verdict or to Ctrl-C, print what `describe` says of it, and return the exit status."""
+    outcome: dict[str, Any]
     try:
         with contextlib.ExitStack() as stack:
             if out or video or view:
@@ -45,7 +46,14 @@ def fly_and_report(
                 title, say = run.scenario.name, messages.print
                 stack.enter_context(
                     outputs(
-                        run.world, title=title, out=out, video=video, view=view, overwrite=overwrite, say=say
+                        run.world,
+                        title=title,
+                        out=out,
+                        video=video,
+                        view=view,
+                        overwrite=overwrite,
+                        say=say,
+                        verdict=lambda: (outcome["ok"], outcome["reason"]),
                     )
                 )
             try:
