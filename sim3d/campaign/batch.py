@@ -5,62 +5,96 @@ import functools
 import hashlib
 import json
 import traceback
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from sim3d.campaign.criteria import FLAGS, HEADINGS, QUANTITIES
 from sim3d.campaign.definition import Campaign
 from sim3d.campaign.folder import CRASHED, INVALID, LOST, Definition, Row
-from sim3d.campaign.keys import steps_of, with_models
+from sim3d.campaign.keys import with_models
 from sim3d.campaign.measuring import Gauges
+from sim3d.campaign.shipping import Parcel, ShippingError
 from sim3d.errors import InputError
 from sim3d.model.loading import load_model
 from sim3d.model.spec import ShipModel
 from sim3d.scenario.building import blamed_on
 from sim3d.scenario.loading import parse_scenario
+from sim3d.scenario.own_code import CodeError, OwnCode, seed_shared_streams
 from sim3d.scenario.run import Run
 
 ATTEMPTS = 3
 """How many workers may die on one run before it is given up."""
-_TRIAL_RUNS = 20
+_TRIAL_CASES = 20
 
 
 class Batch:
-    """A campaign and its models, less what is only drawn."""
+    """A campaign, the user's code, and the models less what is only drawn."""
 
-    def __init__(self, campaign: Campaign) -> None:
-        self.campaign = campaign
+    def __init__(self, campaign: Campaign, code: OwnCode | None = None) -> None:
+        self.campaign, self.parcel = campaign, Parcel(code or OwnCode())
         names: list[str] = []
-        with_models(campaign.scenario, names.append)
+        with_models([campaign.scenario, campaign.compared], names.append)
         for key, spread in campaign.spreads.items():
-            with_models(spread.grid or spread.choice, names.append, steps_of(key)[-1])
+            with_models(spread.grid or spread.choice, names.append, key)
         with blamed_on(campaign.name):
             self.models = {name: _bare(load_model(name)) for name in names}
 
     @property
     def definition(self) -> Definition:
         models = {name: _digest(model) for name, model in self.models.items()}
-        return Definition(campaign=self.campaign.as_tables(), models=models, code=code_digest())
+        return Definition(
+            campaign=self.campaign.as_tables(),
+            models=models,
+            code=code_digest(),
+            own_code=self.parcel.digest,
+            own_file=str(self.parcel.file or ""),
+        )
 
     def check(self) -> None:
-        """Raise an error if none of the first runs can start, as happens with a mistyped key."""
-        errors = []
-        for run in range(1, _TRIAL_RUNS + 1):
-            try:
-                return self._open(run).close()
-            except InputError as error:
-                errors.append(error)
-        raise InputError(f"{self.campaign.name}: {errors[0]}")
+        """Raise an error if none of the first runs of a pilot can start, as with a mistyped key."""
+        self.check_measure()
+        for runs in zip(*map(self.campaign.runs_of, range(1, _TRIAL_CASES + 1)), strict=True):
+            self._check_start(runs)
+
+    def check_measure(self) -> None:
+        """Raise an error if `[pass]` judges what only a `measure` can give, and there is none."""
+        own = [name for name in self.campaign.criteria if name not in (*FLAGS, *QUANTITIES)]
+        if own and not self.parcel.has_measure:
+            raise InputError(
+                f"{self.campaign.name}: [pass] judges {own[0]}, which is not one of sim3d's measurements. "
+                "Give the file that has your measure with --code FILE.py, or pass measure= in Python"
+            )
+
+    def code_for(self, run: int) -> OwnCode:
+        """The user's code as one run must find it, whichever runs this process has flown before."""
+        code = self.parcel.unpacked()
+        if code:
+            seed_shared_streams(self.campaign.seed_of(run))
+        return code
+
+    def judged(self, flight: Run, gauges: Gauges, code: OwnCode) -> Row:
+        """The verdict and the measurements of a run that has finished, the user's among them."""
+        if flight.code_failed and flight.verdict:
+            raise CodeError(flight.verdict.reason)
+        own = code.measured(flight)
+        if taken := own.keys() & {*HEADINGS, *FLAGS, *QUANTITIES, *self.campaign.spreads}:
+            raise CodeError(f"measure gave {min(taken)!r}, which is already a column. Choose another name")
+        return gauges.judged(self.campaign.criteria, own)
 
     def fly(self, run: int) -> Row:
         """One run's row, whatever happens. Only a fault of the machine, such as a full disk, is raised."""
         try:
-            with self._open(run) as flight:
+            code = self.code_for(run)
+            with self._open(run, code) as flight:
                 gauges = Gauges(flight)
                 flight.fly()
-                return self._heading(run) | gauges.judged(self.campaign.criteria)
+                return self._heading(run) | self.judged(flight, gauges, code)
+        except CodeError as error:
+            return self._failure(run, CRASHED, str(error))
         except InputError as error:
             return self._failure(run, INVALID, str(error))
-        except (OSError, MemoryError):
+        except (OSError, MemoryError, ShippingError):
             raise
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
@@ -76,8 +110,19 @@ class Batch:
             f"the process died or ran out of memory each of the {ATTEMPTS} times that it flew this run",
         )
 
-    def _open(self, run: int) -> Run:
-        return Run(parse_scenario(with_models(self.campaign.scenario_of(run), self.models.__getitem__)))
+    def _check_start(self, runs: Iterable[int]) -> None:
+        errors = []
+        for run in runs:
+            try:
+                return self._open(run, self.parcel.unpacked()).close()
+            except InputError as error:
+                errors.append(error)
+        pilot = self.campaign.pilot_of(run)
+        raise InputError(f"{self.campaign.name}{f', with {pilot}' if pilot else ''}: {errors[0]}")
+
+    def _open(self, run: int, code: OwnCode) -> Run:
+        tables = with_models(self.campaign.scenario_of(run), self.models.__getitem__)
+        return Run(parse_scenario(tables), pilots=code.pilots)
 
     def _heading(self, run: int) -> Row:
         return {"run": run, "seed": self.campaign.seed_of(run), "varied": self.campaign.values(run)}

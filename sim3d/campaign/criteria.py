@@ -1,5 +1,6 @@
 """What is measured in each run, and what counts as a pass."""
 
+import difflib
 import math
 from collections.abc import Mapping
 from typing import Any, Self
@@ -37,6 +38,8 @@ QUANTITIES = {
     "collisions": "",
     **CONDITIONS,
 }
+HEADINGS = ("run", "passed", "reason", "detail", "case", "pilot", "seed")
+"""The table's other columns, besides the varied values."""
 
 
 class Bounds(Spec):
@@ -65,8 +68,11 @@ class Bounds(Spec):
 Criteria = dict[str, bool | Bounds]
 
 
-def read_criteria(table: Mapping[str, Any]) -> Criteria:
-    """The contents of `[pass]`. The scenario itself must succeed, unless `ok` is "any"."""
+def read_criteria(table: Mapping[str, Any], own_names: bool) -> Criteria:
+    """The contents of `[pass]`. The scenario itself must succeed, unless `ok` is "any".
+
+    With `own_names`, any other name is taken for one that the user's `measure` gives.
+    """
     criteria: Criteria = {}
     for name, wanted in {"ok": True, **table}.items():
         if name in FLAGS:
@@ -74,8 +80,11 @@ def read_criteria(table: Mapping[str, Any]) -> Criteria:
                 criteria[name] = wanted
             elif wanted != "any":
                 raise InputError(f'[pass] {name} must be true, false or "any", not {shown(wanted)}')
-        elif name not in QUANTITIES:
-            raise InputError(f"[pass]: {UnknownNameError('key', name, [*FLAGS, *QUANTITIES])}")
+        elif name not in QUANTITIES and not own_names:
+            unknown = UnknownNameError("key", name, [*FLAGS, *QUANTITIES])
+            raise InputError(f"[pass]: {unknown}. For a measurement of your own, give its code with --code")
+        elif name not in QUANTITIES and isinstance(wanted, bool):
+            criteria[name] = wanted
         elif isinstance(wanted, dict):
             criteria[name] = validated(Bounds, wanted, f"[pass] {name}")
         else:
@@ -87,11 +96,13 @@ def first_unmet(criteria: Criteria, measured: Mapping[str, Any]) -> tuple[str, s
     """The reason, which like failures share, and the detail. What was not measured is in no bounds."""
     for name, wanted in criteria.items():
         value = measured.get(name)
+        if value is None:
+            close = [] if name in QUANTITIES else difflib.get_close_matches(name, measured, n=1)
+            hint = f". Did you mean {close[0]!r}?" if close else ""
+            return f"no {name}", f"{name} must be {str(wanted).lower()}, and the run has none{hint}"
         if isinstance(wanted, bool):
-            if value != wanted:
+            if bool(value) != wanted:
                 return f"not {name}" if wanted else name, f"{name} must be {str(wanted).lower()}"
-        elif value is None:
-            return f"no {name}", f"{name} must be {wanted}, and the run has none"
         elif not wanted.ends[0] <= value <= wanted.ends[1]:
             side = "low" if value < wanted.ends[0] else "high"
             return f"{name} too {side}", f"{name} is {value:g}, and must be {wanted}"

@@ -5,19 +5,20 @@ import json
 import math
 import os
 import random
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from sim3d.campaign.comparing import must_dock, read_compared
 from sim3d.campaign.criteria import Criteria, read_criteria
 from sim3d.campaign.folder import FORMAT, check_format, read_definition, results_folder
-from sim3d.campaign.keys import AXES, Tables, flattened, put, steps_of, with_models
+from sim3d.campaign.keys import AXES, Tables, flattened, put, quoted, steps_of, with_models
 from sim3d.campaign.spread import MAX_RUNS, Count, Spread, read_spreads
 from sim3d.campaign.stock import stock_files
-from sim3d.errors import InputError, UnknownNameError
+from sim3d.errors import InputError, Named, UnknownNameError
 from sim3d.model.files import PathLike, is_file, read_toml, shown, validated
 from sim3d.model.loading import stock_models
 from sim3d.model.spec import Share, Spec
@@ -27,7 +28,7 @@ from sim3d.scenario.loading import read_scenario
 DEFAULT_RUNS = 100
 MAX_SET = 1000
 _SEEDS = 2**31
-_TOP_KEYS = ("runs", "seed", "required_pass_rate")
+_TOP_KEYS = ("runs", "seed", "required_pass_rate", "compare")
 
 
 class CampaignFile(Spec):
@@ -40,6 +41,7 @@ class CampaignFile(Spec):
     runs: Count | None = None
     seed: Annotated[int, Field(strict=True, ge=0, lt=2**63)] = 0
     required_pass_rate: Share = 1.0
+    compare: Any = Field(default_factory=dict)
     set: Tables = Field(default_factory=dict)
     vary: Tables = Field(default_factory=dict)
     criteria: Tables = Field(default_factory=dict, alias="pass")
@@ -47,7 +49,11 @@ class CampaignFile(Spec):
 
 @dataclass(frozen=True)
 class Campaign:
-    """A checked campaign. Its runs are numbered from 1, and its models are stock names or absolute paths."""
+    """A checked campaign. Its runs are numbered from 1, and its models are stock names or absolute paths.
+
+    A case is one draw of the varied values. Each of the `compared` pilots flies it in a run of its own,
+    with those changes to the scenario. With none, a case is a run.
+    """
 
     name: str
     description: str
@@ -57,6 +63,24 @@ class Campaign:
     runs: int
     seed: int
     required_pass_rate: float
+    compared: dict[str, Tables] = field(default_factory=dict)
+
+    @property
+    def cases(self) -> int:
+        return self.case_of(self.runs)
+
+    def case_of(self, run: int) -> int:
+        """The number of a run's case, from 1."""
+        return (run - 1) // (len(self.compared) or 1) + 1
+
+    def pilot_of(self, run: int) -> str | None:
+        """Which of the compared pilots flies a run."""
+        return list(self.compared)[(run - 1) % len(self.compared)] if self.compared else None
+
+    def runs_of(self, case: int) -> range:
+        """The numbers of a case's runs."""
+        pilots = len(self.compared) or 1
+        return range((case - 1) * pilots + 1, case * pilots + 1)
 
     @property
     def grid_size(self) -> int:
@@ -65,7 +89,7 @@ class Campaign:
 
     def values(self, run: int) -> dict[str, Any]:
         """What is varied in one run, by key. Runs go round and round the grid, the last key fastest."""
-        values, place = {}, run - 1
+        values, place = {}, self.case_of(run) - 1
         for key, spread in reversed(self.spreads.items()):
             if spread.size:
                 place, own_place = divmod(place, spread.size)
@@ -81,8 +105,12 @@ class Campaign:
     def scenario_of(self, run: int) -> Tables:
         """One run's scenario, as tables that `Run` takes."""
         scenario = copy.deepcopy(self.scenario) | {"seed": self.seed_of(run)}
-        for key, value in self.values(run).items():
-            put(scenario, key, value)
+        pilot, values = self.pilot_of(run), self.values(run)
+        shared = {key: value for key, value in values.items() if _whose(key) is None}
+        own = {_without_pilot(key): value for key, value in values.items() if pilot and _whose(key) == pilot}
+        for changes in shared, self.compared.get(pilot or "", {}), own:
+            for key, value in changes.items():
+                put(scenario, key, value)
         return scenario
 
     def as_tables(self) -> Tables:
@@ -94,17 +122,17 @@ class Campaign:
         return {
             "name": self.name,
             "description": self.description,
-            "runs": self.runs,
+            "runs": self.cases,
             "seed": self.seed,
             "required_pass_rate": self.required_pass_rate,
             "scenario": self.scenario,
             "vary": {key: spread.model_dump(exclude_none=True) for key, spread in self.spreads.items()},
             "pass": {"ok": "any"} | criteria,
-        }
+        } | ({"compare": self.compared} if self.compared else {})
 
     def _stream(self, run: int, key: str) -> random.Random:
         """Each key has its own, so that varying one more value leaves the other draws as they were."""
-        return random.Random(f"{self.seed}/{run}/{key}")
+        return random.Random(f"{self.seed}/{self.case_of(run)}/{key}")
 
 
 CampaignLike = PathLike | Mapping[str, Any] | Campaign
@@ -117,8 +145,13 @@ def load_campaign(
     runs: int | None = None,
     seed: int | None = None,
     changes: Mapping[str, Any] | None = None,
+    compare: Sequence[str] | Mapping[str, Any] | None = None,
+    own_measurements: bool = False,
 ) -> Campaign:
-    """Read a campaign. `changes` fixes scenario values by dotted key, even those that the campaign varies."""
+    """Read a campaign. `changes` fixes scenario values by dotted key, even those that the campaign varies.
+
+    With `own_measurements`, `[pass]` may name what the user's `measure` gives.
+    """
     tables, folder, place = _read(campaign)
     check_format(tables, place)
     with blamed_on(place):
@@ -126,9 +159,12 @@ def load_campaign(
             raise InputError(
                 'this is a scenario. A campaign is another file, which names it: scenario = "..."'
             )
-        overrides = {key: value for key, value in {"runs": runs, "seed": seed}.items() if value is not None}
+        given = {"runs": runs, "seed": seed, "compare": compare}
+        overrides = {key: value for key, value in given.items() if value is not None}
         file = validated(CampaignFile, _plain(tables | overrides), "")
-        return _assemble(file, folder, Path(place).stem, validated(Tables, _plain(changes or {}), "changes"))
+        changed = validated(Tables, _plain(changes or {}), "changes")
+        checked_before = isinstance(campaign, Campaign) or results_folder(place) is not None
+        return _assemble(file, folder, Path(place).stem, changed, own_measurements or checked_before)
 
 
 def _read(campaign: CampaignLike) -> tuple[Tables, Path, str]:
@@ -147,7 +183,7 @@ def _read(campaign: CampaignLike) -> tuple[Tables, Path, str]:
     return read_toml(path), path.parent, name
 
 
-def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables) -> Campaign:
+def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables, own_names: bool) -> Campaign:
     for section, table in {"set": file.set, "vary": file.vary, "pass": file.criteria}.items():
         if misplaced := [key for key in _TOP_KEYS if not isinstance(table.get(key, {}), dict)]:
             raise InputError(f"{misplaced[0]} is under [{section}], and belongs above the first table")
@@ -155,14 +191,22 @@ def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables) -> C
     fixed, changed = dict(flattened(_anchored(file.set, folder))), dict(flattened(_anchored(changes, Path())))
     if len(fixed) > MAX_SET:
         raise InputError(f"[set] has {len(fixed)} values, over the limit of {MAX_SET}")
-    for key, value in [*fixed.items(), *changed.items()]:
-        put(scenario, key, value)
+    settings = [*fixed.items(), *changed.items()]
+    for key, value in settings:
+        if _whose(key) is None:
+            put(scenario, key, value)
+    compared = Named("compared pilot", _anchored(read_compared(file.compare, scenario), folder))
+    for key, value in settings:
+        if (pilot := _whose(key)) is not None:
+            compared[pilot][_without_pilot(key)] = value
     spreads = {
-        key: Spread(**{kind: _anchored(value, folder, steps_of(key)[-1]) for kind, value in spread})
+        key: Spread(**{kind: _anchored(value, folder, key) for kind, value in spread})
         for key, spread in read_spreads(file.vary).items()
         if not any(f"{key}.".startswith(f"{whole}.") for whole in changed)
     }
     for key in spreads:
+        if (pilot := _whose(key)) is not None and pilot not in compared:
+            raise UnknownNameError("compared pilot", pilot, compared)
         if {key, *(f"{key}.{axis}" for axis in AXES)} & (fixed.keys() | changed.keys()):
             raise InputError(f"{key} is both set and varied")
     if "seed" in changed:
@@ -172,7 +216,12 @@ def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables) -> C
         raise InputError(f"the grid has more than {MAX_RUNS:,} points, which is the limit of runs")
     only_grids = spreads and all(spread.size for spread in spreads.values())
     runs = file.runs or (size if only_grids else size * math.ceil(DEFAULT_RUNS / size))
-    criteria = read_criteria(file.criteria)
+    runs *= len(compared) or 1
+    if runs > MAX_RUNS:
+        raise InputError(f"the pilots would fly {runs:,} runs in all, over the limit of {MAX_RUNS:,}")
+    # A pilot's own word that it is done does not show that it docked.
+    implied = {"docked": True} if compared and isinstance(file.compare, list) and must_dock(scenario) else {}
+    criteria = read_criteria(implied | file.criteria, own_names)
     return Campaign(
         file.name or name,
         file.description,
@@ -182,7 +231,18 @@ def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables) -> C
         runs,
         file.seed,
         file.required_pass_rate,
+        dict(compared),
     )
+
+
+def _whose(key: str) -> str | None:
+    """The pilot that a key such as `compare.mine.command.1.gain` is for. None if it is for all."""
+    steps = steps_of(key)
+    return steps[1] if steps[0] == "compare" and len(steps) > 2 else None
+
+
+def _without_pilot(key: str) -> str:
+    return ".".join(map(quoted, steps_of(key)[2:]))
 
 
 def _scenario(given: object, folder: Path) -> Tables:
@@ -199,7 +259,7 @@ def _scenario(given: object, folder: Path) -> Tables:
     return scenario
 
 
-def _anchored(value: Any, folder: Path, name: str = "") -> Any:
+def _anchored(value: Any, folder: Path, key: str = "") -> Any:
     """`value`, with its models' paths no longer relative to `folder`."""
 
     def anchor(model: str) -> str:
@@ -207,7 +267,7 @@ def _anchored(value: Any, folder: Path, name: str = "") -> Any:
         is_path = is_file(path) or path.suffix
         return os.path.normpath(path) if is_path and model not in stock_models() else model
 
-    return with_models(value, anchor, name)
+    return with_models(value, anchor, key)
 
 
 def _plain(value: Any) -> Any:

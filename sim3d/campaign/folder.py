@@ -26,29 +26,43 @@ _SIGNATURES = {
     REPORT: rb"<title>[^<]*sim3d campaign</title>",
 }
 _MAX_DEFINITION_BYTES = 100_000_000
-_DECISIVE = {"scenario": "scenario", "vary": "varied values", "pass": "pass criteria", "seed": "seed"}
+_DECISIVE = {
+    "scenario": "scenario",
+    "vary": "varied values",
+    "pass": "pass criteria",
+    "seed": "seed",
+    "compare": "compared pilots",
+}
 
 Row = dict[str, Any]
 """One run's number, verdict, varied values and measurements."""
 
 
 class Definition(Spec):
-    """What the runs in a folder came from. `models` and `code` are digests."""
+    """What the runs in a folder came from. `models`, `code` (ours) and `own_code` (the user's) are digests.
+
+    `own_file` is only shown, in the commands that repeat runs. It is never read or run.
+    """
 
     format: int = FORMAT
     campaign: Tables
     models: dict[str, str]
     code: str
+    own_code: str = ""
+    own_file: str = ""
 
     def difference(self, other: "Definition") -> str | None:
         """What makes the runs of `other` not the same as these, if anything does."""
         for key, words in _DECISIVE.items():
-            # Of all these keys' orders, only that of the varied values decides anything.
-            ours, theirs = (json.dumps(d.campaign.get(key), sort_keys=key != "vary") for d in (self, other))
+            # Of all these keys' orders, only those of the varied values and the pilots decide anything.
+            ordered = key in ("vary", "compare")
+            ours, theirs = (json.dumps(d.campaign.get(key), sort_keys=not ordered) for d in (self, other))
             if ours != theirs:
                 return f"the {words}"
         if changed := [name for name, digest in self.models.items() if other.models.get(name) != digest]:
             return f"the model {changed[0]}"
+        if self.own_code != other.own_code:
+            return "the code of your pilots and measure"
         return "the version of sim3d" if self.code != other.code else None
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import csv
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from sim3d.model.files import shown
 Tables = dict[str, Any]
 
 AXES = ("x", "y", "z")
+_MODEL_KEY = re.compile(r"(^|\.)ship\.(.*\.)?model$")
 _MAX_KEY_LENGTH = 500
 _MAX_STEPS = 16
 
@@ -25,13 +27,17 @@ def steps_of(key: str) -> list[str]:
     return steps
 
 
+def quoted(step: str) -> str:
+    """One part of a key, as it is written."""
+    return '"' + step.replace('"', '""') + '"' if "." in step or '"' in step else step
+
+
 def flattened(
     tables: Tables, is_leaf: Callable[[Tables], bool] = lambda table: not table, prefix: str = ""
 ) -> Iterator[tuple[str, Any]]:
     """Each value in nested tables, with its dotted key."""
     for name, value in tables.items():
-        needs_quotes = prefix and ("." in name or '"' in name)
-        key = prefix + ('"' + name.replace('"', '""') + '"' if needs_quotes else name)
+        key = prefix + (quoted(name) if prefix else name)
         if isinstance(value, dict) and not is_leaf(value):
             yield from flattened(value, is_leaf, key + ".")
         else:
@@ -54,13 +60,13 @@ def put(scenario: Tables, key: str, value: Any) -> None:
             raise InputError(f"{full_key}: {error}") from None
 
 
-def with_models(value: Any, change: Callable[[str], Any], name: str = "") -> Any:
-    """A copy of `value`, whose own key ends in `name`, with `change` applied to each ship's model."""
+def with_models(value: Any, change: Callable[[str], Any], key: str = "") -> Any:
+    """A copy of `value`, whose own dotted key is `key`, with `change` applied to each ship's model."""
     if isinstance(value, dict):
-        return {inner: with_models(item, change, inner.rpartition(".")[2]) for inner, item in value.items()}
+        return {inner: with_models(item, change, f"{key}.{inner}") for inner, item in value.items()}
     if isinstance(value, list):
-        return [with_models(item, change, name) for item in value]
-    return change(value) if name == "model" and isinstance(value, str) else value
+        return [with_models(item, change, key) for item in value]
+    return change(value) if isinstance(value, str) and _MODEL_KEY.search(key) else value
 
 
 def _place_in(holder: Any, step: str) -> Any:

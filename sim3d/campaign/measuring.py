@@ -33,14 +33,16 @@ class Gauges:
         self._news = run.world.events.follow()
         run.world.observers.append(self._after_step)
 
-    def judged(self, criteria: Criteria) -> Row:
-        """The verdict and the measurements of a run that has finished."""
+    def judged(self, criteria: Criteria, own: dict[str, float]) -> Row:
+        """The verdict and the measurements of a run that has finished. `own` is from the user's `measure`."""
         assert self._run.verdict is not None
         measured = self._measured()
-        reason, detail = first_unmet(criteria, measured) or ("", "")
+        reason, detail = first_unmet(criteria, measured | own) or ("", "")
         if reason == "not ok":
             reason, detail = self._reason(self._run.verdict.cause), self._run.verdict.reason
-        return {"passed": not reason, "reason": reason, "detail": detail, **measured}
+        return {"passed": not reason, "reason": reason, "detail": detail, **measured} | (
+            {"own": own} if own else {}
+        )
 
     def _after_step(self) -> None:
         while self._news:

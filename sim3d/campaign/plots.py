@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import EngFormatter
 
-from sim3d.campaign.criteria import CONDITIONS, QUANTITIES
+from sim3d.campaign.criteria import CONDITIONS, QUANTITIES, Bounds
 from sim3d.campaign.measuring import HISTORY_EDGES
 from sim3d.campaign.results import Results
 from sim3d.campaign.statistics import Column, bands, deciding_keys, influences, wilson_interval
@@ -45,6 +45,7 @@ _CONTACT_PAIRS = (
 _MAX_DOTS = 3000
 _MAX_CELLS = 40
 _MAX_RATE_PLOTS = 6
+_MAX_OWN_MAPS = 6
 _MAX_LABELS = 24
 _RUNS_PER_CELL = 12
 _NOISE = 1e-4
@@ -60,7 +61,13 @@ class Picture(NamedTuple):
 
 def pictures(results: Results) -> dict[str, list[Picture]]:
     """The pictures for each section of the report."""
-    sections = {"contact": _contact_maps, "varied": _varied_maps, "rates": _rates, "loads": _loads}
+    sections = {
+        "contact": _contact_maps,
+        "varied": _varied_maps,
+        "own": _own_maps,
+        "rates": _rates,
+        "loads": _loads,
+    }
     style: Any = matplotlib.rcParamsDefault | _STYLE
     with matplotlib.rc_context(style), warnings.catch_warnings():
         # The browser draws the text, with its own fonts.
@@ -97,9 +104,26 @@ def _varied_maps(results: Results) -> Iterator[Axes]:
             yield _map(results, *pair)
 
 
+def _own_maps(results: Results) -> Iterator[Axes]:
+    """Each of the user's measurements, judged ones first, against the value that it follows most."""
+    table, criteria = results.table, results.campaign.criteria
+    for name in sorted(results.own, key=lambda name: name not in criteria)[:_MAX_OWN_MAPS]:
+        known = np.isfinite(table[name])
+        numbers = [key for key in (name, *results.campaign.spreads) if table[key].dtype != object]
+        changing = [key for key in numbers if known.any() and np.ptp(table[key][known]) > 0]
+        if name not in changing:
+            continue
+        ties = {key: abs(np.corrcoef(table[key][known], table[name][known])[0, 1]) for key in changing[1:]}
+        axes = _map(results, max(ties, key=ties.__getitem__, default="run"), name)
+        if isinstance(bounds := criteria.get(name), Bounds):
+            for end in filter(math.isfinite, bounds.ends):
+                axes.axhline(end, ls="--", lw=1, color=_INK)
+        yield axes
+
+
 def _map(results: Results, across: str, up: str) -> Axes:
     axes, table = _axes(across, _label(up)), results.table
-    known = ~np.isnan(table[across] + table[up])
+    known = np.isfinite(table[across]) & np.isfinite(table[up])
     x, y, passed = table[across][known], table[up][known], table["passed"][known]
     edges = _edges(x), _edges(y)
     runs, passes = (np.histogram2d(x, y, edges, weights=weights)[0] for weights in (None, passed * 1.0))

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -10,7 +11,7 @@ from sim3d.campaign.criteria import QUANTITIES
 from sim3d.campaign.folder import REPORT, TABLE, replacing
 from sim3d.campaign.plots import pictures
 from sim3d.campaign.results import Results
-from sim3d.campaign.statistics import MAX_DECIDING, as_text, boundaries, deciding_keys, percent
+from sim3d.campaign.statistics import MAX_DECIDING, as_text, boundaries, deciding_keys, percent, signed
 
 MAX_FAILURES_LISTED = 5000
 """For each reason. The table has all of them."""
@@ -25,24 +26,26 @@ def publish(folder: Path) -> Results:
 
 
 def _write_report(results: Results) -> None:
-    pages = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        trim_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
     pages.filters |= {
         "text": as_text,
         "percent": percent,
+        "signed": signed,
         "json": lambda v: json.dumps(v, ensure_ascii=False),
     }
-    template = pages.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
-    table, keys = results.table, results.campaign.spreads
-    deciding = deciding_keys(table, keys)
+    template = pages.get_template("report.html")
     page = template.generate(
         results=results,
         campaign=results.campaign,
         tables=results.campaign.as_tables(),
-        pictures=pictures(results),
-        boundaries={key: boundaries(table[key], table["passed"]) for key in deciding},
-        shown_keys=deciding or list(keys)[:MAX_DECIDING],
-        units=QUANTITIES,
-        spans=_spans(results),
+        sections=[_section(part) for part in results.parts],
+        pairings=results.pairings(),
+        units=results.units,
         most_listed=MAX_FAILURES_LISTED,
         table_file=TABLE,
     )
@@ -50,11 +53,25 @@ def _write_report(results: Results) -> None:
         file.writelines(page)
 
 
+def _section(results: Results) -> dict[str, Any]:
+    """What the page tells of all the runs, or of each compared pilot's: pooled, they describe neither."""
+    table, keys = results.table, results.campaign.spreads
+    deciding = deciding_keys(table, keys)
+    return {
+        "results": results,
+        "pictures": pictures(results),
+        "boundaries": {key: boundaries(table[key], table["passed"]) for key in deciding},
+        "shown_keys": deciding or list(keys)[:MAX_DECIDING],
+        "spans": _spans(results),
+    }
+
+
 def _spans(results: Results) -> list[tuple[str, str, list[float], int]]:
     """Each quantity's unit, its least, median, 99th percentile and most, and the run that had the most."""
     spans = []
-    for name, unit in QUANTITIES.items():
-        among = ~results.blows() if name.startswith("peak_") else True
+    for name, unit in results.units.items():
+        is_load = name in QUANTITIES and name.startswith("peak_")
+        among = np.isfinite(results.table[name]) & ~(results.blows() & is_load)
         if peak := results.peak(name, among):
             values = np.where(among, results.table[name], np.nan)
             spans.append((name, unit, np.nanpercentile(values, [0, 50, 99, 100]).tolist(), peak[1]))

@@ -1,5 +1,6 @@
 """A campaign's results, read from its folder."""
 
+import copy
 import csv
 import functools
 import json
@@ -10,7 +11,7 @@ import shlex
 import subprocess
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -27,9 +28,11 @@ from sim3d.campaign.folder import (
     read_journal,
     replacing,
 )
+from sim3d.campaign.pairing import Pairing, pair
 from sim3d.campaign.statistics import Column, wilson_interval
-from sim3d.errors import MAX_MAGNITUDE, InputError
+from sim3d.errors import MAX_MAGNITUDE, InputError, UnknownNameError
 from sim3d.model.files import PathLike
+from sim3d.scenario.own_code import MAX_MEASUREMENTS
 
 SAMPLE_HISTORIES = 100
 # A spreadsheet takes these for the start of a formula, also after what some locales split cells at.
@@ -45,32 +48,80 @@ class Results:
     """`table` has a column (a numpy array) for each key, and a row for each recorded run, in order.
 
     What a run did not measure is NaN. `histories` holds the force of the first runs and of the hardest,
-    among those with true loads.
+    among those with true loads. `own` names the columns that the user's `measure` gave.
     """
 
     def __init__(self, folder: PathLike) -> None:
         self.folder = Path(folder).absolute()
-        self.campaign = load_campaign(read_definition(self.folder).campaign)
+        self._definition = read_definition(self.folder)
+        self.campaign = load_campaign(self._definition.campaign, own_measurements=True)
+        self.pilot: str | None = None
+        """The one compared pilot whose runs these are, if they are the results `of` one."""
         self.histories: dict[int, Row] = {}
         size = self.campaign.runs
         columns: dict[str, Column] = {"run": np.zeros(size, int), "passed": np.zeros(size, bool)}
         columns |= {name: np.full(size, "", object) for name in ("reason", "detail")}
+        if pilots := list(self.campaign.compared):
+            places = np.arange(size)
+            columns |= {
+                "case": places // len(pilots) + 1,
+                "pilot": np.array(pilots, object)[places % len(pilots)],
+            }
         columns |= {key: np.full(size, np.nan) for key in self.campaign.spreads}
         columns |= {name: np.zeros(size, bool) for name in FLAGS}
         columns |= {name: np.full(size, np.nan) for name in QUANTITIES} | {"seed": np.zeros(size, int)}
-        hardest: tuple[float, int, Row] = (-1.0, 0, {})
+        hardest: dict[str | None, tuple[float, int, Row]] = {}
+        own = _OwnColumns(size)
         for row in read_journal(self.folder):
             if 1 <= (run := row["run"]) <= size:
                 _fill(columns, row)
+                own.fill(row)
                 if (history := row.get("history")) and not _is_blow(row):
-                    hardest = max(hardest, (row["peak_force"], run, history), key=lambda found: found[:2])
+                    found, pilot = (row["peak_force"], run, history), self.campaign.pilot_of(run)
+                    hardest[pilot] = max(hardest.get(pilot, found), found, key=lambda found: found[:2])
                     if run <= SAMPLE_HISTORIES:
                         self.histories[run] = history
-        self.histories = dict(sorted(self.histories.items())) | (
-            {hardest[1]: hardest[2]} if hardest[1] else {}
-        )
+        self.histories = dict(sorted(self.histories.items())) | {
+            run: kept for _, run, kept in hardest.values()
+        }
+        # A later release may have a column of a name that the user once gave.
+        added = {f"own {name}" if name in columns else name: column for name, column in own.in_order()}
+        self.own = list(added)
+        columns |= added
         recorded = columns["run"] > 0
         self.table = {name: columns.pop(name)[recorded] for name in list(columns)}
+
+    def of(self, pilot: str) -> Self:
+        """The results of one of the compared pilots."""
+        if pilot not in self.campaign.compared:
+            raise UnknownNameError("compared pilot", pilot, self.campaign.compared)
+        part, chosen = copy.copy(self), self.table["pilot"] == pilot
+        vars(part).pop("failures", None)
+        part.pilot, part.table = pilot, {name: column[chosen] for name, column in self.table.items()}
+        part.histories = {
+            run: kept for run, kept in self.histories.items() if self.campaign.pilot_of(run) == pilot
+        }
+        return part
+
+    @property
+    def parts(self) -> list[Self]:
+        """The results of each compared pilot, or else just these."""
+        return [self] if self.pilot else [self.of(pilot) for pilot in self.campaign.compared] or [self]
+
+    @property
+    def units(self) -> dict[str, str]:
+        """The measured quantities, the user's last, with their units if those are known."""
+        return QUANTITIES | dict.fromkeys(self.own, "")
+
+    def pairings(self) -> list[Pairing]:
+        """Each compared pilot beside the first, on the same cases."""
+        pilots = [] if self.pilot else list(self.campaign.compared)
+        table = self.table | {
+            name: np.where(self.blows(), np.nan, self.table[name])
+            for name in QUANTITIES
+            if name.startswith("peak_")
+        }
+        return [pair(table, pilots[0], pilot, self.units) for pilot in pilots[1:]]
 
     @property
     def runs(self) -> int:
@@ -92,13 +143,18 @@ class Results:
 
     @property
     def complete(self) -> bool:
-        return self.runs == self.campaign.runs
+        return self.runs == self._planned
 
     @property
     def ok(self) -> bool:
-        """Whether every run was flown to its end, and enough of them passed."""
+        """Whether every run was flown to its end, and enough of them passed, for each pilot."""
         unflown = self.failures.keys() & {INVALID, CRASHED, LOST}
-        return self.complete and not unflown and self.pass_rate >= self.campaign.required_pass_rate
+        least = min(part.pass_rate for part in self.parts)
+        return self.complete and not unflown and least >= self.campaign.required_pass_rate
+
+    @property
+    def _planned(self) -> int:
+        return self.campaign.cases if self.pilot else self.campaign.runs
 
     @functools.cached_property
     def failures(self) -> dict[str, list[int]]:
@@ -138,9 +194,9 @@ class Results:
         """What a reader must know, so as not to be misled by the figures."""
         campaign, notes = self.campaign, []
         if not self.complete:
-            notes.append(f"Unfinished: {self.runs} of {campaign.runs} runs. Run the campaign again to go on.")
-        if campaign.runs < campaign.grid_size:
-            notes.append(f"These runs reach only {campaign.runs} of the grid's {campaign.grid_size} points.")
+            notes.append(f"Unfinished: {self.runs} of {self._planned} runs. Run the campaign again to go on.")
+        if campaign.cases < campaign.grid_size:
+            notes.append(f"These runs reach only {campaign.cases} of the grid's {campaign.grid_size} points.")
         if (blows := self.blows()).any():
             notes.append(
                 f"In {blows.sum()} of the runs a mechanism hit its hard stop or a hull was struck. "
@@ -152,6 +208,8 @@ class Results:
     def command(self, run: int | str) -> str:
         """The shell command that repeats just one run."""
         words = ["sim3d", "campaign", str(self.folder), "--run", str(run)]
+        if self._definition.own_code:
+            words += ["--code", self._definition.own_file or "FILE.py"]
         return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
     def summary(self) -> dict[str, Any]:
@@ -167,9 +225,22 @@ class Results:
             "seed": self.campaign.seed,
             "failures": self.failures,
             **{name: peak and {"value": peak[0], "run": peak[1]} for name, peak in peaks.items()},
+            **(self._comparison() if self.campaign.compared and not self.pilot else {}),
             "notes": self.notes(),
             "table": str(self.folder / TABLE),
             "report": str(self.folder / REPORT),
+        }
+
+    def _comparison(self) -> dict[str, Any]:
+        figures = "runs", "passed", "pass_rate", "interval"
+        return {
+            "pilots": {part.pilot: {name: getattr(part, name) for name in figures} for part in self.parts},
+            "pairings": [
+                pairing._asdict()
+                | {"pass_rate": pairing.pass_rate._asdict()}
+                | {"means": {name: mean._asdict() for name, mean in pairing.means.items()}}
+                for pairing in self.pairings()
+            ],
         }
 
     def write_table(self) -> None:
@@ -185,6 +256,27 @@ class Results:
 def load_results(folder: PathLike) -> Results:
     """The results in a campaign's folder, finished or not."""
     return Results(folder)
+
+
+class _OwnColumns:
+    """The user's measurements, in the order in which they gave them, whatever order the runs ended in."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._columns: dict[str, Column] = {}
+        self._first_seen: dict[str, tuple[int, int]] = {}
+
+    def fill(self, row: Row) -> None:
+        for place, (name, value) in enumerate(row.get("own", {}).items()):
+            if name not in self._columns:
+                if len(self._columns) == MAX_MEASUREMENTS:
+                    raise InputError(f"measure has given over {MAX_MEASUREMENTS} names, which is the limit")
+                self._columns[name] = np.full(self._size, np.nan)
+            self._columns[name][row["run"] - 1] = value
+            self._first_seen[name] = min(self._first_seen.get(name, (row["run"], place)), (row["run"], place))
+
+    def in_order(self) -> list[tuple[str, Column]]:
+        return sorted(self._columns.items(), key=lambda item: self._first_seen[item[0]])
 
 
 def _fill(columns: dict[str, Column], row: Row) -> None:

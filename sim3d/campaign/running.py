@@ -2,18 +2,19 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sim3d.campaign.batch import Batch
 from sim3d.campaign.cluster import fly_on_ray
-from sim3d.campaign.definition import CampaignLike, load_campaign
+from sim3d.campaign.definition import Campaign, CampaignLike, load_campaign
 from sim3d.campaign.folder import CRASHED, LOST, claimed, read_journal
 from sim3d.campaign.results import Results
 from sim3d.campaign.workers import Worker, fly_here, usable_cores
 from sim3d.errors import InputError, full_disk_explained, number
 from sim3d.model.files import PathLike
+from sim3d.scenario.own_code import Measure, OwnCode, Pilots
 
 MAX_WORKERS = 1024
 
@@ -33,25 +34,47 @@ def run_campaign(
     runs: int | None = None,
     seed: int | None = None,
     changes: Mapping[str, Any] | None = None,
+    pilots: Pilots | None = None,
+    measure: Measure | None = None,
+    compare: Sequence[str] | Mapping[str, Any] | None = None,
     workers: int | None = None,
     ray: str | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> Results:
     """Fly the runs that the folder `out` does not yet hold, then write its table and report.
 
+    `pilots` are the user's own, for `do = "pilot"` and `compare`, and `measure(run)` gives more columns.
     `workers` is the number of processes (by default, one for each core), and `ray` a cluster's address.
     `progress` is called before the first run and after each. On Ctrl-C, the table and the report are written
     for the runs so far, and the KeyboardInterrupt goes on.
     """
+    code = OwnCode({} if pilots is None else pilots, measure)
+    loaded = load_campaign(
+        campaign, runs=runs, seed=seed, changes=changes, compare=compare, own_measurements=measure is not None
+    )
+    return fly_campaign(loaded, code, Path(out), workers=workers, ray=ray, progress=progress)
+
+
+def fly_campaign(
+    campaign: Campaign,
+    code: OwnCode,
+    folder: Path,
+    *,
+    workers: int | None,
+    ray: str | None,
+    progress: Callable[[Progress], None] | None,
+) -> Results:
+    """`run_campaign`, for a campaign and code that have been loaded."""
     if workers is not None and ray is not None:
         raise InputError("workers is for this machine, and a Ray cluster uses all its cores. Give only one")
     count = usable_cores() if workers is None else int(number("workers", workers, 1, MAX_WORKERS))
-    batch, folder = Batch(load_campaign(campaign, runs=runs, seed=seed, changes=changes)), Path(out)
+    batch = Batch(campaign, code)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. The results need a folder")
     # Fewer runs than are already there would shorten the table.
     last = max((row["run"] for row in read_journal(folder)), default=0)
-    batch.campaign = dataclasses.replace(batch.campaign, runs=max(batch.campaign.runs, last))
+    cases = max(campaign.cases, campaign.case_of(last))
+    batch.campaign = dataclasses.replace(campaign, runs=campaign.runs_of(cases)[-1])
     total, tell = batch.campaign.runs, progress or (lambda _: None)
     advice = (
         f"The runs that have finished are safe in {folder}. Make room, and run the campaign again to go on"

@@ -41,6 +41,11 @@ def as_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def signed(change: float) -> str:
+    """A difference, for people to read."""
+    return "+" * (change > 0) + as_text(change)
+
+
 def percent(share: float) -> str:
     """Never 0% or 100%, unless it is exactly that."""
     margin = min(share, 1 - share)
@@ -55,6 +60,17 @@ def wilson_interval(passed: int, runs: int) -> tuple[float, float]:
     center, half = passed + _Z**2 / 2, _Z * math.sqrt(passed * (runs - passed) / runs + _Z**2 / 4)
     low, high = (center - half) / (runs + _Z**2), (center + half) / (runs + _Z**2)
     return low if passed else 0.0, high if passed < runs else 1.0
+
+
+def paired_rate_interval(lost: int, won: int, cases: int) -> tuple[float, float]:
+    """The 95% interval of a change in pass rate, where `lost` of the same cases now fail and `won` now pass.
+
+    It is Agresti and Min's: the usual formula, with half a case added to each of the four outcomes.
+    """
+    total = cases + 2
+    change = (won - lost) / total
+    half = _Z * math.sqrt(lost + won + 1 - total * change**2) / total
+    return max(change - half, -1.0), min(change + half, 1.0)
 
 
 def bands(column: Column, passed: Column, most: int) -> list[Band]:

@@ -73,7 +73,7 @@ class Worker:
         process.stdin.write(pickle.dumps(message))
         process.stdin.flush()
         answer = pickle.load(process.stdout)
-        if isinstance(answer, OSError):
+        if isinstance(answer, Exception):
             raise answer
         return answer
 
@@ -126,7 +126,7 @@ def _serve() -> None:
         answers.flush()
         try:
             answer = batch.fly(runs.get())
-        except OSError as error:
+        except (OSError, Sim3dError) as error:
             answer = error
         except MemoryError:
             os._exit(1)  # A new process may have room.

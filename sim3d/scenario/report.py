@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sim3d.controllers.protocol import Pilot
 from sim3d.scenario.run import Run
 from sim3d.ship import Ship
 
@@ -36,12 +37,21 @@ def ship_state(ship: Ship) -> dict[str, Any]:
         "impulse": ship.thrusters.impulse,
         "power_draw": ship.power_draw,
         "propellant": {name: tank.propellant for name, tank in ship.tanks.items()},
-        "pilot": pilot
-        and {"stage": getattr(pilot, "stage", None), "done": bool(pilot.done), "failure": pilot.failure},
+        "pilot": None if pilot is None else _pilot_state(pilot),
         "ports": {
             name: {"stage": port.stage, "docked_to": port.docked_to and str(port.docked_to)}
             for name, port in ship.ports.items()
         },
+    }
+
+
+def _pilot_state(pilot: Pilot) -> dict[str, Any]:
+    """A user's pilot may hold anything, such as an enum, where ours hold text."""
+    stage, failure = getattr(pilot, "stage", None), pilot.failure
+    return {
+        "stage": None if stage is None else str(stage),
+        "done": bool(pilot.done),
+        "failure": str(failure) if failure else None,
     }
 
 

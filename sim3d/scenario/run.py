@@ -9,6 +9,7 @@ from sim3d.events import Event
 from sim3d.scenario.building import build_world, rehearse
 from sim3d.scenario.commands import Command, parse_command
 from sim3d.scenario.loading import ScenarioLike, load_scenario
+from sim3d.scenario.own_code import CodeError, Pilots, with_users_line
 from sim3d.scenario.schedule import Job, Schedule
 from sim3d.scenario.spec import Scenario
 from sim3d.world import World
@@ -31,10 +32,14 @@ class Run:
     """A scenario's world, with its commands under way. Stepping `world` in any way moves the run on.
 
     `verdict` is None until the run has finished. The world can be stepped and commanded after that, too.
+    `pilots` are the user's own, by the names that `do = "pilot"` gives: `factory(ship, **keys)` returns one.
     """
 
-    def __init__(self, scenario: ScenarioLike, seed: int | None = None) -> None:
+    def __init__(
+        self, scenario: ScenarioLike, seed: int | None = None, *, pilots: Pilots | None = None
+    ) -> None:
         loaded = load_scenario(scenario)
+        loaded = loaded.with_pilots(loaded.pilots if pilots is None else pilots)
         world = build_world(loaded, loaded.seed if seed is None else seed)
         try:
             rehearse(loaded, world)
@@ -44,17 +49,19 @@ class Run:
             raise
 
     @classmethod
-    def of(cls, world: World) -> Self:
+    def of(cls, world: World, *, pilots: Pilots | None = None) -> Self:
         """A run with no commands of its own and no end, through which to command a world that exists."""
         run = cls.__new__(cls)
         blank = Scenario(name="world", source="world", ships=(), commands=(), labels=(), dt=world.dt)
-        run._begin(blank, world)
+        run._begin(blank.with_pilots(pilots or {}), world)
         run._end_time, run._mishaps = math.inf, set()
         return run
 
     def _begin(self, scenario: Scenario, world: World) -> None:
         self.scenario, self.world = scenario, world
         self.verdict: Verdict | None = None
+        self.code_failed = False
+        """Whether an error in the user's own code ended the run."""
         self.schedule = Schedule(world)
         self.jobs = self.schedule.plan(scenario.commands)
         """The scenario's own commands, in its order."""
@@ -86,25 +93,37 @@ class Run:
         command = parse_command(command)
         if command.at is not None:
             raise InputError(f"{command.do}: only a scenario file's commands take `at`")
-        return self.schedule.give(command)
+        return self.schedule.give(command.knowing(self.scenario.pilots))
 
     def step(self) -> None:
         """Advance by one control step."""
-        self.world.step()
+        try:
+            self.world.step()
+        except Exception as error:
+            raise self._explained(error)  # noqa: B904
 
     def fly(self) -> Verdict:
         """Step until the run has finished."""
-        step = self.world.step
         try:
             while self.verdict is None:
-                step()
+                self.step()
         except Sim3dError as error:
-            self.verdict = Verdict("error", str(error))
+            self.verdict, self.code_failed = Verdict("error", str(error)), isinstance(error, CodeError)
         return self.verdict
 
     def close(self) -> None:
         """Free the engine. The ships and the jobs can still be read."""
         self.world.close()
+
+    def _explained(self, error: Exception) -> Exception:
+        """`error`, or one that gives the user's line, if it came from a pilot of theirs."""
+        if not self.scenario.pilots or isinstance(error, CodeError | MemoryError):
+            return error
+        if (told := with_users_line(error)) is None:
+            return error
+        explained = CodeError(f"your code failed at {self.world.time:g} s: {told}")
+        explained.__cause__ = error
+        return explained
 
     def _after_step(self) -> None:
         world = self.world

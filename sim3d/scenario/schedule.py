@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from sim3d.errors import InputError
 from sim3d.scenario.commands.base import Command, PilotCommand
+from sim3d.scenario.own_code import CodeError
 from sim3d.world import World
 
 if TYPE_CHECKING:
@@ -79,7 +80,8 @@ class Schedule:
             if ship is None or pilot is None or ship.pilot is not pilot:
                 self._end(job, "replaced")
             elif pilot.done:
-                self._end(job, "failed" if pilot.failure else "done", pilot.failure)
+                failure = str(pilot.failure) if pilot.failure else None
+                self._end(job, "failed" if failure else "done", failure)
         while self._alarms and self._alarms[0][0] <= now + self._slack:
             job = heapq.heappop(self._alarms)[-1]
             if job.status == "running":
@@ -94,6 +96,8 @@ class Schedule:
     def _start(self, job: Job) -> None:
         try:
             result = job.command.apply(self._world.ships[job.command.ship])
+        except CodeError:
+            raise
         except InputError as error:
             job.start = self._world.time
             self._end(job, "failed", str(error))

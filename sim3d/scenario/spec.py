@@ -5,11 +5,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, SkipValidation, Strict
 
 from sim3d.docking.conditions import ContactLimits
+from sim3d.errors import InputError
 from sim3d.model.loading import load_model
 from sim3d.model.spec import ShipModel, Spec
 from sim3d.model.variation import vary
 from sim3d.scenario.commands import Command
 from sim3d.scenario.motion import Motion
+from sim3d.scenario.own_code import OwnCode, Pilots
 from sim3d.scenario.values import Flag, Name, Seconds, Size, Vector
 from sim3d.world import CONTACT_STEP
 
@@ -68,6 +70,18 @@ class Scenario(Settings):
     ships: SkipValidation[tuple[ShipEntry, ...]]
     commands: SkipValidation[tuple[Command, ...]]
     labels: tuple[str, ...]
+    pilots: SkipValidation[Pilots] = Field(default_factory=dict)
+    """The user's own, which no file can give."""
+
+    def with_pilots(self, pilots: Pilots) -> Self:
+        """The same scenario, in which `do = "pilot"` can name these."""
+        commands, pilots = [], dict(OwnCode(pilots).pilots)
+        for command, label in zip(self.commands, self.labels, strict=True):
+            try:
+                commands.append(command.knowing(pilots))
+            except InputError as error:
+                raise InputError(f"{self.source}, {label}: {error}") from None
+        return self.model_copy(update={"commands": tuple(commands), "pilots": pilots})
 
     def without_commands(self) -> Self:
         """The same ships at the same starts, for someone else to fly. A contact test stays: it is a start."""

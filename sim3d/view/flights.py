@@ -10,6 +10,7 @@ from typing import Any
 from sim3d.errors import InputError, Sim3dError, UnknownNameError
 from sim3d.render.snapshot import snapshot_of
 from sim3d.scenario.loading import load_scenario
+from sim3d.scenario.own_code import Pilots, seed_shared_streams
 from sim3d.scenario.run import Run
 from sim3d.scenario.spec import Scenario
 from sim3d.scenario.stock_files import stock_scenarios
@@ -39,6 +40,7 @@ class Flights(Viewer):
         self,
         scenario: str | None,
         *,
+        pilots: Pilots | None = None,
         seed: int | None = None,
         ship: str | None = None,
         port: int,
@@ -48,12 +50,14 @@ class Flights(Viewer):
     ) -> None:
         self._scenarios: dict[str, Any] = {"practice": PRACTICE} | {name: name for name in stock_scenarios()}
         self._name = "practice" if scenario is None else scenario
-        self._scenarios[self._name] = load_scenario(PRACTICE if scenario is None else scenario)
+        self._scenarios[self._name] = load_scenario(PRACTICE if scenario is None else scenario).with_pilots(
+            pilots or {}
+        )
         self._seed, self._out = seed, out
         self._next: actions.Start | actions.Rewind | None = None
         self._catching_up = False
         with contextlib.ExitStack() as self._flight:
-            self._run = self._flight.enter_context(Run(self._scenario, seed))
+            self._run = self._flight.enter_context(self._new_run())
             title = Path(self._name).stem
             if ship is not None and ship not in self._run.world.ships:
                 raise UnknownNameError("ship", ship, self._run.world.ships)
@@ -94,6 +98,12 @@ class Flights(Viewer):
         assert self._cockpit is not None
         return self._cockpit
 
+    def _new_run(self) -> Run:
+        scenario = self._scenario
+        if scenario.pilots:  # So that a rewind finds the same flight.
+            seed_shared_streams(scenario.seed if self._seed is None else self._seed)
+        return Run(scenario, self._seed)
+
     def _step_world(self) -> None:
         finished = self._run.finished
         self._run.step()
@@ -105,7 +115,7 @@ class Flights(Viewer):
         before, name = self._controls, self._name
         if isinstance(request, actions.Start):
             self._name = request.scenario
-        run = Run(self._scenario, self._seed)
+        run = self._new_run()
         self._detach()
         self._flight.close()
         self._run, self._title = self._flight.enter_context(run), Path(self._name).stem

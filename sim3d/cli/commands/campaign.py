@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from sim3d.cli.flight.options import CodeOption
 from sim3d.cli.output import JsonOption
 from sim3d.errors import InputError
 
@@ -32,6 +33,10 @@ def campaign(
     changes: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Fix a scenario value: ship.capsule.mass=25000."),
+    ] = None,
+    code: CodeOption = None,
+    compare: Annotated[
+        str | None, typer.Option(metavar="NAMES", help="Pilots that each fly every case: autopilot,mine.")
     ] = None,
     workers: Annotated[
         int | None,
@@ -60,19 +65,28 @@ def campaign(
     from sim3d.campaign.definition import load_campaign
     from sim3d.campaign.folder import results_folder
     from sim3d.cli.campaigning import repeat_and_report, run_and_report
+    from sim3d.cli.flight.flying import open_code
 
-    loaded = load_campaign(campaign, runs=runs, seed=seed, changes=dict(map(_change, changes or ())))
+    own = open_code(code)
+    loaded = load_campaign(
+        campaign,
+        runs=runs,
+        seed=seed,
+        changes=dict(map(_change, changes or ())),
+        compare=None if compare is None else [name.strip() for name in compare.split(",")],
+        own_measurements=own.measure is not None,
+    )
     folder = results_folder(campaign)
     if run is not None:
         folder = folder or (results_folder(str(out)) if out else None)
         recording = out and out / f"run-{run}"
         outputs = {"out": recording, "video": video, "view": view, "overwrite": overwrite}
-        raise typer.Exit(repeat_and_report(loaded, run, folder, json=json, **outputs))
+        raise typer.Exit(repeat_and_report(loaded, own, run, folder, json=json, **outputs))
     if view or video or overwrite:
         raise InputError("--view, --video and --overwrite are for one run. Choose it with --run N")
     if (out := out or folder) is None:
         raise InputError("Say where the results go, with --out DIR")
-    raise typer.Exit(run_and_report(loaded, out, workers=workers, ray=ray, json=json))
+    raise typer.Exit(run_and_report(loaded, own, out, workers=workers, ray=ray, json=json))
 
 
 def _change(text: str) -> tuple[str, Any]:

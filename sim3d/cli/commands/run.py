@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from sim3d.cli.flight.options import ScenarioArgument, SeedOption
+from sim3d.cli.flight.options import CodeOption, ScenarioArgument, SeedOption
 from sim3d.cli.output import JsonOption
 
 
 def run(
     scenario: ScenarioArgument,
     seed: SeedOption = None,
+    code: CodeOption = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Write telemetry.csv, events.json and replay.html here."),
@@ -22,8 +23,17 @@ def run(
     json: JsonOption = False,
 ) -> None:
     """Fly a scenario. The status is 1 if a ship crashes, a pilot fails or time runs out."""
-    from sim3d.cli.flight.flying import fly_and_report, open_run
+    from sim3d.cli.flight.flying import fly_and_report, measured_report, open_code, open_run
 
-    with open_run(scenario, seed) as flight:
-        status = fly_and_report(flight, out=out, video=video, view=view, overwrite=overwrite, json=json)
+    own = open_code(code)
+    with open_run(scenario, seed, own) as flight:
+        status = fly_and_report(
+            flight,
+            out=out,
+            video=video,
+            view=view,
+            overwrite=overwrite,
+            json=json,
+            describe=lambda ended: measured_report(ended, own),
+        )
     raise typer.Exit(status)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sim3d.cli.flight.options import ScenarioArgument, SeedOption
+from sim3d.cli.flight.options import CodeOption, ScenarioArgument, SeedOption
 from sim3d.cli.output import JsonOption, messages, print_json
 
 
@@ -34,6 +34,7 @@ def serve(
     speed: Annotated[float, typer.Option(metavar="X", help="Simulated seconds for each real one.")] = 1.0,
     commands: Annotated[bool, typer.Option(help="Whether the scenario's own commands are given.")] = True,
     seed: SeedOption = None,
+    code: CodeOption = None,
     json: JsonOption = False,
     schema: Annotated[
         bool, typer.Option("--schema", callback=_print_schema, is_eager=True, help="Print the JSON Schema.")
@@ -42,7 +43,7 @@ def serve(
     """Let other programs fly a scenario's ships, by JSON-RPC 2.0 over WebSocket, until Ctrl-C."""
     import asyncio
 
-    from sim3d.cli.flight.flying import open_run
+    from sim3d.cli.flight.flying import open_code, open_run
     from sim3d.errors import number
     from sim3d.remote.access import Access
     from sim3d.remote.server import serve_run, warm_up
@@ -61,7 +62,7 @@ def serve(
             pace = "in lock step" if lockstep else f"at {speed:g} x real time"
             messages.print(f"Serving {loaded.name} {pace}. Ctrl-C stops it.")
 
-    run = open_run(loaded if commands else loaded.without_commands(), seed)
+    run = open_run(loaded if commands else loaded.without_commands(), seed, open_code(code))
     warm_up()
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(serve_run(run, access, port, clock, ready))

@@ -1,7 +1,9 @@
 """Flies a run for someone at a terminal."""
 
 import contextlib
-from collections.abc import Callable
+import math
+import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,8 @@ from sim3d.cli.flight.progress import show_progress
 from sim3d.cli.flight.summary import print_summary
 from sim3d.cli.output import FAILED, INTERRUPTED, messages, print_json
 from sim3d.compiled import on_first_compile
-from sim3d.scenario.loading import ScenarioLike
+from sim3d.scenario.loading import ScenarioLike, load_scenario
+from sim3d.scenario.own_code import CodeError, OwnCode, load_code, seed_shared_streams
 from sim3d.scenario.report import report
 from sim3d.scenario.run import Run
 
@@ -20,10 +23,38 @@ def announce_compiling() -> None:
     on_first_compile(lambda: messages.print(notice))
 
 
-def open_run(scenario: ScenarioLike, seed: int | None = None) -> Run:
-    """`Run(scenario, seed)`, for someone at a terminal."""
+def open_code(file: Path | None) -> OwnCode:
+    """What `--code` gave. Standard output is for results, so what the file prints goes to standard error."""
+    if file is None:
+        return OwnCode()
+    with contextlib.redirect_stdout(sys.stderr):
+        return load_code(file)
+
+
+def open_run(scenario: ScenarioLike, seed: int | None = None, code: OwnCode | None = None) -> Run:
+    """`Run(scenario, seed)` with the user's pilots, for someone at a terminal."""
     announce_compiling()
-    return Run(scenario, seed)
+    loaded = load_scenario(scenario)
+    if code:
+        seed_shared_streams(loaded.seed if seed is None else seed)
+    with contextlib.redirect_stdout(sys.stderr):
+        return Run(loaded, seed, pilots=code.pilots if code else None)
+
+
+def measured_report(run: Run, code: OwnCode) -> dict[str, Any]:
+    """The report, with what the user's `measure` says of a run that was flown to its end."""
+    told = report(run)
+    if code.measure is None or not run.finished or run.code_failed:
+        return told
+    try:
+        return told | {"measured": finite(code.measured(run))}
+    except CodeError as error:
+        return told | {"ok": False, "cause": "error", "reason": str(error)}
+
+
+def finite(values: Mapping[str, float | None]) -> dict[str, float | None]:
+    """JSON has no infinity."""
+    return {name: value if value is None or math.isfinite(value) else None for name, value in values.items()}
 
 
 def fly_and_report(
@@ -57,10 +88,11 @@ def fly_and_report(
                     )
                 )
             try:
-                with contextlib.nullcontext() if json else show_progress(run):
+                with contextlib.redirect_stdout(sys.stderr) if json else show_progress(run):
                     run.fly()
             finally:
-                outcome = describe(run)
+                with contextlib.redirect_stdout(sys.stderr):
+                    outcome = describe(run)
                 (print_json if json else print_summary)(outcome)
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -14,6 +14,7 @@ from sim3d.events import Event
 from sim3d.scenario.run import Run
 from sim3d.scenario.schedule import Job
 
+_STAGED = ("dock", "approach", "pilot")
 _MAX_LINES = 300
 _REFRESH_SECONDS = 0.1
 
@@ -63,7 +64,7 @@ class _Narrator:
             self._tell_events()
         for name, job in run.schedule.piloted.items():
             stage = getattr(job.pilot, "stage", "")
-            if job.command.do in ("dock", "approach") and stage != self._stages.get(job):
+            if job.command.do in _STAGED and stage and stage != self._stages.get(job):
                 self._stages[job] = stage
                 self._say(run.world.time, f"{name}:   {stage}{_distance(job)}", "dim")
         if messages.is_terminal and time.monotonic() >= self._next_refresh:

@@ -27,6 +27,11 @@ def print_summary(report: dict[str, Any]) -> None:
     for docking in report["dockings"][:_MAX_ROWS]:
         _print_docking(docking, report["limits"])
     _print_ships(report["ships"])
+    if measured := {name: value for name, value in report.get("measured", {}).items() if value is not None}:
+        table = figure_table("Measured", "Value")
+        for name, value in measured.items():
+            table.add_row(name, f"{value:z.6g}")
+        results.print(table, "")
     word = "OK" if report["ok"] else "Stopped" if report["cause"] == "unfinished" else "Failed"
     style = "bold green" if report["ok"] else "bold red"
     results.print(Text.assemble((word, style), f": {report['reason']}"), soft_wrap=True)

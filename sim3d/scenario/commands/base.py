@@ -1,10 +1,11 @@
 """What all commands have in common."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from sim3d.errors import InputError, UnknownNameError
 from sim3d.model.spec import Spec
+from sim3d.scenario.own_code import Pilots
 from sim3d.scenario.values import Name, Seconds
 
 if TYPE_CHECKING:
@@ -31,6 +32,10 @@ class Command(Spec):
 
     def rehearse(self, ship: "Ship") -> None:
         """Raise any error that can be foreseen before the flight, and change nothing."""
+
+    def knowing(self, pilots: Pilots) -> Self:
+        """This command, with whichever of the user's pilots it needs."""
+        return self
 
     def _given(self, *left_out: str) -> dict[str, Any]:
         """The command's own values that are set, for a call that takes the same keywords."""

@@ -1,0 +1,92 @@
+"""Carries the user's code to workers that have none of their files."""
+
+import contextlib
+import functools
+import io
+import pickle
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from sim3d.campaign.own_digest import is_own, own_digest
+from sim3d.errors import InputError, Sim3dError
+from sim3d.scenario.own_code import OwnCode, load_code
+
+
+class Parcel:
+    """The user's code, packed. Each run unpacks its own copy, so that none sees what another left behind."""
+
+    def __init__(self, code: OwnCode) -> None:
+        self.file, self.has_measure = code.file, code.measure is not None
+        self.digest = own_digest(code) if code else ""
+        self._packed: bytes | None = None
+        try:
+            with _own_modules_by_value(), io.BytesIO() as packed:
+                _Packer(packed).dump(code)
+                self._packed = packed.getvalue()
+        except Exception as error:  # pickle lets through whatever an object raises
+            if code.file is None:
+                raise InputError(
+                    f"The pilots and measure cannot be sent to the workers: {error}. "
+                    "Make that object inside the pilot's factory, and not at the top of the file"
+                ) from None
+
+    def unpacked(self) -> OwnCode:
+        """A fresh copy. If the file holds what cannot be copied, such as a C library, the file's own."""
+        try:
+            if self._packed is not None:
+                code: OwnCode = pickle.loads(self._packed)
+                return code
+        except ImportError as error:
+            if self.file is None:
+                raise ShippingError(f"A worker cannot unpack the pilots and measure: {error}") from None
+            self._packed = None
+        assert self.file is not None
+        return _loaded_once(self.file, self.digest)
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    """Makes each copy of a class a new class. cloudpickle would write its methods over the original's."""
+
+    def reducer_override(self, value: object) -> Any:
+        reduced = super().reducer_override(value)
+        if isinstance(reduced, tuple) and reduced[0].__name__.startswith("_make_skeleton_"):
+            rebuild, (*arguments, _identity, extra), *rest = reduced
+            return rebuild, (*arguments, None, extra), *rest
+        return reduced
+
+
+class ShippingError(Sim3dError):
+    """The code cannot reach a worker. That is no fault of any run, so it stops the campaign."""
+
+
+@functools.lru_cache(maxsize=1)
+def _loaded_once(file: Path, digest: str) -> OwnCode:
+    try:
+        code = load_code(file)
+    except InputError as error:
+        raise ShippingError(f"The code cannot be copied, so each worker must read it. {error}") from None
+    if own_digest(code) != digest:
+        raise ShippingError(f"{file} is not as it was when the campaign began")
+    return code
+
+
+@contextlib.contextmanager
+def _own_modules_by_value() -> Iterator[None]:
+    """cloudpickle's list is the whole process's, so it is left as it was found."""
+    already = cloudpickle.list_registry_pickle_by_value()
+    modules = [
+        module
+        for name, module in list(sys.modules.items())
+        if name not in already and is_own(module) and module.__name__ == name
+    ]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        yield
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
