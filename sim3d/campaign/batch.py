@@ -70,6 +70,7 @@ class Batch:
         """The user's code as one run must find it, whichever runs this process has flown before."""
         code = self.parcel.unpacked()
         if code:
+            self.parcel.lend_sources()
             seed_shared_streams(self.campaign.seed_of(run))
         return code
 

@@ -3,10 +3,13 @@
 import contextlib
 import functools
 import io
+import linecache
+import marshal
 import pickle
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -22,10 +25,11 @@ class Parcel:
     def __init__(self, code: OwnCode) -> None:
         self.file, self.has_measure = code.file, code.measure is not None
         self.digest = own_digest(code) if code else ""
+        self._sources: dict[str, list[str]] = {}
         self._packed: bytes | None = None
         try:
             with _own_modules_by_value(), io.BytesIO() as packed:
-                _Packer(packed).dump(code)
+                _Packer(packed, self._sources).dump(code)
                 self._packed = packed.getvalue()
         except Exception as error:  # pickle lets through whatever an object raises
             if code.file is None:
@@ -33,6 +37,10 @@ class Parcel:
                     f"The pilots and measure cannot be sent to the workers: {error}. "
                     "Make that object inside the pilot's factory, and not at the top of the file"
                 ) from None
+
+    def lend_sources(self) -> None:
+        """Let this process's errors quote the user's lines, though it may not have their files."""
+        linecache.cache |= {file: (0, None, lines, file) for file, lines in self._sources.items()}
 
     def unpacked(self) -> OwnCode:
         """A fresh copy. If the file holds what cannot be copied, such as a C library, the file's own."""
@@ -49,11 +57,19 @@ class Parcel:
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    """Makes each copy of a class a new class. cloudpickle would write its methods over the original's."""
+    """Packs code with its file's name, which cloudpickle drops, and notes that file's lines in `sources`."""
+
+    def __init__(self, file: io.BytesIO, sources: dict[str, list[str]]) -> None:
+        super().__init__(file)
+        self._sources = sources
 
     def reducer_override(self, value: object) -> Any:
+        if isinstance(value, CodeType):
+            self._sources[value.co_filename] = linecache.getlines(value.co_filename)
+            return marshal.loads, (marshal.dumps(value),)
         reduced = super().reducer_override(value)
         if isinstance(reduced, tuple) and reduced[0].__name__.startswith("_make_skeleton_"):
+            # With its identity, a copy of a class would be written over the original.
             rebuild, (*arguments, _identity, extra), *rest = reduced
             return rebuild, (*arguments, None, extra), *rest
         return reduced

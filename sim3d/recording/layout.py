@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from sim3d.recording import details
 from sim3d.writing import Permission, bearing
 
 FORMAT_VERSION = 1
@@ -32,6 +33,7 @@ class Header(Struct):
 is_replay_page = bearing(rb'<meta name="generator" content="sim3d replay">|window\.__VISER_EMBED_DATA__=')
 """The second mark is that of the pages in folders of sim3d 0.1."""
 _is_telemetry = bearing(rb"\A(\xef\xbb\xbf)?time,ship,x,y,z,vx,vy,vz,qx,qy,qz,qw,")
+_is_details = bearing(rb"\A(\xef\xbb\xbf)?time,ship,")
 _LOOK = re.compile(r"look_(0|[1-9][0-9]*)\.(json|glb)")
 _MAX_HEADER_BYTES = 1_000_000
 
@@ -39,7 +41,8 @@ _MAX_HEADER_BYTES = 1_000_000
 def files_in(folder: Path) -> list[Path]:
     """The places of a recording's files in `folder`, whether or not they are taken."""
     looks = [path for path in (folder / STORE).glob("look_*") if _LOOK.fullmatch(path.name)]
-    return [folder / name for name in (TELEMETRY, EVENTS, REPLAY, HEADER, FRAMES, VERDICT)] + sorted(looks)
+    names = TELEMETRY, EVENTS, REPLAY, HEADER, FRAMES, VERDICT, *details.FILES.values()
+    return [folder / name for name in names] + sorted(looks)
 
 
 def permission(folder: Path, overwrite: bool) -> Permission:
@@ -50,6 +53,8 @@ def permission(folder: Path, overwrite: bool) -> Permission:
             return is_replay_page(path)
         if path.name == TELEMETRY:
             return _is_telemetry(path)
+        if path.name in details.FILES.values():
+            return _is_details(path)
         return _has_header(folder)
 
     return Permission(overwrite, ours)

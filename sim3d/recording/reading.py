@@ -16,7 +16,7 @@ from sim3d.docking.conditions import Conditions
 from sim3d.errors import InputError, Named, UnknownNameError, number
 from sim3d.events import Event
 from sim3d.model.files import PathLike
-from sim3d.recording import layout
+from sim3d.recording import details, layout
 from sim3d.recording.telemetry import COLUMNS, TEXT_COLUMNS, row_of
 from sim3d.render.look import Look, Outline
 from sim3d.render.snapshot import Snapshot
@@ -109,7 +109,7 @@ class Recording:
         )
 
     def telemetry(self, ship: str) -> Named[NDArray[Any]]:
-        """One ship's columns of telemetry.csv, as arrays. Empty cells are NaN."""
+        """One ship's columns of telemetry.csv and of any further tables, as arrays. Empty cells are NaN."""
         rows, names = [], dict[str, None]()
         for snapshot in self:
             names |= dict.fromkeys(figure.name for figure in snapshot.figures)
@@ -118,7 +118,8 @@ class Recording:
         if not rows:
             raise UnknownNameError("ship", ship, names)
         columns = zip(COLUMNS, zip(*rows, strict=True), strict=True)
-        return Named("column", {n: np.array(c, str if n in TEXT_COLUMNS else float) for n, c in columns})
+        found = {n: np.array(c, str if n in TEXT_COLUMNS else float) for n, c in columns}
+        return Named("column", found | details.columns_of(self.folder, ship, found["time"]))
 
     def _look(self, _: type, place: Any) -> Look:
         if type(place) is not int:

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,7 +11,8 @@ import msgspec
 
 from sim3d.errors import InputError
 from sim3d.model.files import PathLike
-from sim3d.recording import layout, telemetry
+from sim3d.recording import details, layout
+from sim3d.recording.telemetry import HEADING, csv_lines
 from sim3d.render.look import Look, as_glb
 from sim3d.render.snapshot import snapshot_of
 from sim3d.writing import locked, swap, writing
@@ -25,9 +27,19 @@ class Recorder:
     Each step goes straight to the files, so memory stays flat and a killed run keeps what it had.
     A folder that holds an earlier recording is refused, unless `overwrite` is set. The new one then grows in
     a subfolder, `unfinished-1`, and takes the earlier one's place only if it is closed with no error.
+    `telemetry` asks for more tables: any of "thrusters", "tanks", "loads" and "pilot".
     """
 
-    def __init__(self, world: "World", folder: PathLike, title: str = "", overwrite: bool = False) -> None:
+    def __init__(
+        self,
+        world: "World",
+        folder: PathLike,
+        title: str = "",
+        overwrite: bool = False,
+        *,
+        telemetry: Iterable[str] = (),
+    ) -> None:
+        kinds, self._details = details.checked_kinds(telemetry), details.Details(world)
         self.folder, self._world = Path(folder), world
         self._looks: dict[Look, int] = {}
         self._encode = msgspec.json.Encoder(enc_hook=self._plain).encode
@@ -44,7 +56,12 @@ class Recorder:
                 files.enter_context(contextlib.closing(_Log(self._place / name, ending)))
                 for name, ending in ((layout.FRAMES, b""), (layout.TELEMETRY, b""), (layout.EVENTS, b"\n]\n"))
             )
-            self._table.add(telemetry.HEADING)
+            self._table.add(HEADING)
+            self._more_tables: dict[str, _Log] = {}
+            for kind in kinds:
+                log = _Log(self._place / details.FILES[kind], b"")
+                self._more_tables[kind] = files.enter_context(contextlib.closing(log))
+                log.add(details.heading(kind))
             self._events.add(b"[")
             self._write_step()
             self._lock, self._files = lock.pop_all(), files.pop_all()
@@ -113,7 +130,9 @@ class Recorder:
         snapshot = snapshot_of(self._world)
         self._time = snapshot.time
         self._frames.add(self._encode(snapshot) + b"\n")
-        self._table.add(telemetry.csv_lines(snapshot))
+        self._table.add(csv_lines(snapshot))
+        for kind, table in self._more_tables.items():
+            table.add(self._details.lines(kind))
         self._write_events()
 
     def _write_events(self) -> None:

@@ -45,13 +45,18 @@ def row_of(
 
 
 def csv_lines(snapshot: Snapshot) -> bytes:
-    """Each is a JSON array without its brackets, since msgspec writes numbers ten times as fast as csv."""
+    """One step's rows."""
     time = round(snapshot.time, 9)
-    return b"".join([_encode(row_of(time, f, _cell, _EMPTY_CELLS))[1:-1] + b"\r\n" for f in snapshot.figures])
+    return b"".join([csv_line(row_of(time, figure, as_cell, _EMPTY_CELLS)) for figure in snapshot.figures])
+
+
+def csv_line(cells: list[Any]) -> bytes:
+    """A JSON array without its brackets, since msgspec writes numbers ten times as fast as csv."""
+    return _encode(cells)[1:-1] + b"\r\n"
 
 
 @functools.lru_cache(2 * MAX_SHIPS)
-def _cell(text: str) -> msgspec.Raw:
+def as_cell(text: str) -> msgspec.Raw:
     """Quoted as need be, and with an apostrophe before what a spreadsheet would take for a formula."""
     line = io.StringIO()
     csv.writer(line).writerow(["'" * text.lstrip().startswith(("=", "+", "-", "@")) + text, ""])

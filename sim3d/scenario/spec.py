@@ -60,6 +60,7 @@ class Settings(Spec):
     limits: ContactLimits = Field(default_factory=ContactLimits)
     allow: list[Mishap] = Field(default_factory=list)
     stop_when_done: Flag | None = None
+    telemetry: list[Literal["thrusters", "tanks", "loads", "pilot"]] = Field(default_factory=list)
 
 
 class Scenario(Settings):

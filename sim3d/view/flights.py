@@ -62,7 +62,14 @@ class Flights(Viewer):
             if ship is not None and ship not in self._run.world.ships:
                 raise UnknownNameError("ship", ship, self._run.world.ships)
             self._flight.enter_context(
-                outputs(self._run.world, title=title, out=out, overwrite=overwrite, say=say)
+                outputs(
+                    self._run.world,
+                    title=title,
+                    out=out,
+                    overwrite=overwrite,
+                    telemetry=self._run.scenario.telemetry,
+                    say=say,
+                )
             )
             super().__init__(
                 self._run.world,
@@ -122,7 +129,11 @@ class Flights(Viewer):
         if self._out:
             folders = (self._out / f"flight-{number}" for number in itertools.count(2))
             folder = next(folder for folder in folders if not folder.exists())
-            self._flight.enter_context(outputs(run.world, title=self._title, out=folder, say=self._say))
+            self._flight.enter_context(
+                outputs(
+                    run.world, title=self._title, out=folder, telemetry=run.scenario.telemetry, say=self._say
+                )
+            )
         self._attach(run.world, None, run)
         if isinstance(request, actions.Rewind):
             self._redo(before.log, request.time)

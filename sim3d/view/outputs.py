@@ -3,7 +3,7 @@
 import contextlib
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from sim3d.recording import Recorder, Recording, layout
@@ -26,6 +26,7 @@ def outputs(
     video: Path | None = None,
     view: bool = False,
     overwrite: bool = False,
+    telemetry: Iterable[str] = (),
     say: Say = print,
     verdict: Callable[[], tuple[bool, str] | None] = lambda: None,
 ) -> Iterator[None]:
@@ -41,7 +42,7 @@ def outputs(
             draft = files.enter_context(whole_file(video, video_permission(video, overwrite)))
         if out is not None or video is not None:
             folder = out or files.enter_context(tempfile.TemporaryDirectory(prefix="sim3d-"))
-            recorder = files.enter_context(Recorder(world, folder, title, overwrite))
+            recorder = files.enter_context(Recorder(world, folder, title, overwrite, telemetry=telemetry))
         if view:
             viewer = viewing.enter_context(Viewer(world, title=title, say=say))
         try:

@@ -3,9 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from sim3d.campaign.running import run_campaign
+from sim3d.campaign.definition import load_campaign
+from sim3d.campaign.running import fly_campaign, run_campaign
 from sim3d.model.builder import ShipBuilder
 from sim3d.model.saving import save_model
+from sim3d.scenario.own_code import load_code
 
 
 @pytest.fixture(scope="session")
@@ -37,3 +39,12 @@ def same_as_reference(reference):
             assert ours.splitlines() == theirs.splitlines()
 
     return check
+
+
+@pytest.fixture(scope="session")
+def own_reference(tmp_path_factory):
+    """A campaign of a user's pilot and measure, from one process."""
+    here = Path(__file__).parent
+    campaign = load_campaign(here / "own.toml", runs=12, own_measurements=True)
+    code, out = load_code(here / "own_code.py"), tmp_path_factory.mktemp("own")
+    return fly_campaign(campaign, code, out, workers=1, ray=None, progress=None)

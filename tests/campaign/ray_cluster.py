@@ -1,6 +1,6 @@
 """Runs `sim3d campaign` on two Ray nodes on loopback, and kills one of their workers in the middle of a run.
 
-Arguments: the campaign file, the results folder, and a folder of models to delete once they have been read.
+Arguments: the campaign file, the results folder, and a folder of files to delete once they have been read.
 Any further ones go to the command. Ray kills runs when memory use passes the share MEMORY_THRESHOLD, if set.
 """
 

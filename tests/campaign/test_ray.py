@@ -56,6 +56,21 @@ def test_two_nodes_give_the_same_even_if_a_worker_is_killed(lab, tmp_path, same_
 
 
 @needs_ray
+def test_nodes_without_the_users_files_fly_their_code_alike(own_reference, tmp_path, loopback_only):
+    here, code, out = Path(__file__).parent, tmp_path / "code", tmp_path / "out"
+    code.mkdir()
+    for name in "own_code.py", "own_gains.py":
+        shutil.copy(here / name, code)
+    command = [sys.executable, "-P", here / "ray_cluster.py", here / "own.toml", out, code]
+    command += ["--runs", "12", "--code", code / "own_code.py"]
+    elsewhere = [path for path in loopback_only["PYTHONPATH"].split(os.pathsep) if path != str(here)]
+    variables = loopback_only | {"PYTHONPATH": os.pathsep.join(elsewhere)}
+    done = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0 and not code.exists(), done.stderr
+    assert (out / "runs.csv").read_text() == (own_reference.folder / "runs.csv").read_text()
+
+
+@needs_ray
 def test_a_run_that_is_killed_for_memory_is_given_up(lab, tmp_path, loopback_only):
     command = [sys.executable, Path(__file__).with_name("ray_cluster.py"), lab / "pod.toml", tmp_path]
     command += [tmp_path / "no models", "--runs", "1"]

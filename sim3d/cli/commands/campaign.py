@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sim3d.cli.flight.options import CodeOption
+from sim3d.cli.flight.options import CodeOption, TelemetryOption
 from sim3d.cli.output import JsonOption
 from sim3d.errors import InputError
 
@@ -59,6 +59,7 @@ def campaign(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace its earlier recording.", rich_help_panel=_ONE_RUN)
     ] = False,
+    telemetry: TelemetryOption = None,
     json: JsonOption = False,
 ) -> None:
     """Fly many dispersed runs, and write a table and a report. The status is 1 if too few pass."""
@@ -80,10 +81,18 @@ def campaign(
     if run is not None:
         folder = folder or (results_folder(str(out)) if out else None)
         recording = out and out / f"run-{run}"
-        outputs = {"out": recording, "video": video, "view": view, "overwrite": overwrite}
+        outputs = {
+            "out": recording,
+            "video": video,
+            "view": view,
+            "overwrite": overwrite,
+            "telemetry": telemetry,
+        }
         raise typer.Exit(repeat_and_report(loaded, own, run, folder, json=json, **outputs))
-    if view or video or overwrite:
-        raise InputError("--view, --video and --overwrite are for one run. Choose it with --run N")
+    if view or video or overwrite or telemetry:
+        raise InputError(
+            "--view, --video, --telemetry and --overwrite are for one run. Choose it with --run N"
+        )
     if (out := out or folder) is None:
         raise InputError("Say where the results go, with --out DIR")
     raise typer.Exit(run_and_report(loaded, own, out, workers=workers, ray=ray, json=json))

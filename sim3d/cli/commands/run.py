@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sim3d.cli.flight.options import CodeOption, ScenarioArgument, SeedOption
+from sim3d.cli.flight.options import CodeOption, ScenarioArgument, SeedOption, TelemetryOption
 from sim3d.cli.output import JsonOption
 
 
@@ -20,6 +20,7 @@ def run(
     view: Annotated[bool, typer.Option("--view", help="Watch the flight in a browser.")] = False,
     video: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an .mp4 or .gif video.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier recording.")] = False,
+    telemetry: TelemetryOption = None,
     json: JsonOption = False,
 ) -> None:
     """Fly a scenario. The status is 1 if a ship crashes, a pilot fails or time runs out."""
@@ -33,6 +34,7 @@ def run(
             video=video,
             view=view,
             overwrite=overwrite,
+            telemetry=telemetry,
             json=json,
             describe=lambda ended: measured_report(ended, own),
         )

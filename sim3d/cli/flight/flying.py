@@ -11,6 +11,7 @@ from sim3d.cli.flight.progress import show_progress
 from sim3d.cli.flight.summary import print_summary
 from sim3d.cli.output import FAILED, INTERRUPTED, messages, print_json
 from sim3d.compiled import on_first_compile
+from sim3d.errors import InputError
 from sim3d.scenario.loading import ScenarioLike, load_scenario
 from sim3d.scenario.own_code import CodeError, OwnCode, load_code, seed_shared_streams
 from sim3d.scenario.report import report
@@ -64,16 +65,20 @@ def fly_and_report(
     video: Path | None = None,
     view: bool = False,
     overwrite: bool = False,
+    telemetry: str | None = None,
     json: bool = False,
     describe: Callable[[Run], dict[str, Any]] = report,
 ) -> int:
     """Fly to the verdict or to Ctrl-C, print what `describe` says of it, and return the exit status."""
     outcome: dict[str, Any]
+    if telemetry and not out:
+        raise InputError("--telemetry adds tables to a recording. Say where that goes, with --out DIR")
     try:
         with contextlib.ExitStack() as stack:
             if out or video or view:
                 from sim3d.view.outputs import outputs
 
+                asked = (telemetry or "").replace(",", " ").split()
                 title, say = run.scenario.name, messages.print
                 stack.enter_context(
                     outputs(
@@ -85,6 +90,7 @@ def fly_and_report(
                         overwrite=overwrite,
                         say=say,
                         verdict=lambda: (outcome["ok"], outcome["reason"]),
+                        telemetry=[*run.scenario.telemetry, *asked],
                     )
                 )
             try:

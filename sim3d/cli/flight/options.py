@@ -13,3 +13,7 @@ CodeOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE.py", help="Run this file of yours, and use its PILOTS and measure."),
 ]
+TelemetryOption = Annotated[
+    str | None,
+    typer.Option(metavar="KINDS", help="More tables in the recording: thrusters,tanks,loads,pilot."),
+]
