@@ -54,6 +54,17 @@ def test_commands_spell_them_out(tmp_path, monkeypatch, capsys, words):
     assert "9b2J" in printed and not CONTROL.search(printed)
 
 
+def test_a_models_notes_spell_them_out(tmp_path):
+    link = '<link name="{}"><collision><geometry><box size="1 1 1"/></geometry></collision>{}</link>'
+    mass = '<inertial><mass value="9"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial>'
+    joint = '<joint name="j" type="continuous"><parent link="a"/><child link="b"/></joint>'
+    robot = f'<robot name="&#x9b;2J">{link.format("a", mass)}{link.format("b", mass)}{joint}</robot>'
+    (tmp_path / "odd.urdf").write_text(robot)
+    (tmp_path / "s.toml").write_text('duration = 0.1\nship = [{model = "odd.urdf"}]')
+    done = subprocess.run([sys.executable, "-m", "sim3d", "run", tmp_path / "s.toml"], capture_output=True)
+    assert b"\\x9b2J" in done.stderr and not CONTROL.search(done.stderr.decode())
+
+
 def test_a_flight_goes_on_when_nobody_reads_its_progress():
     reading, writing = os.pipe()
     os.close(reading)

@@ -106,8 +106,8 @@ class Campaign:
         """One run's scenario, as tables that `Run` takes."""
         scenario = copy.deepcopy(self.scenario) | {"seed": self.seed_of(run)}
         pilot, values = self.pilot_of(run), self.values(run)
-        shared = {key: value for key, value in values.items() if _whose(key) is None}
-        own = {_without_pilot(key): value for key, value in values.items() if pilot and _whose(key) == pilot}
+        shared = {key: value for key, value in values.items() if whose(key) is None}
+        own = {_without_pilot(key): value for key, value in values.items() if pilot and whose(key) == pilot}
         for changes in shared, self.compared.get(pilot or "", {}), own:
             for key, value in changes.items():
                 put(scenario, key, value)
@@ -193,11 +193,11 @@ def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables, own_
         raise InputError(f"[set] has {len(fixed)} values, over the limit of {MAX_SET}")
     settings = [*fixed.items(), *changed.items()]
     for key, value in settings:
-        if _whose(key) is None:
+        if whose(key) is None:
             put(scenario, key, value)
     compared = Named("compared pilot", _anchored(read_compared(file.compare, scenario), folder))
     for key, value in settings:
-        if (pilot := _whose(key)) is not None:
+        if (pilot := whose(key)) is not None:
             compared[pilot][_without_pilot(key)] = value
     spreads = {
         key: Spread(**{kind: _anchored(value, folder, key) for kind, value in spread})
@@ -205,7 +205,7 @@ def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables, own_
         if not any(f"{key}.".startswith(f"{whole}.") for whole in changed)
     }
     for key in spreads:
-        if (pilot := _whose(key)) is not None and pilot not in compared:
+        if (pilot := whose(key)) is not None and pilot not in compared:
             raise UnknownNameError("compared pilot", pilot, compared)
         if {key, *(f"{key}.{axis}" for axis in AXES)} & (fixed.keys() | changed.keys()):
             raise InputError(f"{key} is both set and varied")
@@ -235,7 +235,7 @@ def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables, own_
     )
 
 
-def _whose(key: str) -> str | None:
+def whose(key: str) -> str | None:
     """The pilot that a key such as `compare.mine.command.1.gain` is for. None if it is for all."""
     steps = steps_of(key)
     return steps[1] if steps[0] == "compare" and len(steps) > 2 else None

@@ -94,7 +94,7 @@ def _contact_maps(results: Results) -> Iterator[Axes]:
 
 
 def _varied_maps(results: Results) -> Iterator[Axes]:
-    table, keys = results.table, results.campaign.spreads
+    table, keys = results.table, results.varied
     ranked = [key for key in influences(table, keys) if table[key].dtype != object and np.ptp(table[key]) > 0]
     deciding = [key for key in deciding_keys(table, keys) if key in ranked]
     for pair in itertools.combinations(ranked[: 3 if len(deciding) > 2 else 2], 2):
@@ -109,7 +109,7 @@ def _own_maps(results: Results) -> Iterator[Axes]:
     table, criteria = results.table, results.campaign.criteria
     for name in sorted(results.own, key=lambda name: name not in criteria)[:_MAX_OWN_MAPS]:
         known = np.isfinite(table[name])
-        numbers = [key for key in (name, *results.campaign.spreads) if table[key].dtype != object]
+        numbers = [key for key in (name, *results.varied) if table[key].dtype != object]
         changing = [key for key in numbers if known.any() and np.ptp(table[key][known]) > 0]
         if name not in changing:
             continue
@@ -156,7 +156,7 @@ def _dots(axes: Axes, x: Column, y: Column, passed: Column) -> None:
 def _rates(results: Results) -> Iterator[Axes]:
     table = results.table
     if 0 < results.passed < results.runs:
-        for key in list(influences(table, results.campaign.spreads))[:_MAX_RATE_PLOTS]:
+        for key in list(influences(table, results.varied))[:_MAX_RATE_PLOTS]:
             is_grid = results.campaign.spreads[key].size
             found = bands(table[key], table["passed"], _MAX_CELLS if is_grid else 8)
             axes, is_text = _axes(key, "pass rate (%)"), table[key].dtype == object

@@ -11,7 +11,15 @@ from sim3d.campaign.criteria import QUANTITIES
 from sim3d.campaign.folder import REPORT, TABLE, replacing
 from sim3d.campaign.plots import pictures
 from sim3d.campaign.results import Results
-from sim3d.campaign.statistics import MAX_DECIDING, as_text, boundaries, deciding_keys, percent, signed
+from sim3d.campaign.statistics import (
+    MAX_DECIDING,
+    as_text,
+    boundaries,
+    deciding_keys,
+    influences,
+    percent,
+    signed,
+)
 
 MAX_FAILURES_LISTED = 5000
 """For each reason. The table has all of them."""
@@ -55,13 +63,13 @@ def _write_report(results: Results) -> None:
 
 def _section(results: Results) -> dict[str, Any]:
     """What the page tells of all the runs, or of each compared pilot's: pooled, they describe neither."""
-    table, keys = results.table, results.campaign.spreads
+    table, keys = results.table, results.varied
     deciding = deciding_keys(table, keys)
     return {
         "results": results,
         "pictures": pictures(results),
         "boundaries": {key: boundaries(table[key], table["passed"]) for key in deciding},
-        "shown_keys": deciding or list(keys)[:MAX_DECIDING],
+        "shown_keys": deciding or list(influences(table, keys))[:MAX_DECIDING],
         "spans": _spans(results),
     }
 

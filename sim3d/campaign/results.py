@@ -16,7 +16,7 @@ from typing import Any, Self
 import numpy as np
 
 from sim3d.campaign.criteria import FLAGS, QUANTITIES
-from sim3d.campaign.definition import load_campaign
+from sim3d.campaign.definition import load_campaign, whose
 from sim3d.campaign.folder import (
     CRASHED,
     INVALID,
@@ -107,6 +107,11 @@ class Results:
     def parts(self) -> list[Self]:
         """The results of each compared pilot, or else just these."""
         return [self] if self.pilot else [self.of(pilot) for pilot in self.campaign.compared] or [self]
+
+    @property
+    def varied(self) -> list[str]:
+        """The keys of the varied values, less those that only other pilots' runs have."""
+        return [key for key in self.campaign.spreads if not self.pilot or whose(key) in (None, self.pilot)]
 
     @property
     def units(self) -> dict[str, str]:

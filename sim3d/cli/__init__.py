@@ -3,6 +3,7 @@
 import _thread
 import importlib
 import io
+import logging
 import os
 import pkgutil
 import sys
@@ -33,9 +34,17 @@ def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
         sys.__unraisablehook__(lost)
 
 
+class _Notes(logging.Handler):
+    """Notes name a user's parts, so they must stay text too."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        messages.print(self.format(record))
+
+
 def main() -> None:
     """Run the command line. The status is 0 for success, 1 for a failed flight or test, 2 for bad input."""
     sys.unraisablehook = _repeat_lost_interrupt
+    logging.lastResort = _Notes(logging.WARNING)
     for name in "stdout", "stderr":
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115

@@ -154,7 +154,7 @@ def _print_runs(found: Results) -> None:
             results.print(f"Greatest {name[5:]}: {as_text(peak[0])} {QUANTITIES[name]}, in run {peak[1]}")
     for note in found.notes():
         results.print(note, style="yellow")
-    for key in deciding_keys(found.table, found.campaign.spreads):
+    for key in deciding_keys(found.table, found.varied):
         table = figure_table(key, "Passed", "Rate")
         for band in boundaries(found.table[key], found.table["passed"]):
             table.add_row(band.label, f"{band.passed} of {band.runs}", percent(band.rate))
