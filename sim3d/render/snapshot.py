@@ -171,8 +171,9 @@ class _Sitter:
         if ship.shape is not self._shape or array.hardware is not self._hardware:
             self._shape, self._hardware = ship.shape, array.hardware
             self._look, self._thrusts = ship_look(ship), array.firing["thrust"]
-        if array.version != self._version:
-            self._version, hardware = array.version, array.hardware
+        # After a restored state, one version can stand for other rows than before.
+        if (version := (array.version, array.power_limit, array.hardware.tobytes())) != self._version:
+            self._version, hardware = version, array.hardware
             self._damage = _sparse(np.minimum(2.0 - 2.0 * hardware["health"] + hardware["fault"], 1.0))
             self._equipment = _equipment_of(ship)
         ports = ports_at_work(ship)

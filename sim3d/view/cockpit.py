@@ -64,14 +64,16 @@ class Cockpit:
                 raise InputError("There is no ship to command")
             case Aim(port, target):
                 self._aim(ship, ship.ports[port], target)
+                if _rate_hold_of(ship):
+                    ship.pilot = _new_rate_hold(ship)
             case Mode(rate_hold):
                 self.rate_hold = rate_hold
-                if not rate_hold and isinstance(ship.pilot, RateHold):
-                    ship.pilot = None
+                if ship.pilot is None or isinstance(ship.pilot, ByHand | RateHold):
+                    ship.pilot = _new_rate_hold(ship) if rate_hold else None
             case Nudge():
+                self._take_over(ship)
                 ship.pilot = pilot = _rate_hold_of(ship) or _new_rate_hold(ship)
                 pilot.nudge(action)
-                self.flown_by_hand.add(ship.name)
             case Give(command):
                 self._give(ship, command)
             case _:
@@ -123,11 +125,16 @@ class Cockpit:
             self._notify(f"{ship.name} has no main engine")
             stick = replace(stick, main=False)
         if not stick.idle:
+            self._take_over(ship)
             ship.pilot = ByHand(ship, stick)
-            self.flown_by_hand.add(ship.name)
         elif isinstance(ship.pilot, ByHand):
             # Not the `coast` command, which would also end a timed burn.
             ship.pilot = None
+
+    def _take_over(self, ship: "Ship") -> None:
+        """The approach that a pilot was flying stays on the instruments."""
+        aim(ship, ports_at_work(ship))
+        self.flown_by_hand.add(ship.name)
 
     def _give(self, ship: "Ship", command: dict[str, Any]) -> None:
         do = command.get("do")

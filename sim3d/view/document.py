@@ -18,6 +18,7 @@ from sim3d.view.assets import sky_data
 from sim3d.view.results import LOAD_UNITS, READINGS
 
 _FOLDER = Path(__file__).parent / "page"
+_STYLES = ("controls", "view", "cards", "layout")
 
 
 def document(flight: bytes | None = None) -> str:
@@ -29,7 +30,7 @@ def document(flight: bytes | None = None) -> str:
     }
     modules["sim3d/constants"] = _address(b"export default " + msgspec.json.encode(_constants()))
     return Template((_FOLDER / "page.html").read_text("utf-8")).substitute(
-        style=(_FOLDER / "page.css").read_text("utf-8"),
+        style="".join((_FOLDER / f"{name}.css").read_text("utf-8") for name in _STYLES),
         imports=json.dumps({"imports": modules}),
         flight=b64encode(gzip.compress(flight, 6, mtime=0)).decode() if flight else "",
     )

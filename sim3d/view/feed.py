@@ -33,7 +33,7 @@ class Feed:
     """
 
     def __init__(self, steps_near: Callable[[float], Iterable[Snapshot]] = lambda time: ()) -> None:
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
         self.history: History | None = None
         self._steps_near = steps_near
         self._now: msgspec.Raw | None = None

@@ -140,7 +140,8 @@ class Flights(Viewer):
             self._notify("Paused at the moment that you chose. Press P or Play to fly on.")
         elif self._name == name and before.name in run.world.ships:
             self._try(actions.Watch(str(before.name)))
-        self._try(actions.Mode(before.rate_hold))
+        if before.rate_hold != self._controls.rate_hold:
+            self._try(actions.Mode(before.rate_hold))
         self.clock.pause(isinstance(request, actions.Rewind))
         self._publish()
 
@@ -173,11 +174,12 @@ class Flights(Viewer):
         return super()._state() | {"scenario": self._name, "scenarios": list(self._scenarios)}
 
     def _record(self) -> list[Mark]:
-        marks = super()._record()
-        for mark in marks:
-            if mark.kind == "docked" and mark.result:
-                for name in self._controls.flown_by_hand.intersection(mark.ships):
-                    self._compare(mark.result, name)
+        with self._feed.lock:  # No page is told of a result until it is whole.
+            marks = super()._record()
+            for mark in marks:
+                if mark.kind == "docked" and mark.result:
+                    for name in self._controls.flown_by_hand.intersection(mark.ships):
+                        self._compare(mark.result, name)
         return marks
 
     def _compare(self, result: Result, name: str) -> None:

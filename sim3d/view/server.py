@@ -29,6 +29,7 @@ DEFAULT_PORT = 8080
 _LOCAL_NAMES = (HOST, "localhost")
 _MAX_MESSAGE_BYTES = 64 * 1024
 _PORTS_TRIED = 1000
+_PARTING_SECONDS = 2.0
 _POLL_SECONDS = 1 / 60
 
 # Browsers open spare connections and drop them, which the library would log as errors.
@@ -44,6 +45,7 @@ class Server:
     def __init__(self, port: int, feed: Feed, hear: Callable[[int, actions.Action], None]) -> None:
         self._feed, self._hear = feed, hear
         self._closed = False
+        self._page_threads: set[threading.Thread] = set()
         listener = _listen(port)
         self.url = "http://{}:{}".format(*listener.getsockname())
         self._server = serve(
@@ -66,9 +68,12 @@ class Server:
             threading.Thread(target=webbrowser.open, args=(self.url,), daemon=True).start()
 
     def close(self) -> None:
+        """Give open pages a moment to hear how the flight ended, and stop."""
         if not self._closed:
             self._closed = True
             self._server.shutdown()
+            for thread in list(self._page_threads):
+                thread.join(_PARTING_SECONDS)
 
     def _serve(self) -> None:
         with contextlib.suppress(ValueError, OSError):  # closed before it had begun
@@ -76,6 +81,7 @@ class Server:
 
     def _attend(self, page: ServerConnection) -> None:
         cursor, ready = Cursor(), True
+        self._page_threads.add(threading.current_thread())
         try:
             while not self._closed:
                 if ready and (update := self._feed.update(cursor)):
@@ -98,6 +104,7 @@ class Server:
         except ConnectionClosed:
             pass
         finally:
+            self._page_threads.discard(threading.current_thread())
             self._hear(id(page), actions.Stick())
 
 

@@ -132,6 +132,18 @@ def test_a_shadow_falls_where_the_sun_puts_it():
     assert len(rows) == pytest.approx(math.pi * (0.3 * canvas.focal / 4) ** 2 / sky.SUN[2], rel=0.1)
 
 
+def test_a_snapshot_follows_a_restored_state():
+    with sim3d.World() as world:
+        ship = world.add("freeflyer", velocity=(1, 0, 0))
+        start = world.save_state()
+        for place in 3, 5:
+            world.restore_state(start)
+            ship.thrusters[place].health = 0.75
+            (figure,) = snapshot_of(world).figures
+            assert (figure.position, figure.damage) == ((0, 0, 0), {place: 0.5})
+            world.step()
+
+
 def test_a_ship_outside_any_world_is_drawn_the_same(renderer):
     with sim3d.World() as world:
         ships = world.add("capsule", position=(-40, 1, 0)), world.add("station")

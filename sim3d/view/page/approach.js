@@ -2,7 +2,20 @@
 
 import { find, portOf, toWorld } from "sim3d/flight";
 import {
-  AXES, add, clamp, compose, conjugate, cross, degrees, dot, norm, rotate, rotationVector, scale, sub, unrotate,
+  AXES,
+  add,
+  clamp,
+  compose,
+  conjugate,
+  cross,
+  degrees,
+  dot,
+  norm,
+  rotate,
+  rotationVector,
+  scale,
+  sub,
+  unrotate,
 } from "sim3d/math";
 
 const FACING = [0, 0, 1, 0]; // a port's orientation in the frame of the port that it is mated with
@@ -22,7 +35,9 @@ const ADVICE = {
 // those of its port as the target sees them. Null if it has no target, or the recording lacks its ports.
 export function approachOf(ship, snapshot) {
   const target = find(snapshot, ship?.docking?.target);
-  const [own, other] = target ? [matingOf(ship, ship.docking.port), matingOf(target, ship.docking.target_port)] : [];
+  const [own, other] = target
+    ? [matingOf(ship, ship.docking.port), matingOf(target, ship.docking.target_port)]
+    : [];
   if (!own || !other) return null;
   const inBody = (vector) => unrotate(ship.orientation, vector);
   const velocity = sub(velocityAt(ship, own.point), velocityAt(target, own.point));
@@ -59,7 +74,8 @@ function wantedVelocity({ toGo, inward, target }, { conditions, bounds }) {
   const aside = sub(offset, scale(inward, range));
   const [leastClosing, mostClosing, , mostOffset, mostTilt] = bounds;
   const waitAt = ADVICE.waitingDiameters * target.diameter;
-  const linedUp = norm(aside) < mostOffset + ADVICE.corridorSlope * range && norm(toGo.slice(3)) < mostTilt + range;
+  const linedUp =
+    norm(aside) < mostOffset + ADVICE.corridorSlope * range && norm(toGo.slice(3)) < mostTilt + range;
   const beyond = ADVICE.closingGain * (conditions.distance - waitAt);
   const closing = linedUp ? (leastClosing + mostClosing) / 2 + Math.max(0, beyond) : beyond;
   // The last centimeters are taken out faster, or they would never be worth a step of rate.

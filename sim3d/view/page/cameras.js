@@ -2,7 +2,21 @@
 
 import { find, portOf, rangeOf, toWorld } from "sim3d/flight";
 import {
-  AXES, IDENTITY, ZERO, about, add, clamp, compose, distance, dot, levelTurn, norm, radians, rotate, scale, sub,
+  AXES,
+  IDENTITY,
+  ZERO,
+  about,
+  add,
+  clamp,
+  compose,
+  distance,
+  dot,
+  levelTurn,
+  norm,
+  radians,
+  rotate,
+  scale,
+  sub,
 } from "sim3d/math";
 
 const LEAST_ASPECT = 1.5; // A narrower view is widened, so that it still shows all that the rig frames.
@@ -37,7 +51,11 @@ export const toView = (camera, vector) => camera.axes.map((axis) => dot(axis, ve
 export function project(camera, direction) {
   const [x, y, depth] = toView(camera, direction);
   if (!(depth > 1e-6 * norm(direction))) return null;
-  return { x: camera.width / 2 + (camera.focal * x) / depth, y: camera.height / 2 - (camera.focal * y) / depth, depth };
+  return {
+    x: camera.width / 2 + (camera.focal * x) / depth,
+    y: camera.height / 2 - (camera.focal * y) / depth,
+    depth,
+  };
 }
 
 export function dragToOrbit(element, redraw) {
@@ -60,21 +78,34 @@ export function dragToOrbit(element, redraw) {
     else [orbit.yaw, orbit.pitch] = [orbit.yaw - 2.5 * x, clamp(orbit.pitch + 2.5 * y, -1.9, 1.9)];
     redraw();
   };
-  element.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    zoom(Math.exp(clamp(event.deltaY, -100, 100) / 600));
-    redraw();
-  }, { passive: false });
+  element.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      zoom(Math.exp(clamp(event.deltaY, -100, 100) / 600));
+      redraw();
+    },
+    { passive: false },
+  );
   element.ondblclick = () => (resetOrbit(), redraw());
   element.oncontextmenu = (event) => event.preventDefault();
 }
 
 function rigFor(view, ship, snapshot) {
-  if (!ship) return { origin: ZERO, turn: IDENTITY, eye: [-10, 0, 0], aim: ZERO, near: 0.1, fov: radians(46) };
+  if (!ship)
+    return { origin: ZERO, turn: IDENTITY, eye: [-10, 0, 0], aim: ZERO, near: 0.1, fov: radians(46) };
   const port = portOf(ship, ship.docking?.port) ?? ship.look.ports[0];
   if (view === "port" && port) {
     const [origin, turn] = [toWorld(ship, port.position), compose(ship.orientation, port.orientation)];
-    return { origin, turn, eye: ZERO, aim: [port.diameter, 0, 0], near: 0.05 * port.diameter, fov: radians(55), port };
+    return {
+      origin,
+      turn,
+      eye: ZERO,
+      aim: [port.diameter, 0, 0],
+      near: 0.05 * port.diameter,
+      fov: radians(55),
+      port,
+    };
   }
   const target = view === "tracking" && targetOf(ship, snapshot);
   if (target) return trackingRig(ship, target);

@@ -52,11 +52,15 @@ export function protectEdits(redraw) {
   const asksWorld = (event) => event.target.hasAttribute?.("data-world");
   addEventListener("input", (event) => asksWorld(event) && (event.target.editedUntil = Infinity), true);
   for (const name of ["change", "focusout"]) {
-    addEventListener(name, (event) => {
-      if (!asksWorld(event)) return;
-      event.target.editedUntil = performance.now() + ANSWER_MS;
-      setTimeout(redraw, ANSWER_MS + 10);
-    }, true);
+    addEventListener(
+      name,
+      (event) => {
+        if (!asksWorld(event)) return;
+        event.target.editedUntil = performance.now() + ANSWER_MS;
+        setTimeout(redraw, ANSWER_MS + 10);
+      },
+      true,
+    );
   }
 }
 

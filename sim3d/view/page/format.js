@@ -17,7 +17,10 @@ export function signed(value, digits) {
 // Three figures and an SI prefix. Lengths and speeds go no higher than kilo.
 export function quantity(value, unit) {
   const prefixes = unit.startsWith("m") ? ["", "k"] : ["", "k", "M", "G", "T"];
-  const power = Math.min(Math.floor(Math.log10(Math.max(Math.abs(value) * 1.0005, 1)) / 3), prefixes.length - 1);
+  const power = Math.min(
+    Math.floor(Math.log10(Math.max(Math.abs(value) * 1.0005, 1)) / 3),
+    prefixes.length - 1,
+  );
   const scaled = value / 1000 ** power;
   const digits = [99.95, 9.995].filter((edge) => Math.abs(scaled) < edge).length;
   return `${fixed(scaled, digits)} ${prefixes[power]}${unit}`;

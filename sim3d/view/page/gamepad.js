@@ -5,7 +5,8 @@ import { IDLE, hold } from "sim3d/stick";
 const POLL_MS = 33;
 const DEAD_ZONE = 0.15;
 const LEVELS = 20; // The server allocates thrust again at each change, so a trembling hand is rounded.
-const [A, B, X, Y, LEFT_BUMPER, RIGHT_BUMPER, LEFT_TRIGGER, RIGHT_TRIGGER, BACK, START, LEFT_STICK] = Array(11).keys();
+const [A, B, X, Y, LEFT_BUMPER, RIGHT_BUMPER, LEFT_TRIGGER, RIGHT_TRIGGER, BACK, START, LEFT_STICK] =
+  Array(11).keys();
 const AS_KEYS = { [X]: "KeyX", [Y]: "KeyH", [BACK]: "KeyC", [START]: "KeyP", [LEFT_STICK]: "KeyT" };
 
 export const gamepad = { connected: false };

@@ -7,7 +7,10 @@ const HEADING = "#version 300 es\nprecision highp float;\n";
 // Returns a function that makes the program current, and sets the uniforms that it is given.
 export function program(gl, sources) {
   const made = gl.createProgram();
-  for (const [kind, source] of [[gl.VERTEX_SHADER, sources.vertex], [gl.FRAGMENT_SHADER, sources.fragment]]) {
+  for (const [kind, source] of [
+    [gl.VERTEX_SHADER, sources.vertex],
+    [gl.FRAGMENT_SHADER, sources.fragment],
+  ]) {
     const shader = gl.createShader(kind);
     gl.shaderSource(shader, HEADING + source);
     gl.compileShader(shader);
@@ -19,11 +22,12 @@ export function program(gl, sources) {
   for (let i = 0; i < gl.getProgramParameter(made, gl.ACTIVE_UNIFORMS); i++) {
     const { name, type } = gl.getActiveUniform(made, i);
     const place = gl.getUniformLocation(made, name);
-    setters[name] = {
-      [gl.FLOAT]: (value) => gl.uniform1f(place, value),
-      [gl.FLOAT_VEC3]: (value) => gl.uniform3fv(place, value),
-      [gl.FLOAT_MAT3]: (columns) => gl.uniformMatrix3fv(place, false, columns.flat()),
-    }[type] ?? ((unit) => gl.uniform1i(place, unit));
+    setters[name] =
+      {
+        [gl.FLOAT]: (value) => gl.uniform1f(place, value),
+        [gl.FLOAT_VEC3]: (value) => gl.uniform3fv(place, value),
+        [gl.FLOAT_MAT3]: (columns) => gl.uniformMatrix3fv(place, false, columns.flat()),
+      }[type] ?? ((unit) => gl.uniform1i(place, unit));
   }
   return (uniforms) => {
     gl.useProgram(made);
@@ -73,7 +77,10 @@ export function spots(gl) {
   let count = 0;
   gl.bindVertexArray(array);
   gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
-  [[4, 0], [3, 16]].forEach(([size, offset], place) => {
+  [
+    [4, 0],
+    [3, 16],
+  ].forEach(([size, offset], place) => {
     gl.enableVertexAttribArray(place);
     gl.vertexAttribPointer(place, size, gl.FLOAT, false, 28, offset);
     gl.vertexAttribDivisor(place, 1);

@@ -15,7 +15,9 @@ export function starSpots() {
   const directions = new Float32Array(decoded(constants.sky.stars).buffer);
   const colors = decoded(constants.sky.starColors);
   return Array.from({ length: colors.length / 3 }, (_, star) => {
-    const [direction, color] = [directions, colors].map((values) => [...values.subarray(3 * star, 3 * star + 3)]);
+    const [direction, color] = [directions, colors].map((values) => [
+      ...values.subarray(3 * star, 3 * star + 3),
+    ]);
     return [...scale(direction, STAR_DISTANCE), 0, ...color.map((level) => 3 * (level / 255) ** 2)];
   });
 }

@@ -6,18 +6,41 @@ import { hold } from "sim3d/stick";
 
 // For each body axis, and then about each: the key for plus and the key for minus.
 export const AXIS_KEYS = [
-  ["KeyW", "KeyS"], ["KeyA", "KeyD"], ["KeyR", "KeyF"],
-  ["KeyE", "KeyQ"], ["ArrowDown", "ArrowUp"], ["ArrowLeft", "ArrowRight"],
+  ["KeyW", "KeyS"],
+  ["KeyA", "KeyD"],
+  ["KeyR", "KeyF"],
+  ["KeyE", "KeyQ"],
+  ["ArrowDown", "ArrowUp"],
+  ["ArrowLeft", "ArrowRight"],
 ];
 const SHIFTS = ["ShiftLeft", "ShiftRight"];
 const FLYING_KEYS = new Set([...AXIS_KEYS.flat(), "Space"]);
-const CAPS = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", ShiftLeft: "Shift", Period: "." };
+const CAPS = {
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  ShiftLeft: "Shift",
+  Period: ".",
+};
 const LEGEND = [
-  ["fore, aft", "KeyW", "KeyS"], ["sideways", "KeyA", "KeyD"], ["up, down", "KeyR", "KeyF"],
-  ["roll", "KeyQ", "KeyE"], ["pitch", "ArrowUp", "ArrowDown"], ["yaw", "ArrowLeft", "ArrowRight"],
-  ["engine", "Space"], ["fine", "ShiftLeft"], ["stop spin", "KeyX"], ["hold", "KeyH"], ["rates", "KeyT"],
+  ["fore, aft", "KeyW", "KeyS"],
+  ["sideways", "KeyA", "KeyD"],
+  ["up, down", "KeyR", "KeyF"],
+  ["roll", "KeyQ", "KeyE"],
+  ["pitch", "ArrowUp", "ArrowDown"],
+  ["yaw", "ArrowLeft", "ArrowRight"],
+  ["engine", "Space"],
+  ["fine", "ShiftLeft"],
+  ["stop spin", "KeyX"],
+  ["hold", "KeyH"],
+  ["rates", "KeyT"],
 ];
-const EXTRAS = [["camera", "KeyC"], ["pause", "KeyP"], ["step", "Period"]];
+const EXTRAS = [
+  ["camera", "KeyC"],
+  ["pause", "KeyP"],
+  ["step", "Period"],
+];
 
 const view = document.getElementById("view");
 const held = new Set();
@@ -44,7 +67,10 @@ export function listenToKeys(actions) {
 }
 
 export function legend() {
-  const group = (style) => ([job, ...codes]) => h("span", { class: style }, codes.map(screenKey), job);
+  const group =
+    (style) =>
+    ([job, ...codes]) =>
+      h("span", { class: style }, codes.map(screenKey), job);
   return [LEGEND.map(group(null)), EXTRAS.map(group("extra"))];
 }
 
@@ -59,7 +85,11 @@ function screenKey(code) {
     tell();
   };
   const handlers = { onpointerdown, onlostpointercapture: () => release(code) };
-  return h("button", { type: "button", tabindex: -1, class: lit && "held", "data-flies": "", ...handlers }, capOf(code));
+  return h(
+    "button",
+    { type: "button", tabindex: -1, class: lit && "held", "data-flies": "", ...handlers },
+    capOf(code),
+  );
 }
 
 function keyDown(event) {
@@ -103,5 +133,9 @@ function releaseAll() {
 
 function tell() {
   const axes = AXIS_KEYS.map(([plus, minus]) => held.has(plus) - held.has(minus));
-  hold("keys", { axes, main: held.has("Space"), fine: fineLocked || SHIFTS.some((shift) => held.has(shift)) });
+  hold("keys", {
+    axes,
+    main: held.has("Space"),
+    fine: fineLocked || SHIFTS.some((shift) => held.has(shift)),
+  });
 }

@@ -18,7 +18,12 @@ import { thrustersTab } from "sim3d/thrusters_tab";
 import { eventList, timeline } from "sim3d/timeline";
 
 const NO_WEBGL = "This browser has no WebGL 2, so the ships are not drawn. All else works.";
-const TABS = { Fly: flyTab, Plots: plots, Events: (ship, step) => eventList(ship.name, step), Thrusters: thrustersTab };
+const TABS = {
+  Fly: flyTab,
+  Plots: plots,
+  Events: (ship, step) => eventList(ship.name, step),
+  Thrusters: thrustersTab,
+};
 
 const element = (id) => document.getElementById(id);
 // How this page looks at the flight. Null is as sim3d chose.
@@ -50,7 +55,8 @@ function draw() {
   patch(element("panel"), ship && panel(ship, step, hasCockpit));
   patch(element("keys"), hasCockpit && legend());
   patch(element("timeline"), timeline(ship?.name, step));
-  if (mark && mark !== shownResult && playhead.isPlaying()) element("result").scrollIntoView({ block: "nearest" });
+  if (mark && mark !== shownResult && playhead.isPlaying())
+    element("result").scrollIntoView({ block: "nearest" });
   shownResult = mark;
 
   const { clientWidth, clientHeight } = element("view");
@@ -68,7 +74,8 @@ function draw() {
 
 function bar(ship, step, hasCockpit) {
   const { state } = flight;
-  const labeled = (label, ...rest) => h("label", { id: `${label.toLowerCase()}-choice` }, h("span", {}, label), select(label, ...rest));
+  const labeled = (label, ...rest) =>
+    h("label", { id: `${label.toLowerCase()}-choice` }, h("span", {}, label), select(label, ...rest));
   const chooseShip = (name) => {
     if (hasCockpit) send("Watch", { ship: name });
     else chosen.ship = name;
@@ -76,8 +83,17 @@ function bar(ship, step, hasCockpit) {
   };
   return [
     h("h1", {}, state.title || "sim3d"),
-    canRestart() && labeled("Scenario", state.scenarios, state.scenario, (scenario) => send("Start", { scenario }), { "data-world": "" }),
-    labeled("Ship", step.figures.map((figure) => figure.name), ship?.name, chooseShip, { "data-world": hasCockpit && "" }),
+    canRestart() &&
+      labeled("Scenario", state.scenarios, state.scenario, (scenario) => send("Start", { scenario }), {
+        "data-world": "",
+      }),
+    labeled(
+      "Ship",
+      step.figures.map((figure) => figure.name),
+      ship?.name,
+      chooseShip,
+      { "data-world": hasCockpit && "" },
+    ),
     labeled("Camera", constants.cameras, camera(), chooseCamera),
     canRestart() && restartButton(),
   ];

@@ -1,6 +1,10 @@
 // Vectors are arrays of three numbers. Quaternions are (x, y, z, w).
 
-export const AXES = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+export const AXES = [
+  [1, 0, 0],
+  [0, 1, 0],
+  [0, 0, 1],
+];
 export const ZERO = [0, 0, 0];
 export const IDENTITY = [0, 0, 0, 1];
 

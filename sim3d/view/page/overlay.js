@@ -21,13 +21,30 @@ export function overlay(snapshot, ship, camera) {
   const see = (point) => project(camera, sub(point, camera.position));
   const [near, far] = nearAndFar(snapshot, camera);
   const shown = near.filter((figure) => figure.name !== camera.inside);
-  const dots = far.slice(0, MOST_DOTS).map((figure) => see(figure.position)).filter(Boolean);
+  const dots = far
+    .slice(0, MOST_DOTS)
+    .map((figure) => see(figure.position))
+    .filter(Boolean);
   const dotPath = dots.map(({ x, y }) => `M${x.toFixed(0)} ${y.toFixed(0)}h2`).join("");
-  return h("svg", { id: "drawn" },
+  return h(
+    "svg",
+    { id: "drawn" },
     h("path", { d: dotPath, stroke: rgb(TRAIL), "stroke-width": 2 }),
-    h("g", {}, shown.map((figure) => damageMarks(figure, see, camera))),
-    h("g", {}, shown.map((figure) => farLabel(figure, ship, see, shown.length <= MOST_LABELS))),
-    h("g", { id: "forces" }, snapshot.contacts.map((contact) => forceArrow(contact, snapshot, see))),
+    h(
+      "g",
+      {},
+      shown.map((figure) => damageMarks(figure, see, camera)),
+    ),
+    h(
+      "g",
+      {},
+      shown.map((figure) => farLabel(figure, ship, see, shown.length <= MOST_LABELS)),
+    ),
+    h(
+      "g",
+      { id: "forces" },
+      snapshot.contacts.map((contact) => forceArrow(contact, snapshot, see)),
+    ),
     ship && sights(ship, snapshot, camera, see),
   );
 }
@@ -35,7 +52,10 @@ export function overlay(snapshot, ship, camera) {
 function damageMarks(figure, see, camera) {
   return Object.entries(figure.damage).map(([place, lost]) => {
     const spot = see(toWorld(figure, figure.look.nozzles[place].position));
-    const [r, color] = [(camera.focal * DAMAGE_MARK * figure.look.radius) / spot?.depth, rgb(lost < 1 ? WEAK : DEAD)];
+    const [r, color] = [
+      (camera.focal * DAMAGE_MARK * figure.look.radius) / spot?.depth,
+      rgb(lost < 1 ? WEAK : DEAD),
+    ];
     return r > 1 && h("circle", { transform: at(spot), r: r.toFixed(1), stroke: color });
   });
 }
@@ -51,7 +71,9 @@ function forceArrow({ ships, point, force }, snapshot, see) {
   const radius = Math.min(...ships.map((name) => find(snapshot, name)?.look.radius ?? Infinity));
   const [start, end] = [see(point), see(add(point, scale(unit(force), 0.5 * radius)))];
   if (!start) return null;
-  return h("g", { transform: at(start), color: rgb(CONTACT), stroke: "currentColor" },
+  return h(
+    "g",
+    { transform: at(start), color: rgb(CONTACT), stroke: "currentColor" },
     end && h("line", { x2: end.x - start.x, y2: end.y - start.y, "stroke-width": 3 }),
     h("circle", { r: 4 }),
     h("text", { x: 10, y: -10 }, quantity(norm(force), "N")),
@@ -83,7 +105,9 @@ function targetCross({ point, turn, diameter }, camera, see) {
   const roll = degrees(Math.atan2(...toView(camera, rotate(turn, AXES[2])).slice(0, 2)));
   const standoff = camera.port && see(add(point, rotate(turn, [Math.min(diameter, spot.depth / 2), 0, 0])));
   const arm = camera.port ? 26 : 9;
-  return h("g", { id: "cross" },
+  return h(
+    "g",
+    { id: "cross" },
     h("path", { transform: at(spot, roll), d: `M${-arm} 0H${arm}M0 ${arm}V${-arm}m-4 5l4 -5l4 5` }),
     standoff && h("circle", { transform: at(standoff), r: 8 }),
   );
@@ -91,7 +115,10 @@ function targetCross({ point, turn, diameter }, camera, see) {
 
 function edgePointer([x, y], { width, height }) {
   const angle = Math.atan2(x, y);
-  const spot = { x: width / 2 + (width / 2 - 16) * Math.sin(angle), y: height / 2 - (height / 2 - 16) * Math.cos(angle) };
+  const spot = {
+    x: width / 2 + (width / 2 - 16) * Math.sin(angle),
+    y: height / 2 - (height / 2 - 16) * Math.cos(angle),
+  };
   return h("path", { id: "pointer", transform: at(spot, degrees(angle)), d: "M-9 6L0 -8L9 6" });
 }
 
@@ -101,5 +128,7 @@ function velocityMarker(velocity, camera) {
   const ahead = project(camera, velocity);
   const spot = ahead ?? project(camera, scale(velocity, -1));
   const shape = ahead ? "M-16 0h10M16 0h-10M0 -13v7" : "M-9 -9L9 9M-9 9L9 -9";
-  return spot && h("g", { id: "velocity", transform: at(spot) }, h("circle", { r: 6 }), h("path", { d: shape }));
+  return (
+    spot && h("g", { id: "velocity", transform: at(spot) }, h("circle", { r: 6 }), h("path", { d: shape }))
+  );
 }

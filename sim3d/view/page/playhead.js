@@ -94,7 +94,11 @@ export function moment() {
 export function pace() {
   if (head.speed) return head.speed;
   const { rate, times } = flight.state.pace ?? evenPace();
-  const place = clamp(times.findIndex((time) => time > head.time), 1, times.length - 1);
+  const place = clamp(
+    times.findIndex((time) => time > head.time),
+    1,
+    times.length - 1,
+  );
   return Math.max(1, rate * (times[place] - times[place - 1]) || 1);
 }
 

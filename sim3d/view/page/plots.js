@@ -10,14 +10,21 @@ import { isFollowing, isPlaying, seek } from "sim3d/playhead";
 const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [254, 92, 38, 5, 78];
 const REFRESH_MS = 500;
 
-const condition = (name) => ({ label: constants.readings[name][0], read: (ship) => ship.docking?.conditions[name] });
+const condition = (name) => ({
+  label: constants.readings[name][0],
+  read: (ship) => ship.docking?.conditions[name],
+});
 const LOADS = Object.keys(constants.loadUnits).map((name, place) => ({
   label: capitalized(name),
   read: (ship) => ship.docking?.loads?.[place],
   limit: (ship) => ship.docking.load_limits?.[place],
 }));
 const PLOTS = [
-  ["m", { label: "Range", read: (ship) => ship.docking && rangeOf(ship.docking) }, condition("lateral_offset")],
+  [
+    "m",
+    { label: "Range", read: (ship) => ship.docking && rangeOf(ship.docking) },
+    condition("lateral_offset"),
+  ],
   ["m/s", condition("closing_speed"), condition("lateral_speed")],
   ["°", condition("pitch_yaw_deg"), condition("roll_deg")],
   ["N", ...LOADS.slice(0, 3)],
@@ -33,7 +40,11 @@ let traced = {};
 export function plots(ship, step) {
   const { edition, steps } = flight;
   const growing = isFollowing() && isPlaying() && performance.now() < traced.at + REFRESH_MS;
-  if (traced.name !== ship.name || traced.edition !== edition || (traced.count !== steps.length && !growing)) {
+  if (
+    traced.name !== ship.name ||
+    traced.edition !== edition ||
+    (traced.count !== steps.length && !growing)
+  ) {
     const samples = steps.map((one) => [one.time, find(one, ship.name)]);
     const traces = PLOTS.map(([, ...series]) => trace(series, samples));
     traced = { name: ship.name, edition, count: steps.length, at: performance.now(), traces };
@@ -46,7 +57,8 @@ export function plots(ship, step) {
 function plot(place, unit, series, { start, end, drawing }, ship, time) {
   const legend = series.map(({ label, read }, i) => {
     const value = read(ship);
-    const text = value == null ? "" : unit.includes("°") ? `${fixed(value, 2)} ${unit}` : quantity(value, unit);
+    const text =
+      value == null ? "" : unit.includes("°") ? `${fixed(value, 2)} ${unit}` : quantity(value, unit);
     return h("span", { class: `series${i}` }, `${label} ${text}`);
   });
   const x = LEFT + ((WIDTH - LEFT) * (time - start)) / (end - start);
@@ -55,9 +67,13 @@ function plot(place, unit, series, { start, end, drawing }, ship, time) {
     const share = (((clientX - box.left) / box.width) * WIDTH - LEFT) / (WIDTH - LEFT);
     seek(start + share * (end - start));
   };
-  return h("section", { id: `plot${place}`, class: "plot" },
+  return h(
+    "section",
+    { id: `plot${place}`, class: "plot" },
     h("div", { class: "legend" }, legend),
-    h("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, onclick },
+    h(
+      "svg",
+      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, onclick },
       drawing,
       start <= time && time <= end && h("line", { class: "cursor", x1: x, x2: x, y1: TOP, y2: BOTTOM }),
     ),
@@ -73,15 +89,29 @@ function trace(series, samples) {
   const curves = series.map(({ read }) => samples.map(([time, ship]) => [time, valueOf(read, ship)]));
   const limits = series.map(({ limit }) => limit?.(known[0][1]));
   let [low, high] = [0, Math.max(1e-3, ...limits.filter(Boolean))];
-  for (const [, value] of curves.flat()) [low, high] = [value < low ? value : low, value > high ? value : high];
+  for (const [, value] of curves.flat())
+    [low, high] = [value < low ? value : low, value > high ? value : high];
   [low, high] = [-roundedUp(-low < 0.02 * high ? 0 : -low), roundedUp(high)];
   const x = (time) => LEFT + ((WIDTH - LEFT) * (time - start)) / (end - start);
   const y = (value) => BOTTOM - ((BOTTOM - TOP) * (value - low)) / (high - low);
-  const level = (value, style) => h("line", { class: style, x1: LEFT, x2: WIDTH, y1: y(value), y2: y(value) });
-  const label = (text, across, down, anchor) => h("text", { x: across, y: down, "text-anchor": anchor }, text);
+  const level = (value, style) =>
+    h("line", { class: style, x1: LEFT, x2: WIDTH, y1: y(value), y2: y(value) });
+  const label = (text, across, down, anchor) =>
+    h("text", { x: across, y: down, "text-anchor": anchor }, text);
   const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 2 });
   const drawing = [
-    [low, high].map((value) => [level(value), label(compact.format(value || 0).replace("B", "G").replace("K", "k"), LEFT - 4, y(value) + 3, "end")]),
+    [low, high].map((value) => [
+      level(value),
+      label(
+        compact
+          .format(value || 0)
+          .replace("B", "G")
+          .replace("K", "k"),
+        LEFT - 4,
+        y(value) + 3,
+        "end",
+      ),
+    ]),
     level(0),
     label(`${fixed(start, 1)} s`, LEFT, HEIGHT - 2, "start"),
     label(`${fixed(end, 1)} s`, WIDTH, HEIGHT - 2, "end"),

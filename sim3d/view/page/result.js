@@ -26,19 +26,31 @@ export function resultCard(mark) {
   const compared = rows.some((row) => row.autopilot);
   const headings = ["", "you", "autopilot"].map((heading) => h("th", { class: "small" }, heading));
   const rewind = () => send("Rewind", { time: Math.max(startTime(), mark.time - REWIND_SECONDS) });
-  return h("section", { id: "result", class: toneOf(mark), role: "status" },
+  return h(
+    "section",
+    { id: "result", class: toneOf(mark), role: "status" },
     h("h2", {}, title),
     h("p", {}, text),
-    h("div", { class: "row" },
+    h(
+      "div",
+      { class: "row" },
       canRestart() && restartButton({ class: "primary" }),
       canRestart() && button(`Back ${REWIND_SECONDS} s`, rewind, { "data-flies": "" }),
       button("Watch again", playFromStart),
     ),
-    rows.length > 0 && h("table", {},
-      compared && h("tr", {}, headings),
-      rows.map(({ label, value, exceeded, autopilot }) => {
-        return tableRow(label, value, exceeded ? "bad" : null, compared && h("td", { class: "dim" }, autopilot));
-      }),
-    ),
+    rows.length > 0 &&
+      h(
+        "table",
+        {},
+        compared && h("tr", {}, headings),
+        rows.map(({ label, value, exceeded, autopilot }) => {
+          return tableRow(
+            label,
+            value,
+            exceeded ? "bad" : null,
+            compared && h("td", { class: "dim" }, autopilot),
+          );
+        }),
+      ),
   );
 }

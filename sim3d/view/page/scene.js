@@ -5,7 +5,20 @@ import constants from "sim3d/constants";
 import { toWorld } from "sim3d/flight";
 import { depthMap, mesh, program, spots } from "sim3d/gl";
 import { plumeSpots, starSpots, trailSpots } from "sim3d/glows";
-import { AXES, IDENTITY, ZERO, add, cross, distance, levelTurn, norm, rotate, scale, sub, unrotate } from "sim3d/math";
+import {
+  AXES,
+  IDENTITY,
+  ZERO,
+  add,
+  cross,
+  distance,
+  levelTurn,
+  norm,
+  rotate,
+  scale,
+  sub,
+  unrotate,
+} from "sim3d/math";
 import * as shaders from "sim3d/shaders";
 
 const { sky, light, mostShaded } = constants;
@@ -35,7 +48,9 @@ export function nearAndFar(snapshot, camera) {
 class Scene {
   constructor(gl, redraw) {
     Object.assign(this, { gl, redraw, meshes: new WeakMap(), maps: [], last: {} });
-    [this.hull, this.caster, this.glow] = [shaders.hull, shaders.caster, shaders.glow].map((s) => program(gl, s));
+    [this.hull, this.caster, this.glow] = [shaders.hull, shaders.caster, shaders.glow].map((s) =>
+      program(gl, s),
+    );
     [this.stars, this.glows] = [spots(gl), spots(gl)];
     this.stars.set(starSpots());
     this.planet = mesh(gl, planetSurface(), () => this.refresh());
@@ -54,7 +69,9 @@ class Scene {
     if (snapshot === this.last.snapshot && shot === this.last.shot) return;
     this.last = { snapshot, shot };
     const fineness = Math.min(devicePixelRatio, 2);
-    const [width, height] = [camera.width, camera.height].map((side) => Math.max(1, Math.round(side * fineness)));
+    const [width, height] = [camera.width, camera.height].map((side) =>
+      Math.max(1, Math.round(side * fineness)),
+    );
     if (gl.canvas.width !== width || gl.canvas.height !== height) Object.assign(gl.canvas, { width, height });
 
     const [near] = nearAndFar(snapshot, camera);
@@ -74,7 +91,10 @@ class Scene {
 
     const plumes = shown.flatMap((figure) => plumeSpots(figure, camera.position));
     const trailing = near.slice(0, MOST_TRAILS).filter((figure) => figure.name !== camera.inside);
-    this.glows.set([...plumes, ...trailing.flatMap((figure) => trailSpots(figure, snapshot.time, camera.position))]);
+    this.glows.set([
+      ...plumes,
+      ...trailing.flatMap((figure) => trailSpots(figure, snapshot.time, camera.position)),
+    ]);
     this.glow({ lens, toView: worldToView, leastAngle: 0.8 / camera.focal });
     gl.enable(gl.BLEND);
     gl.depthMask(false);
@@ -87,7 +107,13 @@ class Scene {
   drawSky(lens, worldToView) {
     const { gl } = this;
     this.useShadows(this.noShadows);
-    this.hull({ lens: [lens[0], lens[1], 1e-3], toView: worldToView, origin: ZERO, light: [1, 0, 0], sun: AXES[0] });
+    this.hull({
+      lens: [lens[0], lens[1], 1e-3],
+      toView: worldToView,
+      origin: ZERO,
+      light: [1, 0, 0],
+      sun: AXES[0],
+    });
     this.hull({ texel: 0, textured: 1, picture: 0, shadows: 1 });
     gl.depthMask(false);
     this.planet.draw();
@@ -108,11 +134,20 @@ class Scene {
   drawMeshes(figure, use) {
     const { look } = figure;
     if (!this.meshes.has(look)) {
-      this.meshes.set(look, look.surfaces.map((surface) => mesh(this.gl, surface, () => this.refresh())));
+      this.meshes.set(
+        look,
+        look.surfaces.map((surface) => mesh(this.gl, surface, () => this.refresh())),
+      );
     }
     for (const part of this.meshes.get(look)) {
-      const [offset, turn] = Object.hasOwn(figure.mechanisms, part.port) ? figure.mechanisms[part.port] : [ZERO, IDENTITY];
-      use({ mechanismOffset: offset, mechanismTurn: AXES.map((axis) => rotate(turn, axis)), textured: part.textured });
+      const [offset, turn] = Object.hasOwn(figure.mechanisms, part.port)
+        ? figure.mechanisms[part.port]
+        : [ZERO, IDENTITY];
+      use({
+        mechanismOffset: offset,
+        mechanismTurn: AXES.map((axis) => rotate(turn, axis)),
+        textured: part.textured,
+      });
       part.draw();
     }
   }
@@ -172,7 +207,12 @@ function isInView(figure, camera) {
 // The planet's picture, hung at a distance of 1.
 function planetSurface() {
   const [right, down, center] = sky.planetAxes;
-  const uvs = [[0, 0], [1, 0], [1, 1], [0, 1]];
+  const uvs = [
+    [0, 0],
+    [1, 0],
+    [1, 1],
+    [0, 1],
+  ];
   const corners = uvs.map(([u, v]) => {
     return add(center, scale(add(scale(right, 2 * u - 1), scale(down, 1 - 2 * v)), sky.planetSpan));
   });

@@ -30,16 +30,20 @@ export function statusOf(ship, place) {
 }
 
 export function described({ state, health, mode, auxiliaryHealth }) {
-  const auxiliary = mode && `auxiliary ${mode}${auxiliaryHealth < 1 ? ` at ${percent(auxiliaryHealth)}` : ""}`;
+  const auxiliary =
+    mode && `auxiliary ${mode}${auxiliaryHealth < 1 ? ` at ${percent(auxiliaryHealth)}` : ""}`;
   return [state, health != null && `health ${percent(health)}`, auxiliary].filter(Boolean).join(", ");
 }
 
 // Such as "1 stuck on, 2 weak".
 export function tally(words) {
-  return [...new Set(words)].map((word) => `${words.filter((other) => other === word).length} ${word}`).join(", ");
+  return [...new Set(words)]
+    .map((word) => `${words.filter((other) => other === word).length} ${word}`)
+    .join(", ");
 }
 
-export const troubleOf = (ship) => tally(Object.keys(ship.damage).map((place) => statusOf(ship, place).state));
+export const troubleOf = (ship) =>
+  tally(Object.keys(ship.damage).map((place) => statusOf(ship, place).state));
 
 // Each nozzle is a dot, on a stalk along its exhaust.
 export function thrusterPicture(ship, chosen, choose) {
@@ -52,11 +56,15 @@ export function thrusterPicture(ship, chosen, choose) {
     const [x1, y1] = flat(nozzle.position);
     const [cx, cy] = sub([x1, y1], scale([dot(nozzle.direction, RIGHT), dot(nozzle.direction, DOWN)], stalk));
     const style = [status.style, ship.thrusts[place] && "firing", chosen.includes(place) && "chosen"];
-    return h("g", { class: style.filter(Boolean).join(" "), onclick: () => choose(place) },
+    return h(
+      "g",
+      { class: style.filter(Boolean).join(" "), onclick: () => choose(place) },
       h("title", {}, `${status.name}: ${described(status)}`),
       h("line", { x1, y1, x2: cx, y2: cy }),
       h("circle", { class: "dot", cx, cy, r: radius * (status.state === "sound" ? 1 : 1.4) }),
-      status.mode && status.mode !== "off" && h("circle", { class: `ring ${status.mode}`, cx, cy, r: radius + 2.2 }),
+      status.mode &&
+        status.mode !== "off" &&
+        h("circle", { class: `ring ${status.mode}`, cx, cy, r: radius + 2.2 }),
     );
   });
   const hull = h("image", { href: address, width: WIDTH, height: HEIGHT });

@@ -15,14 +15,23 @@ const SEVERITY = { plain: 0, good: 1, bad: 2 };
 export function timeline(name, step) {
   const [start, end, { dt }] = [startTime(), flight.now.time, flight.state];
   const [following, playing, speed] = [playhead.isFollowing(), playhead.isPlaying(), playhead.speed()];
-  const speeds = [...new Set([...SPEEDS, speed ?? 1])].sort((a, b) => a - b).map((value) => [value, `${value}x`]);
+  const speeds = [...new Set([...SPEEDS, speed ?? 1])]
+    .sort((a, b) => a - b)
+    .map((value) => [value, `${value}x`]);
   const reviewing = playhead.isLive() && !following;
   const pace = !playing ? "paused" : following ? "live" : `${Number(playhead.pace().toPrecision(2))}x`;
   return [
-    h("div", { id: "track" },
+    h(
+      "div",
+      { id: "track" },
       h("div", { id: "marks" }, markButtons(name, start, end)),
       h("input", {
-        type: "range", "aria-label": "Flight time", min: start, max: end, step: "any", value: step.time,
+        type: "range",
+        "aria-label": "Flight time",
+        min: start,
+        max: end,
+        step: "any",
+        value: step.time,
         "aria-valuetext": seconds(step.time, dt),
         // To the nearest step, since a range rounds its value.
         oninput: (event) => playhead.seek(start + dt * Math.round((event.target.valueAsNumber - start) / dt)),
@@ -33,13 +42,23 @@ export function timeline(name, step) {
     button("◁", () => playhead.stepBy(-1), { "aria-label": "Step back", title: "Step back" }),
     button(playing ? "Pause" : "Play", () => playhead.setPlaying(!playing), { id: "play", "data-flies": "" }),
     button("▷", () => playhead.stepBy(1), { "aria-label": "Step", title: "Step" }),
-    select("Time warp", [...speeds, ["", following ? "fastest" : "auto"]], speed, (value) => {
-      playhead.setSpeed(Number(value) || null);
-    }, { id: "warp", "data-world": following && "" }),
+    select(
+      "Time warp",
+      [...speeds, ["", following ? "fastest" : "auto"]],
+      speed,
+      (value) => {
+        playhead.setSpeed(Number(value) || null);
+      },
+      { id: "warp", "data-world": following && "" },
+    ),
     reviewing && button("Back to now", playhead.follow, { id: "follow", "data-flies": "" }),
-    reviewing && canRestart() && button("Fly from here", () => send("Rewind", { time: step.time }), {
-      id: "rewind", class: "primary", "data-flies": "",
-    }),
+    reviewing &&
+      canRestart() &&
+      button("Fly from here", () => send("Rewind", { time: step.time }), {
+        id: "rewind",
+        class: "primary",
+        "data-flies": "",
+      }),
     h("span", { id: "clock" }, h("b", {}, seconds(step.time, dt)), h("span", { class: "dim" }, ` · ${pace}`)),
   ];
 }
@@ -49,20 +68,33 @@ export function eventList(name, step) {
   const passed = marks.findLastIndex((mark) => mark.time <= step.time + SLACK);
   const first = Math.max(0, Math.min(passed - MOST_LISTED / 2, marks.length - MOST_LISTED));
   const rows = marks.slice(first, first + MOST_LISTED).map((mark, place) => {
-    const parts = [h("span", {}, seconds(mark.time, flight.state.dt)), h("span", { class: mark.tone }, mark.text)];
-    return button(parts, () => playhead.seek(mark.time), { class: first + place > passed ? "event later" : "event" });
+    const parts = [
+      h("span", {}, seconds(mark.time, flight.state.dt)),
+      h("span", { class: mark.tone }, mark.text),
+    ];
+    return button(parts, () => playhead.seek(mark.time), {
+      class: first + place > passed ? "event later" : "event",
+    });
   });
   return card("events", "Events", name, rows.length ? rows : h("p", { class: "dim" }, "None so far."));
 }
 
 function markButtons(name, start, end) {
   const shareOf = (mark) => (mark.time - start) / (end - start || 1);
-  const ranked = marksOf(name).toReversed().sort((a, b) => SEVERITY[a.tone] - SEVERITY[b.tone]);
+  const ranked = marksOf(name)
+    .toReversed()
+    .sort((a, b) => SEVERITY[a.tone] - SEVERITY[b.tone]);
   const shown = new Map(ranked.map((mark) => [Math.round(PLACES * shareOf(mark)), mark]));
   return [...shown.values()].map((mark) => {
     const title = `${seconds(mark.time, flight.state.dt)}: ${mark.text}`;
     const style = `left: ${(100 * shareOf(mark)).toFixed(2)}%`;
-    return button("", () => playhead.seek(mark.time), { class: mark.tone, style, title, "aria-label": title, tabindex: -1 });
+    return button("", () => playhead.seek(mark.time), {
+      class: mark.tone,
+      style,
+      title,
+      "aria-label": title,
+      tabindex: -1,
+    });
   });
 }
 
