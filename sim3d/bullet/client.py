@@ -60,10 +60,12 @@ def _connect() -> int:
     with contextlib.suppress(IndexError):
         return _spare_clients.pop()
     client: int = pybullet.connect(pybullet.DIRECT)
-    if client == 0:
-        client = pybullet.connect(pybullet.DIRECT)
-        pybullet.disconnect(0)
-    return client
+    if client != 0:
+        return client
+    # While 0 is taken, start the next one too.
+    _spare_clients.extend(pybullet.connect(pybullet.DIRECT) for _ in range(_MAX_SPARE_CLIENTS))
+    pybullet.disconnect(0)
+    return _spare_clients.pop()
 
 
 def _release(client: int) -> None:
@@ -114,7 +116,9 @@ class BulletClient:
 
     def add_bare_body(self, position: Vec) -> int:
         """A body of unit mass and inertia that cannot be touched. Many in one place are slow all the same."""
-        body: int = pybullet.createMultiBody(1.0, basePosition=position, physicsClientId=self.id)
+        body: int = pybullet.createMultiBody(
+            1.0, basePosition=position, useMaximalCoordinates=True, physicsClientId=self.id
+        )
         self.set_mass(body, 1.0, np.ones(3))
         self._free(body)
         return body

@@ -6,8 +6,8 @@ which keeps pybullet quick, and the same inertia about every axis, so that it ad
 carry nothing from one step to the next, so a copied world goes on bit for bit.
 """
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, TypeAlias
 
 from sim3d.binding import bound
 from sim3d.bullet.client import BulletClient, get_pose, set_pose, set_velocity, step
@@ -20,9 +20,10 @@ from sim3d.spatial import IDENTITY, ZERO, Quat, Vec, add, add_scaled, put, quat,
 
 @kernel
 def _begin(bodies: Rows, dt: float) -> tuple[Vec, Quat, Vec, Vec] | None:
-    """Give a body the step's momentum. Returns its proxy's pose and velocities, or None if it spins too fast.
+    """Give a body the step's momentum. Returns its proxy's pose and velocities.
 
-    Of the shorter steps that a fast spin needs, pybullet takes only the last.
+    Returns None if the body stays at rest, or spins too fast to follow. Of the shorter steps that a fast spin
+    needs, pybullet takes only the last.
     """
     body: Body = bodies[0]
     left, steps = dt, steps_for_spin(body, dt)
@@ -37,6 +38,8 @@ def _begin(bodies: Rows, dt: float) -> tuple[Vec, Quat, Vec, Vec] | None:
     put(body.velocity, add(velocity, velocity_gain))
     put(body.angular_momentum, add(vec(body.angular_momentum), momentum_gain))
     mean_velocity = scale(add_scaled(velocity, velocity_gain, 0.5), left / dt)
+    if mean_velocity == ZERO and turn == ZERO and momentum_gain == ZERO:
+        return None
     return vec(body.position), q, mean_velocity, rotate(q, scale(turn, 1.0 / dt))
 
 
@@ -48,13 +51,14 @@ def _finish(bodies: Rows, pose: tuple[Vec, Quat]) -> None:
     set_angular_momentum(body, vec(body.angular_momentum))
 
 
-class _Proxy:
-    __slots__ = ("begin", "collider", "finish", "handle")
+_Proxy: TypeAlias = tuple[Collider, int, Callable[[], Any], Callable[[tuple[Vec, Quat]], None]]
+"""A collider, its body's number in pybullet, and its `_begin` and `_finish`. A tuple is quickest."""
 
-    def __init__(self, collider: Collider, client: BulletClient, dt: float) -> None:
-        self.collider, self.handle = collider, client.add_bare_body(vec(collider.body["position"][0]))
-        self.begin = bound(_begin, collider.body, dt)
-        self.finish = bound(_finish, collider.body, then=((ZERO, IDENTITY),))
+
+def _new_proxy(collider: Collider, client: BulletClient, dt: float) -> _Proxy:
+    body = collider.body
+    handle = client.add_bare_body(vec(body["position"][0]))
+    return collider, handle, bound(_begin, body, dt), bound(_finish, body, then=((ZERO, IDENTITY),))
 
 
 class FreeFlight:
@@ -72,12 +76,13 @@ class FreeFlight:
     def add(self, collider: Collider) -> None:
         self._colliders[collider] = None
         if self._client:
-            self._proxies[collider] = _Proxy(collider, self._client, self._dt)
+            self._proxies[collider] = _new_proxy(collider, self._client, self._dt)
 
     def remove(self, collider: Collider) -> None:
         del self._colliders[collider]
         if self._client:
-            self._client.remove(self._proxies.pop(collider).handle)
+            _, handle, *_ = self._proxies.pop(collider)
+            self._client.remove(handle)
             if self._client.worn:
                 self.close()
 
@@ -89,24 +94,24 @@ class FreeFlight:
     def advance(self, held: Collection[Collider] = ()) -> None:
         """Move every collider by one control step, except those `held`, which the contact solver moves."""
         client = (self._client or self._start()).id
-        proxies: Collection[_Proxy] = self._proxies.values()
-        if held:
-            proxies = [proxy for proxy in proxies if proxy.collider not in held]
-            if not proxies:
-                return
-        for proxy in proxies:
-            motion = proxy.begin()
-            if motion is None:
-                raise proxy.collider.too_fast(self._dt)
-            position, orientation, velocity, rate = motion
-            set_pose(proxy.handle, position, orientation, client)
-            set_velocity(proxy.handle, velocity, rate, client)
-        step(client)
-        for proxy in proxies:
-            proxy.finish(get_pose(proxy.handle, client))
+        moving = []
+        for collider, handle, begin, finish in self._proxies.values():
+            if held and collider in held:
+                continue
+            if motion := begin():
+                position, orientation, velocity, rate = motion
+                set_pose(handle, position, orientation, client)
+                set_velocity(handle, velocity, rate, client)
+                moving.append((handle, finish))
+            else:
+                collider.steps_needed(self._dt)  # This raises the error for a spin.
+        if moving:
+            step(client)
+        for handle, finish in moving:
+            finish(get_pose(handle, client))
 
     def _start(self) -> BulletClient:
         client = self._client = BulletClient()
         client.set_step_length(self._dt)
-        self._proxies = {collider: _Proxy(collider, client, self._dt) for collider in self._colliders}
+        self._proxies = {collider: _new_proxy(collider, client, self._dt) for collider in self._colliders}
         return client

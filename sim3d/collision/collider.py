@@ -27,11 +27,8 @@ class Collider:
         """Into how many steps `dt` must be cut for its spin."""
         steps = self._spin_steps(dt)
         if not 0 < steps <= MAX_STEPS_FOR_SPIN:
-            raise self.too_fast(dt)
+            raise DivergenceError(f"{self.name} spins too fast to follow in steps of {dt:g} s")
         return steps
-
-    def too_fast(self, dt: float) -> DivergenceError:
-        return DivergenceError(f"{self.name} spins too fast to follow in steps of {dt:g} s")
 
 
 SurfaceId: TypeAlias = tuple[Collider, int]

@@ -69,7 +69,7 @@ class Space:
             self.forces.act(self._dt)
         for stack in self._stacks:
             stack.gather_loads()
-        risky = self._broad_phase.at_risk()
+        risky = self._broad_phase.at_risk() if len(self._broad_phase.colliders) > 1 else []
         if risky or self._listener.mechanisms:
             joined = [mechanism.surfaces for mechanism in self._listener.mechanisms]
             islands = self._broad_phase.islands(risky, joined)
