@@ -40,7 +40,6 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         try:
             file = self._file(signature, context.codegen())
             content = file.read_bytes() if file else b""
@@ -49,6 +48,9 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
         if hashlib.sha256(payload).digest() != checksum:
             return None
+        # Loading all of numba's implementations takes 0.2 s, and only code that allocates needs any of them.
+        if b"NRT_" in payload:
+            context.refresh()
         return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, result: Any) -> None:
