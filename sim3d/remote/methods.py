@@ -215,6 +215,23 @@ class Reset(Method):
         return session.state()
 
 
+class SaveState(Method):
+    """Keep the whole run as it is now, and return the number of that state. The latest 16 are kept."""
+
+    async def answer(self, session: Session, client: Client) -> Any:
+        return session.save_state()
+
+
+class RestoreState(Method):
+    """Go back to the saved `state` of this number, and return the state of the ships."""
+
+    state: Annotated[int, Strict(), Field(ge=1)]
+
+    async def answer(self, session: Session, client: Client) -> Any:
+        session.restore_state(self.state)
+        return session.state()
+
+
 class Schema(Method):
     """This JSON Schema."""
 
@@ -233,6 +250,8 @@ METHODS: dict[str, type[Method]] = {
     "clock": SetClock,
     "step": Step,
     "reset": Reset,
+    "save_state": SaveState,
+    "restore_state": RestoreState,
     "schema": Schema,
 }
 

@@ -2,14 +2,17 @@
 
 import asyncio
 import contextlib
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
+from sim3d.errors import InputError
 from sim3d.events import Event
 from sim3d.remote.client import STATE_BACKLOG, Client
 from sim3d.remote.rpc import HALTED, RpcError, notification
+from sim3d.saved_state import SavedState
 from sim3d.scenario.commands.flying import Coast
 from sim3d.scenario.report import ship_state
 from sim3d.scenario.run import Run
@@ -18,6 +21,7 @@ from sim3d.scenario.schedule import Job
 Mode = Literal["realtime", "lockstep"]
 
 MIN_SPEED, MAX_SPEED = 0.001, 10_000.0
+MAX_SAVED_STATES = 16
 _SLICE_SECONDS = 0.002
 """The longest that stepping keeps the clients waiting."""
 _MAX_LAG_SECONDS = 0.25
@@ -44,6 +48,7 @@ class Session:
         self.clock = self._usual_clock = clock
         self._clock_setter: Client | None = None
         self._clock_changed = asyncio.Event()
+        self._states_saved = 0
         self._adopt(run)
 
     def restart(self, seed: int | None) -> None:
@@ -53,6 +58,31 @@ class Session:
         old.close()
         self._clock_changed.set()
         self._announce("reset", {"seed": self.run.world.seed})
+
+    def save_state(self) -> int:
+        """Keep the run as it is now, under a new number. Only the latest few are kept."""
+        if self.halted:
+            raise RpcError(HALTED, f"The simulation has stopped: {self.halted}. Call reset")
+        self._saved[self._states_saved + 1] = self.run.world.save_state()
+        self._states_saved += 1
+        self._saved.pop(self._states_saved - MAX_SAVED_STATES, None)
+        return self._states_saved
+
+    def restore_state(self, number: int) -> None:
+        """Go back to a saved state."""
+        if number not in self._saved:
+            kept = ", ".join(map(str, self._saved)) or "none"
+            raise InputError(f"There is no saved state {number}. Those kept since the last reset: {kept}")
+        self.tell_events()
+        self.run.world.restore_state(self._saved[number])
+        self.halted, self._verdict_told = None, self.run.finished
+        # Thrust that was being held then must not outlive the client that held it.
+        for ship, job in list(self.run.schedule.piloted.items()):
+            was_held = job.command.lasts == math.inf and job.number > len(self.run.jobs)
+            if was_held and not any(client.held.get(ship) is job for client in self.clients):
+                self.run.give(Coast(ship=ship))
+        self._clock_changed.set()
+        self._announce("restored", {"state": number, "time": self.run.world.time})
 
     def set_clock(self, clock: Clock, setter: Client | None) -> None:
         """Change the clock, for as long as `setter` stays connected."""
@@ -118,6 +148,7 @@ class Session:
     def _adopt(self, run: Run) -> None:
         self.run, self._news, self._verdict_told = run, run.world.events.follow(), False
         self.halted = None
+        self._saved: dict[int, SavedState] = {}
         run.schedule.listeners.append(self._tell_job)
 
     def _tell_job(self, job: Job) -> None:

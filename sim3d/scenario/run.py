@@ -33,7 +33,10 @@ class Run:
 
     `verdict` is None until the run has finished. The world can be stepped and commanded after that, too.
     `pilots` are the user's own, by the names that `do = "pilot"` gives: `factory(ship, **keys)` returns one.
+    A run is saved, restored and copied with its world.
     """
+
+    saved_with_world = True
 
     def __init__(
         self, scenario: ScenarioLike, seed: int | None = None, *, pilots: Pilots | None = None
@@ -143,7 +146,7 @@ class Run:
                 self._blame("pilot" if job.pilot else "error", reason)
 
     def _judge(self, event: Event) -> None:
-        mishap = "limits" if event.kind == "contact" and event.exceeded else event.kind
+        mishap = event.mishap
         if mishap not in self._mishaps:
             return
         (first, second), when = event.ships, f"at {event.time:.1f} s"

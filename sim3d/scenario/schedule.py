@@ -1,13 +1,13 @@
 """Starts commands when they are due, and notices when they end."""
 
 import heapq
-import itertools
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from sim3d.errors import InputError
+from sim3d.saved_state import Callbacks
 from sim3d.scenario.commands.base import Command, PilotCommand
 from sim3d.scenario.own_code import CodeError
 from sim3d.world import World
@@ -30,8 +30,6 @@ class Job:
     failure: str | None = None
     result: Any = None
     pilot: "Pilot | None" = field(default=None, repr=False)
-    follower: "Job | None" = field(default=None, repr=False)
-    """What starts when this is done, and is canceled if this fails or is replaced."""
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values that JSON can hold."""
@@ -43,22 +41,24 @@ class Schedule:
     """The jobs of one world. Each of `listeners` is called with a job when it starts and when it ends."""
 
     def __init__(self, world: World) -> None:
-        self.listeners: list[Callable[[Job], None]] = []
+        self.listeners: list[Callable[[Job], None]] = Callbacks()
         self.piloted: dict[str, Job] = {}
         """By ship, the job whose pilot is not yet done."""
-        self._world, self._numbers = world, itertools.count(1)
+        self._world, self._jobs_made = world, 0
+        self._followers: dict[Job, Job] = {}
+        """What starts when a job is done, and is canceled if it fails or is replaced."""
         self._alarms: list[tuple[float, bool, int, Job]] = []
         """When jobs start or end by the clock."""
         self._slack = 1e-6 * world.dt
 
     def plan(self, commands: Iterable[Command]) -> list[Job]:
         """Queue commands: each starts at its `at`, or else when its ship's previous one is done."""
-        jobs = [Job(command, next(self._numbers)) for command in commands]
+        jobs = [self._new_job(command) for command in commands]
         latest: dict[str, Job] = {}
         for job in jobs:
             previous = latest.get(job.command.ship)
             if previous is not None and job.command.at is None:
-                previous.follower = job
+                self._followers[previous] = job
             else:
                 self._set_alarm(job.command.at or 0.0, job)
             latest[job.command.ship] = job
@@ -67,7 +67,7 @@ class Schedule:
     def give(self, command: Command) -> Job:
         """Start a command now, or raise an error and change nothing. Only a pilot's job goes on running."""
         result = command.apply(self._world.ships[command.ship])
-        job = Job(command, next(self._numbers))
+        job = self._new_job(command)
         self._begin(job, result)
         if job.pilot is None:
             self._end(job, "done")
@@ -89,6 +89,10 @@ class Schedule:
             else:
                 self._start(job)
 
+    def _new_job(self, command: Command) -> Job:
+        self._jobs_made += 1
+        return Job(command, self._jobs_made)
+
     def _set_alarm(self, time: float, job: Job) -> None:
         step = math.ceil(time / self._world.dt - 1e-6)
         heapq.heappush(self._alarms, (step * self._world.dt, job.status == "waiting", job.number, job))
@@ -104,7 +108,7 @@ class Schedule:
             return
         self._begin(job, result)
         if job.pilot is None:
-            self._set_alarm(self._world.time + (job.command.lasts or 0.0), job)
+            self._set_alarm(self._world.time + job.command.lasts_in(self._world.dt), job)
 
     def _begin(self, job: Job, result: Any) -> None:
         job.status, job.start, job.result = "running", self._world.time, result
@@ -122,14 +126,14 @@ class Schedule:
         if self.piloted.get(job.command.ship) is job:
             del self.piloted[job.command.ship]
         self._tell(job)
-        follower = job.follower
+        follower = self._followers.get(job)
         if follower is not None and status == "done":
             self._set_alarm(self._world.time, follower)
             return
         while follower is not None:
             follower.status, follower.end = "canceled", job.end
             self._tell(follower)
-            follower = follower.follower
+            follower = self._followers.get(follower)
 
     def _tell(self, job: Job) -> None:
         for listener in self.listeners:

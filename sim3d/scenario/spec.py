@@ -74,6 +74,10 @@ class Scenario(Settings):
     pilots: SkipValidation[Pilots] = Field(default_factory=dict)
     """The user's own, which no file can give."""
 
+    def __deepcopy__(self, _: object = None) -> Self:
+        """It never changes, so saved states share it."""
+        return self
+
     def with_pilots(self, pilots: Pilots) -> Self:
         """The same scenario, in which `do = "pilot"` can name these."""
         commands, pilots = [], dict(OwnCode(pilots).pilots)

@@ -157,3 +157,19 @@ def test_the_published_schema_is_the_servers_and_judges_requests_as_it_does(call
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
         assert jsonschema.Draft202012Validator(published).is_valid(request) == good, request
         assert ("result" in call.exchange(json.dumps(request))) == good, request
+
+
+def test_a_saved_state_is_restored_with_its_pilot(call):
+    call("move", ship="capsule", offset=[-1, 0, 0])
+    before, number = call("step", steps=5), call("save_state")
+    later = call("step", steps=30)
+    assert call("restore_state", state=number) == before and call("step", steps=30) == later
+
+    call("thrust", ship="capsule", force=[-100, 0, 0])
+    held = call("save_state")
+    call("thrust", ship="capsule", force=[0, 100, 0])
+    assert call("restore_state", state=held)["ships"]["capsule"]["pilot"] is None
+    for _ in range(15):
+        call("save_state")
+    with pytest.raises(Refused, match="no saved state"):
+        call("restore_state", state=number)

@@ -1,5 +1,6 @@
 """When commands start and end, and what verdict a run gets."""
 
+import copy
 import json
 import math
 import pickle
@@ -150,3 +151,35 @@ def test_a_world_of_ones_own_takes_commands(world):
     job = run.give(do("move", offset=[1, 0, 0]))
     assert world.run(200, until=lambda: job.status == "done") and not run.finished
     assert ship.position == approx([1, 0, 0], abs=0.01)
+
+
+def test_a_restored_copied_or_pickled_run_ends_the_same():
+    commands = [
+        do("move", offset=[1, 0, 0]),
+        do("turn", yaw_deg=10),
+        do("damage", at=4, thruster=0, amount=0.2),
+    ]
+    with Run(scenario(*commands, *[do("wait", seconds=0)] * 2000)) as run:
+        heard, job = [], run.jobs[0]
+        run.schedule.listeners.append(heard.append)
+        run.world.run(2)
+        saved, copies = run.world.save_state(), [copy.deepcopy(run), pickle.loads(pickle.dumps(run))]
+        assert run.fly().ok
+        first, count = report(run), len(heard)
+        run.world.restore_state(saved)
+        assert (run.verdict, job.status) == (None, "running")
+        for again in run, *copies:
+            again.fly()
+            assert report(again) == first
+            again.close()
+        assert len(heard) == 2 * count
+
+
+@pytest.mark.parametrize(("keys", "seconds"), [({}, 0.1), ({"seconds": 2.05}, 2.05)])
+def test_an_applied_load_gives_its_impulse_before_the_run_ends(keys, seconds):
+    with Run(scenario(do("apply", force=[0, 30, 0], point=[2, 0, 0], frame="world", **keys))) as run:
+        ship = run.world.ships["capsule"]
+        assert run.fly().ok and ship.mass * ship.velocity == pytest.approx([0, 30 * seconds, 0])
+        assert (ship.inertia @ ship.angular_velocity)[2] == pytest.approx(60 * seconds, rel=1e-4)
+        with pytest.raises(InputError, match="as point"):
+            run.give(do("apply", at=[1, 0, 0]))

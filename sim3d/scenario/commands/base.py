@@ -21,10 +21,18 @@ class Command(Spec):
     ship: Name
     at: Seconds | None = None
 
+    def __deepcopy__(self, _: object = None) -> Self:
+        """It never changes, so saved states share it."""
+        return self
+
     @property
     def lasts(self) -> float | None:
         """Seconds until it is done: infinity if it goes on until replaced, None if until a goal is met."""
         return 0.0
+
+    def lasts_in(self, dt: float) -> float:
+        """`lasts`, for a command with no pilot, in a world whose step is `dt` (s)."""
+        return self.lasts or 0.0
 
     @abstractmethod
     def apply(self, ship: "Ship") -> Any:

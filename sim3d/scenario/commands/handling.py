@@ -1,8 +1,8 @@
 """The commands that load, lighten, place and release a ship."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sim3d.docking.port import PARTING_SPEED
 from sim3d.model.spec import MAX_LENGTH
@@ -74,6 +74,35 @@ class Release(Command):
 
     def rehearse(self, ship: "Ship") -> None:
         _ = ship.ports[self.port]
+
+
+class Apply(Command):
+    """Load the ship from outside with a `force` (N) and a `torque` (N m), steady in `frame`, for `seconds` or
+    one step. The force acts at the body-frame `point` (m), by default the center of mass."""
+
+    do: Literal["apply"] = "apply"
+    force: Vector = ZERO
+    torque: Vector = ZERO
+    point: Vector | None = None
+    frame: Literal["body", "world"] = "body"
+    seconds: Annotated[Seconds, Field(gt=0)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _at_is_a_time(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("at"), list | tuple):
+            raise ValueError("a command's at is its time. Give the place where the force acts as point")
+        return given
+
+    @property
+    def lasts(self) -> float:
+        return self.seconds or 0.0
+
+    def lasts_in(self, dt: float) -> float:
+        return self.seconds or dt
+
+    def apply(self, ship: "Ship") -> None:
+        ship.apply(self.force, self.torque, self.point, self.frame, self.seconds)
 
 
 class Place(Motion, Command):
