@@ -75,12 +75,13 @@ class ContactManager:
         self._report()
 
     def rewind(self, steps: int) -> None:
-        """Set the clock, and forget all that has touched. No ships may be latched."""
+        """Set the clock, and forget all that has touched or pushed. No ships may be latched."""
         for engagement in self.mechanisms:
             engagement.enter("over")
         for memory in (self.mechanisms, self.events, self.touches, self._last_collisions):
             memory.clear()
         self.space.steps = steps
+        self.space.forces.clear()
 
     def spring(self, touch: Touch) -> Spring | None:
         first, second = touch.owners

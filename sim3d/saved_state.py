@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sim3d.errors import InputError
 from sim3d.events import EventLog
 
 
@@ -28,7 +29,12 @@ class SavedState:
     def __init__(self, world: Any) -> None:
         copies: dict[int, Any] = {}
         self.time: float = world.time
-        self._world, self._saved = world, copy.deepcopy(world, copies)
+        try:
+            self._world, self._saved = world, copy.deepcopy(world, copies)
+        except TypeError as error:
+            raise InputError(
+                f"The state cannot be saved, as a pilot holds what cannot be copied: {error}"
+            ) from error
         # `deepcopy` lists all that it copied under the id of its own dictionary.
         self._pairs = [(copies[id(live)], live) for live in copies[id(copies)] if _is_handle(live)]
 
@@ -66,8 +72,7 @@ def _is_handle(thing: object) -> bool:
     kind = type(thing)
     if not (kind.__module__.startswith("sim3d.") or (hasattr(thing, "done") and hasattr(thing, "update"))):
         return False
-    has_slots = any(vars(base).get("__slots__") for base in kind.__mro__)
-    return hasattr(thing, "__dict__") and not has_slots and kind.__reduce__ is object.__reduce__
+    return not isinstance(thing, tuple) and kind.__reduce__ is object.__reduce__
 
 
 def _handles_by_name(world: Any) -> Iterator[tuple[object, Any]]:
@@ -95,8 +100,11 @@ def _load(live: Any, items: dict[Any, Any] | None, state: Any) -> None:
     if items is not None:
         live.clear()
         live.update(items)
-    vars(live).clear()
+    getattr(live, "__dict__", {}).clear()
     if hasattr(live, "__setstate__"):
         live.__setstate__(state)
-    else:
-        vars(live).update(state or {})
+        return
+    # A class with slots gives its dictionary and its slots as a pair.
+    for values in state if isinstance(state, tuple) else [state]:
+        for name, value in (values or {}).items():
+            object.__setattr__(live, name, value)

@@ -174,3 +174,8 @@ class OutsideForces:
         self._loaded = [source.body for source in self._sources]
         self._sources = [source for source in self._sources if source.act(dt)]
         self.busy = bool(self._loaded)
+
+    def clear(self) -> None:
+        """End every source now."""
+        self._sources = []
+        self.act(0.0)

@@ -1,3 +1,4 @@
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given
@@ -144,6 +145,18 @@ def test_a_hard_twist_cannot_swing_a_boom_through_another_ship():
         boom.apply(torque=(0, 0, boom.inertia[2, 2] * 6), frame="world")
         world.step()
         assert [event.kind for event in world.events] == ["collision"]
+
+
+def test_a_load_ends_with_its_episode():
+    with gymnasium.make("sim3d/Dock-v0") as env:
+        idle, flights = np.zeros(env.action_space.shape), []
+        for _ in range(2):
+            env.reset(seed=1)
+            flights.append(env.step(idle)[0])
+            for ship in env.unwrapped.world.ships.values():
+                ship.apply((1e4, 0, 0), seconds=100)
+            env.step(idle)
+        assert_allclose(*flights, atol=0)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import copy
 import pickle
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -173,6 +174,28 @@ def test_a_users_own_pilot_goes_back_too(world):
     assert pilot.times == drawn[:10]
     world.run(1)
     assert pilot.times == drawn
+
+
+def test_a_pilot_with_slots_goes_back_and_one_that_cannot_be_copied_is_refused(world):
+    @dataclass(slots=True)
+    class Timer:
+        left: object = 15
+        done: bool = False
+        failure: None = None
+
+        def update(self, ship, dt):
+            self.left -= 1
+            self.done = self.left <= 0
+
+    ship = world.add("capsule")
+    pilot = ship.pilot = Timer()
+    state = world.save_state()
+    world.run(2)
+    world.restore_state(state)
+    assert ship.pilot is pilot and pilot == Timer()
+    pilot.left = (n for n in range(3))
+    with pytest.raises(sim3d.Sim3dError, match=r"a pilot holds .* 'generator'"):
+        world.save_state()
 
 
 def test_what_is_no_state_is_refused(world):
