@@ -14,7 +14,7 @@ from sim3d.render.raster import Pixels
 from sim3d.render.snapshot import Figure
 from sim3d.spatial import ZERO
 
-AMBIENT, FILL, DIRECT = 0.24, 0.24, 0.72
+AMBIENT, FILL, DIRECT = 0.26, 0.36, 0.6
 """The light from all round, from the camera and from the sun. Only the last casts shadows."""
 MOST_SHADED = 4
 """Ships. The rest are too far off for shadows to show."""

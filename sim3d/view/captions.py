@@ -23,7 +23,7 @@ _MOST_FIELDS = 4
 
 
 def tone_of(event: Event) -> Tone:
-    if event.kind in _BAD or getattr(event, "exceeded", None):
+    if event.kind in _BAD or getattr(event, "exceeded", None) or getattr(event, "ok", None) is False:
         return "bad"
     return "good" if event.kind in _GOOD else "plain"
 

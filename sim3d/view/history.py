@@ -79,8 +79,9 @@ class History:
 
     def _mark(self, event: Event, snapshot: Snapshot) -> Mark:
         result = self._results.of(event, snapshot)
-        tone = "bad" if result and result.title and not result.good else tone_of(event)
-        return Mark(float(event.time), event.kind, tuple(event.ships), caption_of(event), tone, result)
+        return Mark(
+            float(event.time), event.kind, tuple(event.ships), caption_of(event), tone_of(event), result
+        )
 
     def _keep(self, step: Step) -> None:
         self.steps.append(step)

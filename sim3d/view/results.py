@@ -88,8 +88,9 @@ class Results:
         self._impact_speeds |= dict.fromkeys(event.ships, speed)
         masses = [figure.mass if (figure := self._first.find(ship)) else 0.0 for ship in event.ships]
         (_, ship, part), (_, other, other_part) = sorted(zip(masses, event.ships, event.parts, strict=True))
-        text = f"{ship} hit {other} at {quantity(speed, 'm/s')}, at {event.time:.1f} s"
-        return Result("Crashed", False, f"{text}: {part} against {other_part}")
+        text = f"{ship} hit {other} at {quantity(speed, 'm/s')}"
+        rows = [Row("Parts", f"{part}, {other_part}"), Row("Time", f"{event.time:.1f} s")]
+        return Result("Crashed", False, text, rows)
 
     def _meeting(self, event: Event, snapshot: Snapshot) -> Result | None:
         crashed = any(ship in self._impact_speeds for ship in event.ships)

@@ -107,7 +107,8 @@ def _captioned(picture: Image.Image, frame: film.Frame, ship: Figure | None) -> 
             lines += [f"speed {quantity(math.hypot(*ship.velocity), 'm/s')}", f"spin {spin:.1f} deg/s"]
     if loads := ship and ship.docking and ship.docking.loads:
         lines.append(f"load {quantity(max(loads[:3]), 'N')}, {quantity(max(loads[3:]), 'N m')}")
-    lines += [f"{event.time:.1f} s: {caption_of(event)}" for event in frame.events[-1:]]
+    events = [event for event in frame.events if ship is None or ship.name in event.ships]
+    lines += [f"{event.time:.1f} s: {caption_of(event)}" for event in events[-1:]]
     for row, line in enumerate(lines):
         color = (255, 255, 255) if row == 0 else (150, 200, 240)
         write(picture, size, size * (1.8 + 1.3 * row), line, size, color)

@@ -114,7 +114,7 @@ def test_the_line_up_and_the_sights_are_true_from_any_attitude(page, cockpit):
         return np.array(page.eval_on_selector(selector, "mark => [mark.getCTM().e, mark.getCTM().f]"))
 
     box = page.locator("#view").bounding_box()
-    focal = min(box["height"], box["width"] / 1.5) / 2 / math.tan(math.radians(27.5))
+    focal = min(box["height"], box["width"] / 1.75) / 2 / math.tan(math.radians(27.5))
     lens = nose.position - nose.axis * nose.mechanism.mating
     for mark, way in ("#cross path", target.position - lens), ("#velocity", own - carried):
         ahead, left, up = to_body(way)

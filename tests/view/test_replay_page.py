@@ -102,7 +102,7 @@ def test_the_cameras_are_those_of_videos(page, docked, replay):
 
 def test_the_ships_are_drawn_as_in_videos_and_nothing_covers_them(page, docked, replay, monkeypatch):
     recording, _ = docked
-    page.set_viewport_size({"width": 390, "height": 640})
+    page.set_viewport_size({"width": 440, "height": 640})
     page.open(replay.as_uri(), drawn=True)
     page.seek(time := round(recording.events[0].time - 1, 1))
     seen = Image.open(io.BytesIO(page.locator("#view").screenshot())).convert("RGB")

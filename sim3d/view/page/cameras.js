@@ -19,7 +19,7 @@ import {
   sub,
 } from "sim3d/math";
 
-const LEAST_ASPECT = 1.5; // A narrower view is widened, so that it still shows all that the rig frames.
+const LEAST_ASPECT = 1.75; // A narrower view is widened, so that it still shows all that the rig frames.
 
 export const orbit = { yaw: 0, pitch: 0, zoom: 1, pan: [0, 0] };
 
