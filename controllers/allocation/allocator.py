@@ -11,7 +11,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from sim3d.compiled import Array, Rows, inline_rule, rule
-from sim3d.controllers.allocation.basis import NOTHING, Basis, Column, Seven, plus
+from sim3d.controllers.allocation.basis import NOTHING, Basis, Column, Seven, large_rule, plus
 from sim3d.controllers.allocation.simplex import IMPOSSIBLE, solve
 from sim3d.controllers.navigation.model import STUCK_ON, SupplyEstimate, ThrusterEstimate, wrenches
 from sim3d.spatial import ZERO, Vec, add, cross, scale, sub, vec
@@ -78,7 +78,7 @@ def new_columns(units: Rows, states: Rows) -> Rows:
     return columns
 
 
-@rule
+@large_rule
 def allocate(thrusters: Thrusters, center: Vec, force: Vec, torque: Vec, main: bool, dt: float) -> float:
     """Return the share of a body-frame force (N), and torque about `center` (N m), that can be given.
 
@@ -102,7 +102,7 @@ def allocate(thrusters: Thrusters, center: Vec, force: Vec, torque: Vec, main: b
     return share
 
 
-@rule
+@large_rule
 def _attempt(columns: Rows, state: ArrayState, base: Seven, goal: Seven) -> float:
     """Like `solve`, for a `base` that is within reach but for rounding. If it is not, nothing fires."""
     share = solve(columns, state.basis, plus(NOTHING, base, _WITHIN_REACH), goal)

@@ -4,7 +4,7 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from sim3d.compiled import Array, Record, Rows, inline_rule, rule
+from sim3d.compiled import Array, F, Record, Rows, inline_rule, rule
 
 ROWS = 7
 """Force, torque and power."""
@@ -15,6 +15,12 @@ _DEPENDENT = 1e-11
 Seven: TypeAlias = tuple[float, float, float, float, float, float, float]
 Floats7 = Annotated[Array, np.dtype((np.float64, ROWS))]
 NOTHING: Seven = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+
+
+def large_rule(function: F) -> F:
+    """A `rule` that holds the solver, and is never copied into its callers. A plain one would be, if an
+    `inline_rule` were the first to call it."""
+    return rule(function, forceinline=False)
 
 
 class Column(Record):
@@ -105,7 +111,7 @@ def clear(basis: Basis) -> None:
         basis.members[row] = 0
 
 
-@rule
+@large_rule
 def rebuild(columns: Rows, basis: Basis) -> None:
     """Invert the basis afresh, leaving out any member that is gone or adds no new direction."""
     former = seven(basis.members)

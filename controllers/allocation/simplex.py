@@ -13,7 +13,7 @@ import math
 
 import numpy as np
 
-from sim3d.compiled import Rows, inline_rule, rule
+from sim3d.compiled import Rows, inline_rule
 from sim3d.controllers.allocation.basis import (
     NO_ROW,
     NOTHING,
@@ -24,6 +24,7 @@ from sim3d.controllers.allocation.basis import (
     clear,
     enter,
     inner,
+    large_rule,
     plus,
     rebuild,
     seven,
@@ -64,7 +65,7 @@ def solve(columns: Rows, basis: Basis, base: Seven, request: Seven) -> float:
     return _solve_within(columns, basis, base, request, _FINE)[0]
 
 
-@rule
+@large_rule
 def _solve_within(
     columns: Rows, basis: Basis, base: Seven, request: Seven, precision: float
 ) -> tuple[float, bool]:
