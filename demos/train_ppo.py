@@ -3,8 +3,9 @@
     python demos/train_ppo.py Detumble
     python demos/train_ppo.py Dock --curve dock.csv --save dock.zip
     python demos/train_ppo.py Detumble --dead 1
+    python demos/train_ppo.py Dock --normalize --onnx dock.onnx
 
-Needs Stable-Baselines3: pip install -e ".[sb3]"
+Needs Stable-Baselines3: pip install -e ".[sb3,onnx]"
 """
 
 import argparse
@@ -17,8 +18,10 @@ import gymnasium
 import numpy as np
 import torch
 from stable_baselines3 import PPO
+from stable_baselines3.common.vec_env import VecNormalize
 
 from sim3d.compiled import on_first_compile
+from sim3d.envs.exporting import export_onnx
 from sim3d.envs.sb3 import SB3VecEnv
 
 KEYWORDS = {"action": "wrench", "action_repeat": 5, "threads": 1}
@@ -43,15 +46,20 @@ def success_rate(task: str, policy: Callable | None, episodes: int, seed: int, d
 
 
 def policy_of(model: PPO) -> Callable:
-    return lambda observations: model.predict(observations, deterministic=True)[0]
+    normalizer = model.get_vec_normalize_env()
+    seen = normalizer.normalize_obs if normalizer else np.asarray
+    return lambda observations: model.predict(seen(observations), deterministic=True)[0]
 
 
-def train(task: str, steps: int, seed: int, report: Callable[[PPO], None], dead: int = 0) -> PPO:
+def train(
+    task: str, steps: int, seed: int, report: Callable[[PPO], None], dead: int = 0, normalize: bool = False
+) -> PPO:
     """Learn for `steps` actions, and call `report` now and then."""
     torch.set_num_threads(1)  # A network this small gains nothing from more.
+    envs = SB3VecEnv(f"sim3d/{task}-v0", ENVIRONMENTS, start={"stuck_off": dead}, **KEYWORDS)
     model = PPO(
         "MlpPolicy",
-        SB3VecEnv(f"sim3d/{task}-v0", ENVIRONMENTS, start={"stuck_off": dead}, **KEYWORDS),
+        VecNormalize(envs, norm_reward=False) if normalize else envs,
         n_steps=STEPS_PER_UPDATE,
         batch_size=1024,
         n_epochs=4,
@@ -77,6 +85,8 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=1000, help="in the final score")
     parser.add_argument("--curve", type=Path, help="write the learning curve to this CSV file")
     parser.add_argument("--save", type=Path, help="write the trained model to this file")
+    parser.add_argument("--normalize", action="store_true", help="scale observations by their statistics")
+    parser.add_argument("--onnx", type=Path, help="write the policy, with its normalization, to this file")
     options = parser.parse_args()
     task = options.task
     on_first_compile(lambda: print("Compiling, on the first run only...", flush=True))
@@ -88,9 +98,15 @@ def main() -> None:
         curve.append((model.num_timesteps, round(time.process_time(), 1), rate))
         print("{:>9,} actions {:>6} CPU seconds {:>5.0%}".format(*curve[-1]), flush=True)
 
-    model = train(task, options.steps or DEFAULT_STEPS[task], options.seed, report, options.dead)
+    model = train(
+        task, options.steps or DEFAULT_STEPS[task], options.seed, report, options.dead, options.normalize
+    )
     if options.save:
         model.save(options.save)
+        if options.normalize:
+            model.get_vec_normalize_env().save(options.save.with_suffix(".normalize.pkl"))
+    if options.onnx:
+        export_onnx(model, options.onnx, overwrite=True)
     if options.curve:
         with options.curve.open("w", newline="") as file:
             csv.writer(file, lineterminator="\n").writerows([("actions", "cpu_seconds", "success"), *curve])

@@ -12,9 +12,10 @@ from typing import Any
 from sim3d.campaign.criteria import FLAGS, HEADINGS, QUANTITIES
 from sim3d.campaign.definition import Campaign
 from sim3d.campaign.folder import CRASHED, INVALID, LOST, Definition, Row
-from sim3d.campaign.keys import with_models
+from sim3d.campaign.keys import is_policy, with_files
 from sim3d.campaign.measuring import Gauges
 from sim3d.campaign.shipping import Parcel, ShippingError
+from sim3d.envs.policies import OnnxFile
 from sim3d.errors import InputError
 from sim3d.model.loading import load_model
 from sim3d.model.spec import ShipModel
@@ -29,16 +30,16 @@ _TRIAL_CASES = 20
 
 
 class Batch:
-    """A campaign, the user's code, and the models less what is only drawn."""
+    """A campaign, the user's code, the policies, and the models less what is only drawn."""
 
     def __init__(self, campaign: Campaign, code: OwnCode | None = None) -> None:
         self.campaign, self.parcel = campaign, Parcel(code or OwnCode())
         names: list[str] = []
-        with_models([campaign.scenario, campaign.compared], names.append)
+        with_files([campaign.scenario, campaign.compared], names.append)
         for key, spread in campaign.spreads.items():
-            with_models(spread.grid or spread.choice, names.append, key)
+            with_files(spread.grid or spread.choice, names.append, key)
         with blamed_on(campaign.name):
-            self.models = {name: _bare(load_model(name)) for name in names}
+            self.models = {name: _carried(name) for name in dict.fromkeys(names)}
 
     @property
     def definition(self) -> Definition:
@@ -122,7 +123,7 @@ class Batch:
         raise InputError(f"{self.campaign.name}{f', with {pilot}' if pilot else ''}: {errors[0]}")
 
     def _open(self, run: int, code: OwnCode) -> Run:
-        tables = with_models(self.campaign.scenario_of(run), self.models.__getitem__)
+        tables = with_files(self.campaign.scenario_of(run), self.models.__getitem__)
         return Run(parse_scenario(tables), pilots=code.pilots)
 
     def _heading(self, run: int) -> Row:
@@ -136,18 +137,24 @@ class Batch:
 def code_digest() -> str:
     """Tells versions of the simulation apart, even those that were installed under one version number."""
     package = Path(__file__).parents[1]
-    fronts = {"cli", "envs", "importer", "meshes", "recording", "remote", "render", "view"}
+    fronts = {"cli", "importer", "meshes", "recording", "remote", "render", "view"}
     files = [file for depth in range(3) for file in package.glob("*/" * depth + "*.py")]
     texts = [file.read_text("utf-8") for file in files if file.relative_to(package).parts[0] not in fronts]
     return hashlib.sha256("".join(sorted(texts)).encode()).hexdigest()[:16]
 
 
-def _bare(model: ShipModel) -> ShipModel:
+def _carried(name: str) -> ShipModel | OnnxFile:
+    if is_policy(name):
+        return OnnxFile.read(name)
+    model = load_model(name)
     parts = tuple(dataclasses.replace(part, visuals=()) for part in model.parts)
     return dataclasses.replace(model, parts=parts, source=None)
 
 
-def _digest(model: ShipModel) -> str:
+def _digest(model: ShipModel | OnnxFile) -> str:
+    if isinstance(model, OnnxFile):
+        return hashlib.sha256(model.content).hexdigest()[:16]
+
     def plain(item: Any) -> Any:
         if dataclasses.is_dataclass(item):
             return [getattr(item, field.name) for field in dataclasses.fields(item)]

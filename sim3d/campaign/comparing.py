@@ -1,8 +1,9 @@
 """Reads `compare`: the pilots that each fly every case of a campaign."""
 
+from pathlib import Path
 from typing import Any
 
-from sim3d.campaign.keys import Tables, flattened
+from sim3d.campaign.keys import Tables, flattened, is_policy
 from sim3d.errors import InputError
 from sim3d.model.files import shown
 from sim3d.scenario.commands import COMMANDS
@@ -15,12 +16,15 @@ MAX_COMPARED = 12
 def read_compared(given: Any, scenario: Tables) -> dict[str, Tables]:
     """By each pilot's name, its changes to the scenario, by dotted key.
 
-    A list of names stands for the user's pilots, each in place of the scenario's one piloting command.
+    A list names the user's pilots or ONNX files, each to replace the scenario's one piloting command.
     """
     if isinstance(given, list) and all(isinstance(name, str) for name in given):
-        if len(set(given)) < len(given):
+        names = {Path(name).stem if is_policy(name) else name: name for name in given}
+        if len(names) < len(given):
             raise InputError("compare names a pilot twice")
-        given = {name: {} if name == AUTOPILOT else _taking_over(name, scenario) for name in given}
+        given = {
+            short: {} if name == AUTOPILOT else _taking_over(name, scenario) for short, name in names.items()
+        }
     if not isinstance(given, dict) or not all(isinstance(changes, dict) for changes in given.values()):
         raise InputError(
             f'compare is a list of pilots, such as ["{AUTOPILOT}", "mine"], or has a table of changes '
@@ -46,7 +50,8 @@ def _taking_over(name: str, scenario: Tables) -> Tables:
             f"the scenario has {len(places)} commands that set a pilot, so say which one to compare: "
             f'under [compare.{name}], write command.1.do = "pilot" and command.1.name = "{name}"'
         )
-    return {f"command.{places[0]}.do": "pilot", f"command.{places[0]}.name": name}
+    keys = {"do": "policy", "policy": name} if is_policy(name) else {"do": "pilot", "name": name}
+    return {f"command.{places[0]}.{key}": value for key, value in keys.items()}
 
 
 def _piloting(scenario: Tables) -> dict[int, Tables]:

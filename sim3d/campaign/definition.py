@@ -15,7 +15,7 @@ from pydantic import Field
 from sim3d.campaign.comparing import must_dock, read_compared
 from sim3d.campaign.criteria import Criteria, read_criteria
 from sim3d.campaign.folder import FORMAT, check_format, read_definition, results_folder
-from sim3d.campaign.keys import AXES, Tables, flattened, put, quoted, steps_of, with_models
+from sim3d.campaign.keys import AXES, Tables, flattened, is_policy, put, quoted, steps_of, with_files
 from sim3d.campaign.spread import MAX_RUNS, Count, Spread, read_spreads
 from sim3d.campaign.stock import stock_files
 from sim3d.errors import InputError, Named, UnknownNameError
@@ -159,6 +159,8 @@ def load_campaign(
             raise InputError(
                 'this is a scenario. A campaign is another file, which names it: scenario = "..."'
             )
+        if isinstance(compare, list | tuple):  # Its paths start from here, and not from the campaign's file.
+            compare = [str(Path(name).absolute()) if is_policy(str(name)) else name for name in compare]
         given = {"runs": runs, "seed": seed, "compare": compare}
         overrides = {key: value for key, value in given.items() if value is not None}
         file = validated(CampaignFile, _plain(tables | overrides), "")
@@ -267,7 +269,7 @@ def _anchored(value: Any, folder: Path, key: str = "") -> Any:
         is_path = is_file(path) or path.suffix
         return os.path.normpath(path) if is_path and model not in stock_models() else model
 
-    return with_models(value, anchor, key)
+    return with_files(value, anchor, key)
 
 
 def _plain(value: Any) -> Any:

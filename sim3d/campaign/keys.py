@@ -13,6 +13,7 @@ Tables = dict[str, Any]
 
 AXES = ("x", "y", "z")
 _MODEL_KEY = re.compile(r"(^|\.)ship\.(.*\.)?model$")
+_POLICY_KEY = re.compile(r"(^|\.)command\.(\d+\.)?policy$")
 _MAX_KEY_LENGTH = 500
 _MAX_STEPS = 16
 
@@ -60,13 +61,20 @@ def put(scenario: Tables, key: str, value: Any) -> None:
             raise InputError(f"{full_key}: {error}") from None
 
 
-def with_models(value: Any, change: Callable[[str], Any], key: str = "") -> Any:
-    """A copy of `value`, whose own dotted key is `key`, with `change` applied to each ship's model."""
+def with_files(value: Any, change: Callable[[str], Any], key: str = "") -> Any:
+    """A copy of `value`, whose own dotted key is `key`, with `change` applied to each model and policy."""
     if isinstance(value, dict):
-        return {inner: with_models(item, change, f"{key}.{inner}") for inner, item in value.items()}
+        return {inner: with_files(item, change, f"{key}.{inner}") for inner, item in value.items()}
     if isinstance(value, list):
-        return [with_models(item, change, key) for item in value]
-    return change(value) if isinstance(value, str) and _MODEL_KEY.search(key) else value
+        return [with_files(item, change, key) for item in value]
+    is_file = isinstance(value, str) and (
+        _MODEL_KEY.search(key) or (_POLICY_KEY.search(key) and is_policy(value))
+    )
+    return change(value) if is_file else value
+
+
+def is_policy(file: str) -> bool:
+    return file.lower().endswith(".onnx")
 
 
 def _place_in(holder: Any, step: str) -> Any:

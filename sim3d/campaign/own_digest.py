@@ -12,6 +12,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+import gymnasium
 import numpy as np
 
 from sim3d.scenario.own_code import OwnCode, is_installed
@@ -85,6 +86,16 @@ def _parts(value: Any) -> list[object]:
 
 
 def _object_parts(value: Any) -> list[object]:
+    # An environment and a trained model hold clocks and random streams, which a pilot does not use.
+    if isinstance(value, gymnasium.Env | gymnasium.vector.VectorEnv) or hasattr(type(value), "env_method"):
+        from sim3d.envs.like import read_like
+
+        settings, normalizer = read_like(value)
+        return [dict(settings), normalizer and [normalizer.obs_rms, normalizer.clip_obs, normalizer.norm_obs]]
+    if hasattr(type(value), "get_vec_normalize_env"):
+        return [value.policy, value.get_vec_normalize_env()]
+    if hasattr(type(value), "named_modules"):
+        return [type(value), str(value), value.state_dict(), _own_attributes(value)]
     if hasattr(type(value), "__array__") and not isinstance(value, np.dtype):
         array = np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
         return [str(array.dtype), array.shape, array.tolist() if array.dtype.hasobject else array.tobytes()]
@@ -97,6 +108,14 @@ def _object_parts(value: Any) -> list[object]:
         if isinstance(reduced, str)
         else [*reduced[:3], *(list(items or ()) for items in reduced[3:5])]
     )
+
+
+def _own_attributes(network: Any) -> list[object]:
+    """What the user's own layers of a torch network hold, besides their weights."""
+    layers = [layer for layer in network.modules() if is_own(sys.modules.get(type(layer).__module__))]
+    return [
+        (type(layer), {k: v for k, v in vars(layer).items() if not k.startswith("_")}) for layer in layers
+    ]
 
 
 def _function_parts(function: FunctionType) -> list[object]:

@@ -16,6 +16,13 @@ Picture = NDArray[np.uint8]
 _FRAME = 640, 480
 
 
+def port_view(snapshot: "Snapshot", port: str, size: int) -> Picture:
+    """What the snapshot's first ship sees along its `port`, in a square of `size` pixels."""
+    from sim3d.render import Renderer, port_camera
+
+    return Renderer(size, size).draw(snapshot, port_camera(snapshot.figures[0], port))
+
+
 class Cameras:
     """The view from outside, and the port camera."""
 
@@ -37,10 +44,7 @@ class Cameras:
 
     def pixels(self, n: int) -> Picture:
         """What the ship of environment `n` sees along its port."""
-        from sim3d.render import Renderer, port_camera
-
-        snapshot, size = self._snapshot(n), self._fleet.settings.pixels or 0
-        return Renderer(size, size).draw(snapshot, port_camera(snapshot.figures[0], self._port))
+        return port_view(self._snapshot(n), self._port, self._fleet.settings.pixels or 0)
 
     def _snapshot(self, n: int) -> "Snapshot":
         from sim3d.render import Snapshot, figure_of

@@ -2,7 +2,9 @@
 
 import asyncio
 import math
+import os
 from abc import abstractmethod
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, Strict, model_validator
@@ -256,6 +258,12 @@ METHODS: dict[str, type[Method]] = {
 }
 
 
+def _check_inside_folder(path: object) -> None:
+    """A client may fly the ships, and not look round the server's disk."""
+    if isinstance(path, str) and ("\0" in path or not Path(os.path.abspath(path)).is_relative_to(Path.cwd())):  # noqa: PTH100
+        raise InputError("policy must be a file inside the folder in which the server was started")
+
+
 async def carry_out(call: Call, session: Session, client: Client) -> Any:
     """The result of a call."""
     name, params = call
@@ -269,6 +277,8 @@ async def carry_out(call: Call, session: Session, client: Client) -> Any:
         return await validated(METHODS[name], params, name).answer(session, client)
     if params.get("do", name) != name:
         raise InputError("The method names the command, so leave out do")
+    if name == "policy":
+        _check_inside_folder(params.get("policy"))
     job = session.run.give(params | {"do": name})
     if job.command.lasts == math.inf:
         client.held[job.command.ship] = job

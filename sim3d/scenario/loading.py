@@ -97,7 +97,7 @@ def parse_scenario(data: Mapping[str, Any], folder: PathLike = ".", name: str = 
         name=Path(name).stem,
         source=name,
         ships=tuple(ships),
-        commands=tuple(commands.values()),
+        commands=tuple(command.starting_from(Path(folder)) for command in commands.values()),
         labels=tuple(f"{label} ({command.do})" for label, command in commands.items()),
     )
 

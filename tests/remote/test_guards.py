@@ -158,3 +158,11 @@ def test_a_port_in_use_is_bad_input(url):
     command = [sys.executable, "-m", "sim3d", "serve", "dock", "--port", str(urlsplit(url).port)]
     result = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert result.returncode == 2 and "already in use" in result.stderr
+
+
+def test_a_policy_comes_only_from_the_servers_folder(call, tmp_path):
+    for path in str(tmp_path / "a.onnx"), "../a.onnx":
+        with pytest.raises(Refused, match="inside the folder"):
+            call("policy", ship="capsule", policy=path)
+    with pytest.raises(Refused, match="no file"):
+        call("policy", ship="capsule", policy="a.onnx")

@@ -14,7 +14,7 @@ from sim3d.events import Event
 from sim3d.scenario.run import Run
 from sim3d.scenario.schedule import Job
 
-_STAGED = ("dock", "approach", "pilot")
+_STAGED = ("dock", "approach", "pilot", "policy")
 _MAX_LINES = 300
 _REFRESH_SECONDS = 0.1
 

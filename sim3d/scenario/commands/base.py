@@ -1,6 +1,7 @@
 """What all commands have in common."""
 
 from abc import abstractmethod
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from sim3d.errors import InputError, UnknownNameError
@@ -40,6 +41,10 @@ class Command(Spec):
 
     def rehearse(self, ship: "Ship") -> None:
         """Raise any error that can be foreseen before the flight, and change nothing."""
+
+    def starting_from(self, folder: Path) -> Self:
+        """This command, with any path of its own taken from `folder`."""
+        return self
 
     def knowing(self, pilots: Pilots) -> Self:
         """This command, with whichever of the user's pilots it needs."""

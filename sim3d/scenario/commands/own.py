@@ -2,15 +2,17 @@
 
 import copy
 import inspect
-from typing import TYPE_CHECKING, Any, Literal, Self
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, PrivateAttr
+from pydantic import ConfigDict, PrivateAttr, WrapValidator
 
 from sim3d.errors import InputError, UnknownNameError
 from sim3d.model.files import shown
-from sim3d.scenario.commands.base import PilotCommand
+from sim3d.scenario.commands.base import PilotCommand, other_port, other_ship
 from sim3d.scenario.own_code import CodeError, Pilots, running
-from sim3d.scenario.values import Name
+from sim3d.scenario.values import Name, NameOrVector
 
 if TYPE_CHECKING:
     from sim3d.controllers.protocol import Pilot
@@ -65,3 +67,36 @@ class OwnPilot(PilotCommand):
             signature.bind(ship, **keys)
         except TypeError as error:
             raise InputError(f"the pilot {self.name!r} is made by factory(ship, **keys): {error}") from None
+
+
+def _path(value: object) -> str:
+    """A campaign passes a path that carries its file, so it must stay as it is."""
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError(f"should be the path of an ONNX file, not {shown(value)}")
+    return os.fspath(value)
+
+
+class Policy(PilotCommand):
+    """Fly by the ONNX file `policy`, which observes and acts as the environment `like` does: an id, or a
+    table of `id` and keywords. `target` is `ship.port` or a ship to dock `port` with, or a waypoint."""
+
+    do: Literal["policy"] = "policy"
+    policy: Annotated[str, WrapValidator(lambda value, _: _path(value))]
+    like: Name | dict[str, Any] | None = None
+    target: NameOrVector | None = None
+    port: Name | None = None
+
+    def starting_from(self, folder: Path) -> Self:
+        if type(self.policy) is not str:
+            return self
+        return self.model_copy(update={"policy": str((folder / self.policy.replace("\\", "/")).absolute())})
+
+    def pilot(self, ship: "Ship") -> "Pilot":
+        from sim3d.envs.policy_pilot import PolicyPilot
+
+        target: Any = self.target
+        if isinstance(target, str):
+            target = other_ship(ship, target) if target in ship.world.ships else other_port(ship, target)
+        pilot = PolicyPilot(self.policy, self.like, target, self.port)
+        pilot.board(ship)
+        return pilot
