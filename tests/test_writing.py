@@ -106,11 +106,13 @@ def test_an_interrupted_run_keeps_the_earlier_files_and_its_own_flight(drifting,
     assert contents(tmp_path).items() > before.items()
     assert len(Recording(tmp_path / "unfinished-1")) == 4 and (tmp_path / "unfinished-1/replay.html").exists()
 
-    (tmp_path / "recording/look_2_final.glb").write_text("mine")
+    mine = dict.fromkeys(["recording/look_2_final.glb", "recording/look_7.glb"], b"mine")
+    for name, content in mine.items():
+        (tmp_path / name).write_bytes(content)
     with outputs(drifting, **places):
         drifting.run(0.2)
     after = contents(tmp_path)
-    assert len(Recording(tmp_path)) == 3 and after["recording/look_2_final.glb"] == b"mine"
+    assert len(Recording(tmp_path)) == 3 and after.items() > mine.items()
     assert all(after[name] != before[name] for name in ("a.gif", "replay.html", "telemetry.csv"))
 
 

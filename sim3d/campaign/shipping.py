@@ -67,12 +67,21 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, CodeType):
             self._sources[value.co_filename] = linecache.getlines(value.co_filename)
             return marshal.loads, (marshal.dumps(value),)
+        if hasattr(type(value), "getattr_recursive"):
+            # Stable-Baselines3's wrappers would leave behind their environment, which `like` needs.
+            return _with_attributes, (type(value), vars(value) | {"class_attributes": {}})
         reduced = super().reducer_override(value)
         if isinstance(reduced, tuple) and reduced[0].__name__.startswith("_make_skeleton_"):
             # With its identity, a copy of a class would be written over the original.
             rebuild, (*arguments, _identity, extra), *rest = reduced
             return rebuild, (*arguments, None, extra), *rest
         return reduced
+
+
+def _with_attributes(kind: type, attributes: dict[str, object]) -> object:
+    made: object = object.__new__(kind)
+    vars(made).update(attributes)
+    return made
 
 
 class ShippingError(Sim3dError):

@@ -1,6 +1,6 @@
 """The files of a recording's folder, and how they are told from a user's own."""
 
-import re
+import itertools
 from pathlib import Path
 
 import msgspec
@@ -34,15 +34,15 @@ is_replay_page = bearing(rb'<meta name="generator" content="sim3d replay">|windo
 """The second mark is that of the pages in folders of sim3d 0.1."""
 _is_telemetry = bearing(rb"\A(\xef\xbb\xbf)?time,ship,x,y,z,vx,vy,vz,qx,qy,qz,qw,")
 _is_details = bearing(rb"\A(\xef\xbb\xbf)?time,ship,")
-_LOOK = re.compile(r"look_(0|[1-9][0-9]*)\.(json|glb)")
 _MAX_HEADER_BYTES = 1_000_000
 
 
 def files_in(folder: Path) -> list[Path]:
     """The places of a recording's files in `folder`, whether or not they are taken."""
-    looks = [path for path in (folder / STORE).glob("look_*") if _LOOK.fullmatch(path.name)]
+    numbers = itertools.takewhile(lambda n: (folder / OUTLINE.format(n)).exists(), itertools.count())
+    looks = [name.format(number) for number in numbers for name in (OUTLINE, MESHES)]
     names = TELEMETRY, EVENTS, REPLAY, HEADER, FRAMES, VERDICT, *details.FILES.values()
-    return [folder / name for name in names] + sorted(looks)
+    return [folder / name for name in (*names, *looks)]
 
 
 def permission(folder: Path, overwrite: bool) -> Permission:
@@ -55,7 +55,7 @@ def permission(folder: Path, overwrite: bool) -> Permission:
             return _is_telemetry(path)
         if path.name in details.FILES.values():
             return _is_details(path)
-        return _has_header(folder)
+        return _has_header(folder) and (not path.name.startswith("look_") or path in files_in(folder))
 
     return Permission(overwrite, ours)
 

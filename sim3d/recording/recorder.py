@@ -148,8 +148,9 @@ class Recorder:
         if value not in self._looks:
             number = len(self._looks)
             outline = msgspec.json.encode(value.outline, enc_hook=self._plain)
-            (self._place / layout.OUTLINE.format(number)).write_bytes(outline)
-            (self._place / layout.MESHES.format(number)).write_bytes(as_glb(value.meshes))
+            for name, content in (layout.OUTLINE, outline), (layout.MESHES, as_glb(value.meshes)):
+                with (self._place / name.format(number)).open("xb") as file:  # Never over a user's file.
+                    file.write(content)
             self._looks[value] = number
         return self._looks[value]
 

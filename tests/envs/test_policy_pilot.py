@@ -53,11 +53,14 @@ def test_it_flies_the_same_path_as_in_its_environment(task, action):
     start = {"stuck_off": 1, "damaged": 2} | (
         {"distance": 3, "target_rate_deg": 0.2} if task == "Dock" else {}
     )
-    env = gymnasium.make(f"sim3d/{task}-v0", action=action, action_repeat=2, observe_health=True, start=start)
+    repeat = 1 if action == "binary" else 2  # Longer pulses are too coarse for the expert.
+    env = gymnasium.make(
+        f"sim3d/{task}-v0", action=action, action_repeat=repeat, observe_health=True, start=start
+    )
     observation, _ = env.reset(seed=4)
     with world_like(env) as world:
         seen, actions, path, over = [], [], [], False
-        while not over and len(seen) < (999 if task == "Dock" else 100):
+        while not over and len(seen) < (2000 if task == "Dock" else 100):
             seen.append(observation)
             actions.append(env.unwrapped.expert_action())
             observation, _, over, _, _ = env.step(actions[-1])
@@ -73,7 +76,7 @@ def test_it_flies_the_same_path_as_in_its_environment(task, action):
         ship = world.ships["ship"]
         ship.pilot = PolicyPilot(replay, like=env)
         for expected in path[:-1]:
-            world.run(0.2)
+            world.run(0.1 * repeat)
             assert motion(ship) == pytest.approx(expected, abs=1e-6)
         assert len(seen) == 1
     env.close()
@@ -204,6 +207,7 @@ def test_a_campaign_carries_a_file_or_a_model_to_its_workers(trained, tmp_path):
     batch, digest = pickle.loads(pickle.dumps(Batch(campaign, code))), own_digest(code)
     own.unlink()
     live, stored = batch.fly(1), batch.fly(2)
+    assert live["reason"] == stored["reason"] == "time ran out", live["detail"] + stored["detail"]
     assert stored["thruster_impulse"] == pytest.approx(live["thruster_impulse"], rel=1e-3) != 0
 
     model.get_env().venv.reset()

@@ -116,7 +116,7 @@ VALUES = st.one_of(
     NUMBERS, WORDS, st.lists(NUMBERS, min_size=3, max_size=4), st.sampled_from([None, True, {}, [[]]])
 )
 SOUND = BOOSTER | PORTS | {"seconds": 1, "offset": [1, 0, 0], "amount": 0.3, "health": 0.7, "mass": 5}
-SOUND |= {"kind": "stuck_on", "mode": "on", "tank": "fuel", "on_times": [0.1] * 24}
+SOUND |= {"policy": "none.onnx", "kind": "stuck_on", "mode": "on", "tank": "fuel", "on_times": [0.1] * 24}
 
 
 @st.composite
