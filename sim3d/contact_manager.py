@@ -8,6 +8,7 @@ import numpy as np
 
 from sim3d.collision.collider import Collider
 from sim3d.compiled import Array, Rows
+from sim3d.contact.orbital_space import OrbitalSpace
 from sim3d.contact.space import Space
 from sim3d.contact.stack import Stack
 from sim3d.contact.touch import Spring, Touch
@@ -16,6 +17,7 @@ from sim3d.docking.coupling import mismatch
 from sim3d.docking.engagement import Engagement
 from sim3d.docking.latched_load import latched_load
 from sim3d.docking.port import Port
+from sim3d.dynamics.orbit import Orbit
 from sim3d.events import Contact, Event, EventLog
 from sim3d.spatial import add, cross, dot, sub, vec
 
@@ -40,9 +42,9 @@ class Vehicle(Protocol):
 class ContactManager:
     """Hears of each touch in one world. `mechanisms` holds the engagements that are at work."""
 
-    def __init__(self, dt: float, contact_step: float, limits: ContactLimits) -> None:
+    def __init__(self, dt: float, contact_step: float, limits: ContactLimits, orbit: Orbit | None) -> None:
         self.limits = limits
-        self.space = Space(dt, contact_step, self)
+        self.space = OrbitalSpace(dt, contact_step, self, orbit) if orbit else Space(dt, contact_step, self)
         self.mechanisms: list[Engagement] = []
         self.events = EventLog()
         self.touches: dict[tuple[Vehicle | Port, Vehicle | Port], Touch] = {}
@@ -97,7 +99,7 @@ class ContactManager:
         first, second = owners = touch.owners
         known = self.touches.get(owners)
         if known is None or touch.strength > known.strength:
-            self.touches[owners] = touch
+            self.touches[owners] = self.space.shown(touch, time)
         ships = _ship_of(first), _ship_of(second)
         if ships[0].member_of or ships[1].member_of:
             mean = np.array([touch.force, add(touch.moment, cross(touch.point, touch.force))]) * dt / self._dt
@@ -210,7 +212,14 @@ class ContactManager:
             speed = float(dot(sub(second, first), touch.normal))
             names = tuple(ship.name for ship in ships)
             self._unreported.append(
-                Event(kind="collision", time=time, ships=names, parts=parts, point=touch.point, speed=speed)
+                Event(
+                    kind="collision",
+                    time=time,
+                    ships=names,
+                    parts=parts,
+                    point=self.space.shown(touch, time).point,
+                    speed=speed,
+                )
             )
         self._last_collisions[pair] = time
 

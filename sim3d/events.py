@@ -28,10 +28,10 @@ class Event(SimpleNamespace):
     @property
     def mishap(self) -> str | None:
         """What went wrong, as scenarios and environments judge it: "limits" for a first contact outside
-        them, or the `kind` of a collision, a bounce or a broken latch."""
+        them, or the `kind` of a collision, a bounce, a broken latch or a fall to the planet."""
         if self.kind == "contact":
             return "limits" if self.exceeded else None
-        return self.kind if self.kind in ("collision", "bounce", "latch_broke") else None
+        return self.kind if self.kind in ("collision", "bounce", "latch_broke", "planet") else None
 
 
 class EventLog(list[Event]):

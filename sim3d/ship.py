@@ -1,10 +1,13 @@
 """A ship in a world: its body, thrusters and ports, as users see them."""
 
+import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sim3d.binding import bound
 from sim3d.collision.collider import Collider
 from sim3d.collision.shape import Shape
 from sim3d.compiled import Array, Rows
@@ -22,6 +25,7 @@ from sim3d.dynamics.body import (
     set_motion,
 )
 from sim3d.dynamics.forces import AppliedLoad
+from sim3d.dynamics.local_frame import Inertial, LocalFrame, show_in_world
 from sim3d.errors import InputError, Named, UnknownNameError, number, positive, vector
 from sim3d.hull import build_meshes, build_shape, model_shape
 from sim3d.model.mass import MassProperties, combined
@@ -61,6 +65,7 @@ class Surroundings(Protocol):
     ships: Roster
     contact_manager: ContactManager
     wear: bool
+    frame: LocalFrame | None
 
     @property
     def dt(self) -> float: ...
@@ -74,6 +79,7 @@ class Ship:
     """Made by `World.add`. Values are SI, and arrays that it hands out never change later.
 
     `body` is the ship's own row of state, and `stack` that of all the ships latched to it, in its own axes.
+    `world_body` and `world_stack` hold them in the world frame: in zero gravity they are the same rows.
     `estimate` is what the ship believes of its own motion and that of others, and what stock pilots fly on.
     """
 
@@ -84,6 +90,10 @@ class Ship:
         thruster_rng, self.rng = map(np.random.default_rng, seed.spawn(2))
         built = model.mass_properties
         self.body = new_body(built.mass, built.center, built.inertia)
+        self.world_body = self.body
+        if world.frame:
+            self.world_body = self.body.copy()
+            world.frame.take_from_world(self.world_body, self.body)
         self.thrusters = ThrusterArray(model, self.body, world.dt, thruster_rng, world.wear)
         self.estimate = Estimate(self)
         self.pods, self.tanks = self.thrusters.pods, self.thrusters.tanks
@@ -102,10 +112,15 @@ class Ship:
         self._view_motion()
 
     def _view_motion(self) -> None:
-        self._position: Array = self.body["position"][0]
-        self._velocity: Array = self.body["velocity"][0]
-        self._orientation: Array = self.body["orientation"][0]
-        self._angular_velocity: Array = self.body["angular_velocity"][0]
+        self._position: Array = self.world_body["position"][0]
+        self._velocity: Array = self.world_body["velocity"][0]
+        self._orientation: Array = self.world_body["orientation"][0]
+        self._angular_velocity: Array = self.world_body["angular_velocity"][0]
+
+    def refresh(self) -> None:
+        """Bring `world_body` and `world_stack` up to date, after a change to the body."""
+        for show in self.refreshers:
+            show()
 
     def __repr__(self) -> str:
         return f"<Ship {self.name}>"
@@ -145,6 +160,33 @@ class Ship:
     @angular_velocity.setter
     def angular_velocity(self, value: ArrayLike) -> None:
         self.place(angular_velocity=value)
+
+    @property
+    def inertial(self) -> Inertial:
+        """In orbit: the motion in the planet's inertial axes, about its center."""
+        return self._frame("inertial motion").inertial(self.body)
+
+    @property
+    def altitude(self) -> float:
+        """In orbit: meters above the planet's equatorial radius."""
+        frame = self._frame("altitude")
+        return math.dist(self._position, frame.view().planet_center) - frame.orbit.planet.radius
+
+    @property
+    def in_eclipse(self) -> bool:
+        """Whether the planet hides the sun. In zero gravity it never does."""
+        return self.world.frame is not None and self.world.frame.view(vec(self._position)).eclipse
+
+    @property
+    def drag_area(self) -> float:
+        """Square meters: the model's, or else the hull's mean cross-section."""
+        given = self.model.settings.drag_area
+        return self.shape.mean_cross_section if given is None else given
+
+    @property
+    def effective_drag_area(self) -> float:
+        """`drag_area` times the model's drag coefficient."""
+        return self.drag_area * self.model.settings.drag_coefficient
 
     @property
     def mass(self) -> float:
@@ -222,13 +264,20 @@ class Ship:
             raise InputError(f"{self.name} is held by a docking port, so its motion cannot be set")
         given = zip(MOTION, (position, orientation, velocity, angular_velocity), strict=True)
         before = self.body.copy()
-        set_motion(self.body, {name: value for name, value in given if value is not None}, f"of {self.name}")
+        self.refresh()
+        set_motion(
+            self.world_body, {name: value for name, value in given if value is not None}, f"of {self.name}"
+        )
+        if self.world.frame:
+            self.world.frame.take_from_world(self.world_body, self.body)
         if position is not None or orientation is not None:
             if other := self.world.contact_manager.space.overlapping(self.collider):
                 where = tuple(self._position.tolist())
                 self.body[:] = before
+                self.refresh()
                 raise InputError(f"{self.name} at {where} would overlap {other.name}")
             self.world.contact_manager.disengage(list(self.ports.values()))
+        self.refresh()
 
     def apply(
         self,
@@ -253,6 +302,7 @@ class Ship:
             at=None if at is None else vec(vector("at", at)),
             in_world_frame=frame == "world",
             seconds=self.world.dt if seconds is None else positive("seconds", seconds),
+            world_axes=self.world.frame.middle_orientation if self.world.frame else None,
         )
         self.world.contact_manager.space.forces.add(load)
 
@@ -305,12 +355,24 @@ class Ship:
         self.member_of, self.docked_ships = stack, others
         member = stack.members[self.collider] if stack else None
         self.stack: Rows = member.view if member else self.body
-        self.thrusters.stack = self.stack
+        self.thrusters.stack = self.world_stack = self.stack
+        self.refreshers: tuple[Callable[[], None], ...] = ()
+        if frame := self.world.frame:
+            self.world_stack = self.stack.copy() if member else self.world_body
+            self.refreshers = (bound(show_in_world, frame.rows, self.body, self.world_body),)
+            if member:
+                self.refreshers += (bound(show_in_world, frame.rows, self.stack, self.world_stack),)
+            self.refresh()
         collider = stack.collider if stack else self.collider
         for port in self.ports.values():
             port.mount(
                 (collider, collider.owners.index(port)), *(member.pose if member else (ZERO, IDENTITY))
             )
+
+    def _frame(self, what: str) -> LocalFrame:
+        if self.world.frame is None:
+            raise InputError(f"{self.name} has no {what}: its world has no orbit")
+        return self.world.frame
 
     def _check_flies(self) -> None:
         self.world.contact_manager.space.check_open()
@@ -329,3 +391,5 @@ class Ship:
         set_mass_properties(self.body, properties)
         if self.member_of:
             self.member_of.sum_mass()
+        for ship in (self, *self.docked_ships):
+            ship.refresh()

@@ -5,16 +5,20 @@ import logging
 import math
 from collections.abc import Callable
 from numbers import Integral
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sim3d.compiled import Array
+from sim3d.contact.orbital_space import OrbitalSpace
 from sim3d.contact.space import Space
 from sim3d.contact_manager import ContactManager
 from sim3d.docking.conditions import ContactLimits
+from sim3d.dynamics.local_frame import LocalFrame
+from sim3d.dynamics.orbit import Orbit
 from sim3d.errors import InputError, number, positive
-from sim3d.events import Contact, EventLog
+from sim3d.events import Contact, Event, EventLog
 from sim3d.model.files import shown
 from sim3d.model.loading import ModelLike, load_model
 from sim3d.model.spec import ShipModel
@@ -29,10 +33,11 @@ _log = logging.getLogger("sim3d")
 
 
 class World:
-    """Ships in zero gravity. The same seed and the same calls give the same run, bit for bit.
+    """Ships in zero gravity, or in an `orbit`. The same seed and calls give the same run, bit for bit.
 
     `dt` is the control step (s). The world takes shorter steps by itself where contact or fast spin needs
     them; `contact_step` is the longest of those while surfaces touch. First contacts are judged by `limits`.
+    In orbit the world frame is the turning local one, which `frame` carries along.
     Each function in `observers` is called after every step.
     """
 
@@ -44,18 +49,22 @@ class World:
         *,
         contact_step: float = CONTACT_STEP,
         limits: ContactLimits | None = None,
+        orbit: Orbit | None = None,
     ) -> None:
         if isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}")
         if not isinstance(limits, ContactLimits | None):
             raise InputError(f"limits must be a ContactLimits, not {limits!r}")
+        if not isinstance(orbit, Orbit | None):
+            raise InputError(f"orbit must be an Orbit, such as Orbit(altitude=400e3), not {orbit!r}")
         self._dt: float = number("dt", positive("dt", dt), 1e-6, 3600)
         self.seed: int = int(seed)
         self.wear: bool = bool(wear)
         self.contact_manager: ContactManager = ContactManager(
-            self._dt, number("contact_step", contact_step, 1e-6, 0.05), limits or ContactLimits()
+            self._dt, number("contact_step", contact_step, 1e-6, 0.05), limits or ContactLimits(), orbit
         )
         self._space: Space = self.contact_manager.space
+        self.frame: LocalFrame | None = self._space.frame
         self.events: EventLog = self.contact_manager.events
         self.ships: Roster = Roster()
         self.observers: list[Callable[[], None]] = Callbacks()
@@ -80,6 +89,15 @@ class World:
     def time(self) -> float:
         """Seconds since the start."""
         return self._space.time
+
+    @property
+    def orbit(self) -> Orbit | None:
+        return self.frame.orbit if self.frame else None
+
+    @property
+    def sun(self) -> Array | None:
+        """In orbit, the direction to the sun, in the world frame."""
+        return np.array(self.frame.view().sun) if self.frame else None
 
     @property
     def limits(self) -> ContactLimits:
@@ -135,6 +153,8 @@ class World:
         for ship in self.ships.values():
             ship.thrusters.burn()
         self.contact_manager.advance()
+        if self.frame:
+            self._show_orbit()
         for observer in self.observers:
             observer()
 
@@ -168,6 +188,19 @@ class World:
     def close(self) -> None:
         """Free pybullet's clients. Ships can still be read."""
         self._space.close()
+
+    def _show_orbit(self) -> None:
+        """Bring the world-frame values up to date, and report ships that have reached the planet."""
+        for ship in self.ships.values():
+            for show in ship.refreshers:
+                show()
+        impacts = cast(OrbitalSpace, self._space).impacts
+        while impacts:
+            collider, time = impacts.pop(0)
+            names = tuple(owner.name for owner in collider.owners if isinstance(owner, Ship))
+            self.events.append(
+                Event(kind="planet", time=time, ships=names, body=self.orbit and self.orbit.body)
+            )
 
     def _unused_name(self, stem: str) -> str:
         name, count = stem, len(self.ships)

@@ -7,6 +7,7 @@ from sim3d.compiled import Array, Rows
 
 if TYPE_CHECKING:
     from sim3d.controllers.protocol import Vessel
+    from sim3d.dynamics.local_frame import LocalFrame
     from sim3d.ship import Ship
 
 _STEADY_RATE = math.radians(0.05)
@@ -30,12 +31,17 @@ class Estimate:
     @property
     def body(self) -> Rows:
         """The ship by itself, as one `BodyEstimate` row that stays up to date."""
-        return self._truth.body
+        return self._truth.world_body
 
     @property
     def stack(self) -> Rows:
         """The same for the ship with all that is docked to it. Docking and undocking replace this row."""
-        return self._truth.stack
+        return self._truth.world_stack
+
+    @property
+    def frame(self) -> "LocalFrame | None":
+        """In orbit, the world frame's own motion, which every ship knows."""
+        return self._truth.world.frame
 
     @property
     def position(self) -> Array:

@@ -19,6 +19,7 @@ _REASONS = {
     "collision": "collision outside the ports",
     "limits": "contact outside the limits",
     "latch_broke": "the latches broke",
+    "planet": "a ship reached the planet",
     "timeout": "time ran out",
     "error": "a command or the simulation failed",
 }

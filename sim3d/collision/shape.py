@@ -1,6 +1,7 @@
 """Collision shapes: convex pieces, grouped into surfaces that each have one material."""
 
 import functools
+import itertools
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -59,6 +60,28 @@ class Shape(Immutable):
     def radius(self) -> float:
         """Of the ball about the body frame's origin that holds the shape."""
         return float(self._reaches(np.zeros(3)).max(initial=0.0))
+
+    @functools.cached_property
+    def mean_cross_section(self) -> float:
+        """Square meters, over all attitudes. For a convex body that is a quarter of its surface. Pieces shade
+        each other, so the lesser is taken of their sum and of the hull round them all."""
+        from scipy.spatial import ConvexHull
+
+        ball = np.array([way for way in itertools.product((-1.0, 0.0, 1.0), repeat=3) if any(way)])
+        ball /= np.linalg.norm(ball, axis=1)[:, None]
+        # Scaled so that a ball comes out with its own area.
+        ball *= np.sqrt(4.0 * np.pi / ConvexHull(ball).area)
+        clouds = [
+            (piece.vertices[:, None] + piece.radius * ball).reshape(-1, 3) if piece.radius else piece.vertices
+            for piece in self.pieces
+        ]
+        # Joggling lets a flat piece have a hull.
+        areas = [ConvexHull(cloud, qhull_options="QJ").area for cloud in clouds if len(cloud) > 3]
+        return (
+            0.25 * float(min(sum(areas), ConvexHull(np.vstack(clouds), qhull_options="QJ").area))
+            if areas
+            else 0.0
+        )
 
     @functools.cached_property
     def table(self) -> Rows:

@@ -6,15 +6,19 @@ from sim3d.collision.collider import Collider
 from sim3d.collision.island import Island
 from sim3d.contact.solver import ContactSolver
 from sim3d.contact.stack import Stack
-from sim3d.contact.touch import ContactListener
+from sim3d.contact.touch import ContactListener, Touch
 from sim3d.dynamics.forces import OutsideForces
+from sim3d.dynamics.local_frame import LocalFrame
 from sim3d.errors import Sim3dError
 
 
 class Space:
     """Moves colliders under their loads: through contact where they might touch, and freely elsewhere."""
 
-    def __init__(self, dt: float, contact_step: float, listener: ContactListener) -> None:
+    def __init__(
+        self, dt: float, contact_step: float, listener: ContactListener, frame: LocalFrame | None = None
+    ) -> None:
+        self.frame = frame
         self._dt, self._listener = dt, listener
         self._flight = FreeFlight(dt)
         self._broad_phase = BroadPhase(dt)
@@ -63,12 +67,21 @@ class Space:
         self._flight.close()
         self.solver.scene.cache.close()
 
+    def shown(self, touch: Touch, time: float) -> Touch:
+        """A touch at this time, in the world frame. In orbit, bodies fly in another frame."""
+        return touch
+
+    def _add_orbit_loads(self) -> None:
+        """An `OrbitalSpace` has some."""
+
     def advance(self) -> None:
         """Move everything on by one control step."""
         if self.forces.busy:
             self.forces.act(self._dt)
         for stack in self._stacks:
             stack.gather_loads()
+        if self.frame:
+            self._add_orbit_loads()
         risky = self._broad_phase.at_risk() if len(self._broad_phase.colliders) > 1 else []
         if risky or self._listener.mechanisms:
             joined = [mechanism.surfaces for mechanism in self._listener.mechanisms]

@@ -19,7 +19,7 @@ def latched_load(
     `side` holds the stack's members on the port's side of the latch. `contact_loads` has a row for every
     member: the mean contact force on it, and that force's moment about the world's origin.
     """
-    stack, point = port.surface[0].body[0], port.position
+    stack, point = port.surface[0].body[0], np.array(port.flown_pose[0])
     spin, turn = stack.angular_velocity, to_matrix(quat(stack.orientation))
 
     def applied(collider: Collider, about: Array) -> Array:
@@ -37,5 +37,5 @@ def latched_load(
         push = body.mass * (force / stack.mass + np.cross(spin_up, arm) + np.cross(spin, np.cross(spin, arm)))
         twist = own @ body.inertia @ own.T @ spin_up + np.cross(spin, body.angular_momentum)
         load += np.array([push, twist + np.cross(body.position - point, push)]) - applied(collider, point)
-    force, torque = load @ to_matrix(quat(port.orientation))
+    force, torque = load @ to_matrix(port.flown_pose[1])
     return force, torque

@@ -76,12 +76,18 @@ class Port:
     @property
     def position(self) -> Array:
         """Of the mating point, in the world frame (m)."""
-        return np.array(point_motion(self.ship.body[0], vec(self.frame["point"][0]))[0])
+        return np.array(point_motion(self.ship.world_body[0], vec(self.frame["point"][0]))[0])
 
     @property
     def orientation(self) -> Array:
         """The port's axes in the world frame, as a quaternion."""
-        return np.array(port_axes(self.ship.body[0], self.frame[0]))
+        return np.array(port_axes(self.ship.world_body[0], self.frame[0]))
+
+    @property
+    def flown_pose(self) -> tuple[Vec, Quat]:
+        """`position` and `orientation` in the frame that bodies fly in, which in orbit does not turn."""
+        body = self.ship.body[0]
+        return point_motion(body, vec(self.frame["point"][0]))[0], port_axes(body, self.frame[0])
 
     @property
     def axis(self) -> Array:
@@ -130,7 +136,8 @@ class Port:
         state = arrival_state(
             self.ship.collider, self.frame, target.surface[0], target.collider_frame, arrival
         )
-        self.ship.place(*state)
+        frame = self.ship.world.frame
+        self.ship.place(*(frame.shown(*state) if frame else state))
 
     def undock(self, speed: float = PARTING_SPEED) -> None:
         """Open the latches. Springs then push the ships apart, to `speed` (m/s)."""

@@ -5,6 +5,7 @@ bounds on gaps all read that one sum, so they need no change.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -122,7 +123,8 @@ def _add(bodies: Rows, force: Vec, torque: Vec, at: Vec, from_origin: bool, in_w
 
 
 @kernel
-def _clear(bodies: Rows) -> None:
+def clear_load(bodies: Rows) -> None:
+    """`clear_outside_load` for a one-row body."""
     clear_outside_load(bodies[0])
 
 
@@ -145,10 +147,15 @@ class AppliedLoad:
     at: Vec | None
     in_world_frame: bool
     seconds: float
+    world_axes: Callable[[], Quat] | None = None
+    """In orbit, gives the world frame's orientation in the middle of the step."""
 
     def act(self, dt: float) -> bool:
         share = min(1.0, self.seconds / dt)
         force, torque = scale(self.force, share), scale(self.torque, share)
+        if self.in_world_frame and self.world_axes:
+            axes = self.world_axes()
+            force, torque = rotate(axes, force), rotate(axes, torque)
         _add(self.body, force, torque, self.at or ZERO, self.at is not None, self.in_world_frame)
         self.seconds -= dt
         return self.seconds > _STEP_SLACK * dt
@@ -170,7 +177,7 @@ class OutsideForces:
     def act(self, dt: float) -> None:
         """Replace the last step's loads, which stay readable until now, with those of the coming one."""
         for body in self._loaded:
-            _clear(body)
+            clear_load(body)
         self._loaded = [source.body for source in self._sources]
         self._sources = [source for source in self._sources if source.act(dt)]
         self.busy = bool(self._loaded)

@@ -168,6 +168,9 @@ class ShipSettings(Spec):
     health_loss_per_day: Share = 0.0
     friction: Annotated[float, Field(ge=0, le=2)] = 0.3
     restitution: Share = 0.3
+    drag_area: NonNegative | None = None
+    """Square meters. None is the hull's mean cross-section."""
+    drag_coefficient: NonNegative = 2.2
 
 
 @dataclass(frozen=True, eq=False)

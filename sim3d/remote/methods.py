@@ -19,6 +19,7 @@ from sim3d.remote.schema import protocol_schema
 from sim3d.remote.session import MAX_SPEED, MIN_SPEED, Clock, Mode, Session
 from sim3d.scenario.commands import COMMANDS
 from sim3d.scenario.commands.base import other_port
+from sim3d.scenario.orbit import described
 from sim3d.scenario.report import report
 from sim3d.scenario.run import Run
 from sim3d.scenario.values import MAX_NAME, Name, Seconds
@@ -57,6 +58,7 @@ class Describe(Method):
             "time": world.time,
             "clock": session.clock._asdict(),
             "limits": dict(world.limits),
+            "orbit": described(world.orbit),
             "ships": {name: _outline(ship) for name, ship in world.ships.items()},
         }
 

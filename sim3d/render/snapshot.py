@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from sim3d.compiled import Array
 from sim3d.docking.conditions import Conditions
 from sim3d.docking.port import Port
+from sim3d.dynamics.local_frame import LocalFrame
 from sim3d.events import Contact
 from sim3d.model.spec import ShipModel
 from sim3d.propulsion.rows import FAULTS
@@ -101,12 +102,33 @@ class Figure(Struct, frozen=True, array_like=True):
         return np.asarray(np.subtract(points, self.center_of_mass) @ self.rotation.T + self.position)
 
 
+class Sky(Struct, frozen=True, array_like=True):
+    """The planet and the sun, in the world frame of an orbit."""
+
+    planet: str
+    radius: float
+    center: Vec
+    orientation: Quat
+    """Of the axes that turn with the planet, whose +z is its north pole."""
+    sun: Vec
+    """A unit vector."""
+    eclipse: bool
+    """At the origin."""
+    origin_velocity: Vec
+    """Against the planet's inertial axes."""
+    rate: Vec
+    """At which the world frame turns (rad/s)."""
+    stars: Quat
+    """The inertial axes."""
+
+
 class Snapshot(Struct, frozen=True, array_like=True):
     """The ships, and where they touched in the step that ended at `time`."""
 
     figures: tuple[Figure, ...]
     time: float = 0.0
     contacts: tuple[Contact, ...] = ()
+    sky: Sky | None = None
 
     def find(self, name: str | None) -> Figure | None:
         """The ship of this name, if it is there."""
@@ -116,13 +138,17 @@ class Snapshot(Struct, frozen=True, array_like=True):
         """The moment at `share` of the way to a later one, whose thrust is what acted on the way."""
         before = {figure.name: figure for figure in self.figures}
         figures = tuple(_between(before.get(figure.name, figure), figure, share) for figure in later.figures)
-        return Snapshot(figures, self.time + share * (later.time - self.time), later.contacts)
+        return Snapshot(figures, self.time + share * (later.time - self.time), later.contacts, later.sky)
 
 
 def snapshot_of(world: "World") -> Snapshot:
     """The world as it is now."""
     figures = tuple([(_sitters.get(ship) or _Sitter(ship)).figure(ship) for ship in world.ships.values()])
-    return Snapshot(figures, world.time, tuple(world.contacts))
+    return Snapshot(figures, world.time, tuple(world.contacts), _sky_of(world.frame) if world.frame else None)
+
+
+def _sky_of(frame: LocalFrame) -> Sky:
+    return Sky(frame.orbit.body, frame.orbit.planet.radius, *frame.view())
 
 
 def figure_of(model: ShipModel, body: Any, thrusts: Array | None = None) -> Figure:
@@ -162,7 +188,7 @@ class _Sitter:
     def __init__(self, ship: "Ship") -> None:
         _sitters[ship] = self
         self.aim: tuple[str, str, str] | None = None
-        self._motion = [ship.body[name][0].tolist for name in _MOTION]
+        self._motion = [ship.world_body[name][0].tolist for name in _MOTION]
         self._mass = ship.body["mass"].item
         self._shape = self._hardware = self._version = cast(Any, None)
 

@@ -24,7 +24,12 @@ def blamed_on(place: str) -> Iterator[None]:
 def build_world(scenario: Scenario, seed: int) -> World:
     """A world with the scenario's ships at their starts, before any command."""
     world = World(
-        scenario.dt, seed, scenario.wear, contact_step=scenario.contact_step, limits=scenario.limits
+        scenario.dt,
+        seed,
+        scenario.wear,
+        contact_step=scenario.contact_step,
+        limits=scenario.limits,
+        orbit=scenario.orbit.orbit() if scenario.orbit else None,
     )
     tested = {command.ship for command in scenario.commands if command.do == "contact_test"}
     with contextlib.ExitStack() as on_error:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from sim3d.controllers.protocol import Pilot
+from sim3d.scenario.orbit import described
 from sim3d.scenario.run import Run
 from sim3d.ship import Ship
 
@@ -20,6 +21,7 @@ def report(run: Run) -> dict[str, Any]:
         "events": [event.as_dict() for event in world.events],
         "commands": [job.as_dict() for job in run.jobs],
         "limits": dict(world.limits),
+        "orbit": described(world.orbit),
         "dockings": _dockings(run),
         "ships": {name: ship_state(ship) for name, ship in world.ships.items()},
     }
@@ -42,6 +44,18 @@ def ship_state(ship: Ship) -> dict[str, Any]:
             name: {"stage": port.stage, "docked_to": port.docked_to and str(port.docked_to)}
             for name, port in ship.ports.items()
         },
+    } | _in_orbit(ship)
+
+
+def _in_orbit(ship: Ship) -> dict[str, Any]:
+    if ship.world.frame is None:
+        return {}
+    inertial = {name: values.tolist() for name, values in ship.inertial._asdict().items()}
+    return {
+        "inertial": inertial,
+        "altitude": ship.altitude,
+        "in_eclipse": ship.in_eclipse,
+        "sun": ship.world.frame.view().sun,
     }
 
 

@@ -14,7 +14,7 @@ from sim3d.scenario.schedule import Job, Schedule
 from sim3d.scenario.spec import Scenario
 from sim3d.world import World
 
-Cause = Literal["done", "collision", "limits", "latch_broke", "pilot", "timeout", "error"]
+Cause = Literal["done", "collision", "limits", "latch_broke", "planet", "pilot", "timeout", "error"]
 
 
 class Verdict(NamedTuple):
@@ -73,7 +73,7 @@ class Run:
         self._news = world.events.follow(since=math.inf)
         self._end_time = scenario.duration - 1e-6 * world.dt
         self._stops_when_done = _stops_when_done(scenario)
-        self._mishaps = {"collision", "limits", "latch_broke"} - set(scenario.allow)
+        self._mishaps = {"collision", "limits", "latch_broke", "planet"} - set(scenario.allow)
         self.schedule.listeners.append(self._note_job)
         self.schedule.advance(world.time)
         for job, label in zip(self.jobs, scenario.labels, strict=True):
@@ -149,13 +149,17 @@ class Run:
         mishap = event.mishap
         if mishap not in self._mishaps:
             return
-        (first, second), when = event.ships, f"at {event.time:.1f} s"
+        first, second, when = event.ships[0], event.ships[-1], f"at {event.time:.1f} s"
         if mishap == "collision":
             reason = (
                 f"{first} hit {second} {when}, {' against '.join(event.parts)}, at {abs(event.speed):.3g} m/s"
             )
             earlier = f". Before that, {self._fault.reason}" if self._fault else ""
             self.verdict = self.verdict or Verdict("collision", reason + earlier)
+        elif mishap == "planet":
+            self.verdict = Verdict(
+                "planet", f"{' with '.join(event.ships)} reached the surface of {event.body} {when}"
+            )
         elif mishap == "latch_broke":
             self._blame("latch_broke", f"the latch between {first} and {second} broke {when}")
         elif not any(map(self._is_in_contact_test, event.ships)):

@@ -11,6 +11,7 @@ from sim3d.model.spec import ShipModel, Spec
 from sim3d.model.variation import vary
 from sim3d.scenario.commands import Command
 from sim3d.scenario.motion import Motion
+from sim3d.scenario.orbit import OrbitEntry
 from sim3d.scenario.own_code import OwnCode, Pilots
 from sim3d.scenario.values import Flag, Name, Seconds, Size, Vector
 from sim3d.world import CONTACT_STEP
@@ -18,7 +19,7 @@ from sim3d.world import CONTACT_STEP
 FORMAT = 1
 DEFAULT_DURATION = 3600.0
 
-Mishap = Literal["collision", "limits", "latch_broke"]
+Mishap = Literal["collision", "limits", "latch_broke", "planet"]
 Changes = dict[str, Any]
 
 
@@ -58,6 +59,7 @@ class Settings(Spec):
     wear: Flag = True
     contact_step: Annotated[float, Strict(), Field(ge=1e-6, le=0.05)] = CONTACT_STEP
     limits: ContactLimits = Field(default_factory=ContactLimits)
+    orbit: OrbitEntry | None = None
     allow: list[Mishap] = Field(default_factory=list)
     stop_when_done: Flag | None = None
     telemetry: list[Literal["thrusters", "tanks", "loads", "pilot"]] = Field(default_factory=list)

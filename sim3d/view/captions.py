@@ -12,6 +12,7 @@ _BAD = {
     "collision",
     "bounce",
     "latch_broke",
+    "planet",
     "fault",
     "fault_detected",
     "damage",
