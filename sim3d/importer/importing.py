@@ -22,7 +22,7 @@ from sim3d.importer.weighing import weigh
 from sim3d.meshes.sketch import Sketch
 from sim3d.model.access import Access, real
 from sim3d.model.convex import decompose
-from sim3d.model.files import PathLike
+from sim3d.model.files import PathLike, listed
 from sim3d.model.frames import Frame
 from sim3d.model.loading import load_model
 from sim3d.model.saving import check_free, save_model
@@ -100,7 +100,7 @@ def import_ship(
     paths = [allow] if isinstance(allow, str | os.PathLike) else allow
     variables = [allow_env] if isinstance(allow_env, str) else allow_env
     access = Access(tuple(map(Path, paths)), tuple(variables))
-    source = _read(Path(file), xacro_arguments or {}, access)
+    source = _read(Path(file), xacro_arguments or {}, access, comment_units=unit is None and length is None)
     outside = _outside(Path(file), access)
     notes = [*source.notes, *_reading_notes(outside, access), *table_notes]
     progress(0.1)
@@ -157,10 +157,10 @@ def import_ship(
     return Imported(ship, solid.extents, mean_error, max_error, tuple(notes), tuple(outside))
 
 
-def _read(file: Path, xacro_arguments: Mapping[str, str], access: Access) -> Source:
+def _read(file: Path, xacro_arguments: Mapping[str, str], access: Access, comment_units: bool) -> Source:
     try:
         with access.applied():
-            return read_source(file, xacro_arguments)
+            return read_source(file, xacro_arguments, comment_units)
     except ModelError as error:
         # What the model was refused is the likely cause.
         raise ModelError("\n".join([str(error), *access.refusals()])) from None
@@ -175,6 +175,8 @@ def _reading_notes(outside: list[Path], access: Access) -> list[str]:
     variables = sorted(access.variables_asked.intersection(access.variables))
     taken = [*map(str, outside), *(f"the environment variable {name}" for name in variables)]
     notes = [f"Read from outside the model's folder: {', '.join(taken)}."] if taken else []
+    if access.missing:
+        notes.append(f"These materials or textures were not found: {listed(sorted(access.missing))}.")
     return notes + access.refusals()
 
 
@@ -225,7 +227,8 @@ def _scale(source: Source, size: float, length: float | None, unit: str | None, 
         raise ModelError(f"{source.name} has no size")
     if length is not None:
         scale = positive("length", length) / size
-        notes.append(f"One unit of the file is {scale:.6g} m, to make the longest side {length:g} m.")
+        meters = scale * source.unit_applied
+        notes.append(f"One unit of the file is {meters:.6g} m, to make the longest side {length:g} m.")
     elif unit is not None:
         scale = factor("unit", str(unit), LENGTHS) / source.unit_applied
         notes.append(f"The file's unit is taken as {unit}.")

@@ -57,8 +57,11 @@ class Source:
     forward: str = "+x"
 
 
-def read_source(path: Path, xacro_arguments: Mapping[str, str]) -> Source:
-    """A mesh, URDF or xacro file. Parts have their collision pieces only if the file has them ready."""
+def read_source(path: Path, xacro_arguments: Mapping[str, str], comment_units: bool) -> Source:
+    """A mesh, URDF or xacro file. Parts have their collision pieces only if the file has them ready.
+
+    `comment_units` is whether to follow a unit that a mesh file notes in its header.
+    """
     kind = existing_file(path).suffix.lower()
     if kind not in MESH_SUFFIXES + _URDF_SUFFIXES:
         raise ModelError(f"{path}: {UnknownNameError('format', kind, MESH_SUFFIXES + _URDF_SUFFIXES[:2])}")
@@ -69,11 +72,11 @@ def read_source(path: Path, xacro_arguments: Mapping[str, str]) -> Source:
         file.notes += notes
     elif xacro_arguments:
         raise ModelError(f"{path} is not xacro, so it takes no --arg")
-    return _urdf_source(Urdf(file)) if file else _mesh_source(path)
+    return _urdf_source(Urdf(file)) if file else _mesh_source(path, comment_units)
 
 
-def _mesh_source(path: Path) -> Source:
-    meshes = read_meshes(path, np.eye(4), comment_units=True)
+def _mesh_source(path: Path, comment_units: bool) -> Source:
+    meshes = read_meshes(path, np.eye(4), comment_units)
     hull = Part(ROOT, visuals=(InMemoryMesh(bodies=tuple(meshes)).visual(Frame(), None),))
     unit, up = meshes[0].metadata["unit"], meshes[0].metadata["up"] or "z"
     return Source(

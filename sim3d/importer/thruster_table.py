@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+from pathlib import Path
 from typing import cast
 
 from sim3d.errors import ModelError
@@ -23,6 +24,7 @@ from sim3d.model.files import PathLike, read_text, shown, validated
 from sim3d.model.spec import MAX_THRUSTERS, ThrusterSpec
 
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _MAX_TITLE_ROWS = 50
 _MAX_COLUMNS = 256
 _GROUPED = r"[+-]?[1-9]\d{0,2}(?:MARK\d{3})+"
@@ -33,6 +35,8 @@ Row = tuple[int, list[str]]
 
 def read_thruster_table(path: PathLike) -> tuple[tuple[ThrusterSpec, ...], list[str]]:
     """The table's thrusters, and notes on whatever else it holds that was left out."""
+    if Path(path).suffix.lower() in _WORKBOOKS:
+        raise ModelError(f"{path} is a workbook. Save its sheet of thrusters as CSV in UTF-8")
     delimiter, titles, (line, heading), rows = _split(path)
     unit_row = rows.pop(0)[1] if rows and _is_unit_row(heading, rows[0][1]) else []
     columns, others = read_columns(f"{path}, line {line}", heading, unit_row)

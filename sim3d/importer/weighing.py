@@ -59,7 +59,8 @@ def weigh(source: Source, to_body: Array, hull: Solid, mass: float | None) -> li
     }
     holders = _mass_holders(source, shapes, masses)
     missing = [link for link in shapes if link not in holders]
-    notes = _fill_inertias(source, shapes, holders, masses, hull.size)
+    notes = _fill_centers(shapes, holders, masses, hull)
+    notes += _fill_inertias(source, shapes, holders, masses, hull.size)
     if source.is_ship_file and missing and _weighed_volume(missing, shapes, hull):
         # A ship file keeps its mass in a few links on purpose.
         notes += [f"These links have shapes, and no mass of their own: {listed(missing)}."]
@@ -99,6 +100,21 @@ def _mass_holders(
             if not own.is_lighter(masses[rider].mass, least):
                 holders[link] = rider
     return holders
+
+
+def _fill_centers(
+    shapes: dict[str, _Shapes], holders: dict[str, str], masses: dict[str, MassProperties], hull: Solid
+) -> list[str]:
+    """Replace each center of mass that is over a ship's length from the ship, as one in millimeters is."""
+    moved = []
+    for link, holder in holders.items():
+        own, solids = masses[holder], (hull, shapes[link].solid)
+        gaps = [np.abs(own.center - s.low - s.extents / 2) - s.extents / 2 for s in solids]
+        if min(gap.max() for gap in gaps) > max(solid.size for solid in solids):
+            masses[holder] = dataclasses.replace(own, center=shapes[link].unit_mass.center)
+            moved.append(holder)
+    what = "have a center of mass far outside the ship, so it is taken from their shapes"
+    return [f"These links {what}: {listed(moved)}."] if moved else []
 
 
 def _fill_inertias(

@@ -17,7 +17,8 @@ class Access:
     read: set[Path] = field(default_factory=set)
     withheld: set[Path] = field(default_factory=set)
     """Materials, textures and buffers that exist, and were treated as missing."""
-
+    missing: set[str] = field(default_factory=set)
+    """Those that do not exist, as their meshes name them."""
     variables_asked: set[str] = field(default_factory=set)
     """The environment variables that are set and that the model asked for, allowed or not."""
 

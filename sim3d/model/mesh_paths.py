@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -16,6 +16,7 @@ _TEXTURE_FOLDERS = ("textures", "texture", "materials")
 _SIDE_FILE = re.compile(r"\.(mtl|bin|glbin|glbuf|png|jpe?g|bmp|gif|tiff?|webp|dds|ppm|tga|ktx2)", re.I)
 _COMMON_WORDS = {"description", "main", "master", "meshes", "model", "models", "robot", "ros", "urdf"}
 _MAX_FOLDERS = 64
+_MAX_TAIL = 3
 
 
 class MeshFinder:
@@ -39,6 +40,9 @@ class MeshFinder:
                 f"the mesh {name} is not a local file, and sim3d fetches nothing. Download it first"
             )
         in_package = scheme in ("package", "model")
+        # Exporters for Onshape name no package: package:///hull.stl and package://hull.stl lie by the model.
+        if in_package and (rest.startswith("/") or "/" not in rest):
+            in_package, rest = False, rest.lstrip("/")
         spellings = dict.fromkeys([rest, unquote(rest)]) if rest.count("/") <= _MAX_FOLDERS else {}
         for spelling in spellings:
             if file := (self._in_package if in_package else self._by_path)(Path(spelling)):
@@ -95,11 +99,20 @@ class MeshFinder:
             self.notes.append(note)
 
 
-def named_by_mesh(name: str, mesh: Path) -> Path | None:
-    """The material, texture or buffer that a mesh file names, if it exists and the mesh may read it."""
-    written, access = PureWindowsPath(unquote(name)), current()
-    spellings = dict.fromkeys((name, written.as_posix(), written.name))
-    found = [mesh.parent / spelling for spelling in spellings if is_file(mesh.parent / spelling)]
+def named_by_mesh(name: str, mesh: Path, folder: str = "") -> Path | None:
+    """The material, texture or buffer that a mesh file names, if it exists and the mesh may read it.
+
+    The path starts at `folder`, which starts at the mesh's, or else at the mesh's.
+    """
+    written, access = unquote(name).strip('"').replace("\\", "/"), current()
+    # Of a path from another machine, only the last parts can be found here.
+    parts = [part for part in written.split("/") if part][-_MAX_TAIL:]
+    tails = ["/".join(parts[start:]) for start in range(len(parts))]
+    starts = (mesh.parent / folder.replace("\\", "/"), mesh.parent)
+    places = dict.fromkeys(start / spelling for start in starts for spelling in (name, written, *tails))
+    found = [file for place in places if (file := _file_called(place))]
+    if not found:
+        access.missing.add(name)
     for file in found:
         if _is_side_file(file, mesh) or access.allows(file):
             access.read.add(file.absolute())
@@ -140,9 +153,18 @@ def _file_called(path: Path) -> Path | None:
     """The file, or one that Windows or macOS would take for it: in other case, or with accents apart."""
     if is_file(path):
         return path
-    wanted = normalize("NFC", path.name).casefold()
-    with contextlib.suppress(OSError, ValueError):
-        for other in sorted(path.parent.iterdir()):
-            if normalize("NFC", other.name).casefold() == wanted and is_file(other):
-                return other
-    return None
+    found = Path()
+    try:
+        for part in path.parts:
+            if (found / part).exists():
+                found /= part
+            else:
+                wanted = _folded(part)
+                found = min(other for other in found.iterdir() if _folded(other.name) == wanted)
+    except (OSError, ValueError):
+        return None
+    return found if is_file(found) else None
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name).casefold()

@@ -1,10 +1,12 @@
 """Tells the files of a ship that sim3d saved from a user's own, which are never replaced."""
 
+import contextlib
 import re
+from html import escape
 from pathlib import Path
 
 from sim3d.errors import InputError
-from sim3d.model.access import Access
+from sim3d.model.access import Access, real
 from sim3d.model.files import MAX_XML_BYTES, is_file, read_bytes, read_text
 from sim3d.model.piece_files import MARK
 from sim3d.model.xml_file import XmlFile
@@ -29,6 +31,19 @@ def saved_files(urdf: Path) -> list[Path]:
             return _files_of(urdf)
         except InputError:
             return []
+
+
+def sharing_meshes(urdf: Path) -> list[Path]:
+    """The other URDF files beside this one that use its mesh folder, as a copy of it does."""
+    mark = f"{escape(mesh_folder(urdf).name, quote=False)}/".encode()
+    uses = re.compile(rb"""filename\s*=\s*["'](?:\./)?""" + re.escape(mark))
+    found = []
+    with Access().applied():
+        for other in sorted(urdf.parent.glob("*.urdf")):
+            with contextlib.suppress(InputError):
+                if real(other) != real(urdf) and uses.search(read_bytes(other, MAX_XML_BYTES)):
+                    found.append(other)
+    return found
 
 
 def _files_of(urdf: Path) -> list[Path]:

@@ -15,7 +15,7 @@ from sim3d.model.files import PathLike
 from sim3d.model.frames import Frame
 from sim3d.model.loading import ModelLike, load_model, source_files
 from sim3d.model.obj_files import pieces_obj, visual_files
-from sim3d.model.saved_files import DECLARATION, mesh_folder, saved_files
+from sim3d.model.saved_files import DECLARATION, mesh_folder, saved_files, sharing_meshes
 from sim3d.model.spec import ConvexPiece, Part, PortSpec, ShipModel, Spec, TankSpec, ThrusterSpec
 from sim3d.model.xml_file import Element
 from sim3d.spatial import to_matrix
@@ -48,9 +48,18 @@ def check_free(path: PathLike, overwrite: bool, inputs: Collection[Path] = ()) -
     path = Path(path)
     if path.suffix.lower() != ".urdf" or path.is_dir():
         raise InputError(f"A ship is saved to a file whose name ends in .urdf, not to {path}")
-    permission = _permission(path, overwrite, inputs)
-    for file in (path, *saved_files(path)):
+    if re.search(r"^[.\s]|\\", path.name):
+        # The meshes' folder is named after the file, and could not be loaded.
+        raise InputError(
+            f"A ship's file name may not start with a dot or a space, or hold a backslash: {path}"
+        )
+    permission, earlier = _permission(path, overwrite, inputs), saved_files(path)
+    for file in (path, *earlier):
         permission.check(file)
+    if earlier and (others := sharing_meshes(path)):
+        raise InputError(
+            f"{others[0]} also uses the meshes of {path}, and would change with them. Choose another name"
+        )
 
 
 def _permission(path: Path, overwrite: bool, inputs: Collection[Path]) -> Permission:

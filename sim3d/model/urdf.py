@@ -163,6 +163,8 @@ class Urdf:
                 f"The +y of {listed(turned)} is taken as the link's +z, as glTF says and RViz and Drake do. "
                 'Older tools keep the stored axes: for that, add rpy="-1.5708 0 0" to the shape\'s origin.'
             )
+        for element in self.file.root.xpath("(link | joint)//*[@degrees = 'true']"):
+            self.file.note(element, "URDF has no degrees attribute, so the angles are read as radians")
         for element in self.file.root.xpath("(link | joint)//*[@unit or @units]"):
             self.file.note(element, "URDF has no unit attribute, so the values are read as SI")
 

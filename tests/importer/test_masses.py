@@ -74,6 +74,13 @@ def test_a_real_mass_is_kept_even_in_a_link_of_its_own(ship, link):
     assert "These links" not in notes
 
 
+@pytest.mark.parametrize(("stated", "center"), [(0.5, 0.5), (2.5, 2.5), (500, 0)])
+def test_a_center_of_mass_far_outside_the_ship_is_taken_from_the_shapes(ship, stated, center):
+    whole, notes = ship(inertial(300, 90).replace("<mass", f'<origin xyz="{stated} 0 0"/><mass'))
+    assert (*whole.center, *np.diag(whole.inertia)) == pytest.approx([center, 0, 0, 90, 90, 90])
+    assert ("far outside the ship" in notes) == (stated != center)
+
+
 def test_a_long_slanted_boom_casts_no_doubt_on_a_real_mass(tmp_path):
     ship = ShipBuilder().box((1, 1, 1), mass=100).cylinder(0.02, 60, axis=(1, 1, 1))
     assert load_model(save_model(ship.build(), tmp_path / "a.urdf")).notes == ()

@@ -129,3 +129,9 @@ def test_a_unit_that_is_not_understood_is_refused(read, old, new, message):
 def test_titles_captions_and_columns_that_give_no_unit_are_left_out(read):
     text = "Tug in orbit with 1.2 kN thrusters\n" + CLEAN.replace("time\n", "time,thrust source\nAft pod\n")
     assert read(text)[0] == read(CLEAN)[0]
+
+
+def test_a_workbook_is_named_as_one(tmp_path):
+    (tmp_path / "a.xlsx").write_bytes(b"PK\3\4\xff")
+    with pytest.raises(InputError, match=r"is a workbook.*CSV"):
+        read_thruster_table(tmp_path / "a.xlsx")

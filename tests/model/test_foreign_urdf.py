@@ -183,6 +183,20 @@ def test_a_folder_with_no_manifest_stands_only_for_a_package_of_a_like_name(tmp_
         size_of(tmp_path / "ship-main", "package://parts_description/meshes/base.stl")
 
 
+@pytest.mark.parametrize(
+    "address", ["package:///base.stl", "package://base.stl", "package:///meshes/base.stl", r"Meshes\BASE.STL"]
+)
+def test_a_mesh_by_the_model_may_name_no_package_and_be_in_any_case(tmp_path, address):
+    package(tmp_path / "urdf", None, 2)
+    trimesh.creation.box((3, 3, 3)).export(tmp_path / "urdf/base.stl")
+    assert size_of(tmp_path, address) == (2 if "meshes" in address.lower() else 3)
+
+
+def test_angles_said_to_be_degrees_get_a_note(tmp_path):
+    text = SHIP.replace("<geometry>", '<origin rpy="0 0 90" degrees="true"/><geometry>')
+    assert "read as radians" in " ".join(load_model(write(tmp_path / "a.urdf", text)).notes)
+
+
 def test_mujoco_s_mesh_folder_is_searched(tmp_path):
     package(tmp_path / "assets", None, 2)
     assert size_of(tmp_path, "base.stl", '<mujoco><compiler meshdir="../assets/meshes"/></mujoco>') == 2

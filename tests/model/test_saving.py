@@ -67,6 +67,25 @@ def test_a_ship_that_the_user_has_made_their_own_is_not_replaced(tmp_path, name,
     assert contents(tmp_path) == before
 
 
+def test_meshes_that_a_copy_of_the_ship_uses_are_not_replaced(tmp_path):
+    copy_stored(tmp_path)
+    shutil.copy(tmp_path / "tug.urdf", tmp_path / "heavy.urdf")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=r"heavy\.urdf also uses the meshes"):
+        save_model(BOX, tmp_path / "tug.urdf", overwrite=True)
+    assert contents(tmp_path) == before
+    (tmp_path / "heavy.urdf").unlink()
+    save_model(BOX, tmp_path / "big_tug.urdf")
+    assert load_model(save_model(BOX, tmp_path / "tug.urdf", overwrite=True)).name == "box"
+
+
+@pytest.mark.parametrize("name", [".tug.urdf", " tug.urdf", r"ships\tug.urdf"])
+def test_no_ship_is_saved_under_a_name_that_would_not_load(tmp_path, name):
+    with pytest.raises(InputError, match="file name may not"):
+        save_model(BOX, tmp_path / name)
+    assert not contents(tmp_path)
+
+
 def test_no_input_is_replaced(tmp_path):
     copy_stored(tmp_path)
     out, mesh = tmp_path / "tug.urdf", tmp_path / "tug_meshes/hull.obj"

@@ -46,9 +46,9 @@ def read_meshes(path: Path, transform: Array, comment_units: bool = False) -> li
     with np.errstate(all="ignore"):
         try:
             contents = _READERS[kind](data, SideFiles(path))
+            unit = contents.unit or (unit_in_comments(contents.comments) if comment_units else None)
         except MeshError as error:
             raise error.in_file(path) from None
-        unit = contents.unit or (unit_in_comments(contents.comments) if comment_units else None)
         to_meters = transform @ np.diag([unit or 1.0] * 3 + [1.0])
         meshes = [_trimesh(body, to_meters @ at) for body, at in contents.instances if len(body.faces)]
         for mesh in meshes:
@@ -76,4 +76,17 @@ def _trimesh(body: Body, matrix: Array) -> Trimesh:
         rgba = np.full((len(vertices), 4), 255, dtype=np.uint8)
         rgba[:, : colors.shape[-1]] = np.round(255 * np.nan_to_num(colors).clip(0, 1))
         mesh.visual = ColorVisuals(vertex_colors=rgba)
+    _drop_points(mesh)
     return mesh
+
+
+def _drop_points(mesh: Trimesh) -> None:
+    """Remove faces that have shrunk to a point, as in a part hidden by a scale of 0."""
+    vertices, faces = np.asarray(mesh.vertices), np.asarray(mesh.faces)
+    points = np.arange(len(faces))
+    for values in vertices.T:
+        a, b, c = values[faces[points].T]
+        points = points[(a == b) & (b == c)]
+    if len(points):
+        mesh.update_faces(np.delete(np.arange(len(faces)), points))
+        mesh.remove_unreferenced_vertices()

@@ -186,7 +186,7 @@ def _unit(holder: Element) -> float | None:
         return None
     text, name = unit.get("meter"), unit.get("name", "meter")
     if text is None:
-        meters = [unit_in_comments(b"unit " + name.encode()) or 0.0]
+        meters = [unit_in_comments(b"unit=" + name.encode()) or 0.0]
     else:
         meters = list(numbers(text.encode(), line=unit.sourceline))
     if len(meters) != 1 or not 0 < meters[0] < math.inf:

@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 from typing import Any, TypeAlias
+from urllib.parse import unquote
 
 import numpy as np
 from lxml import etree
@@ -74,7 +75,8 @@ class Document:
 
     def find(self, tag: str, url: str | None) -> Element:
         """The element that a reference names, or None."""
-        return self._by_id.get((tag, (url or "").strip().removeprefix("#")))
+        name = (url or "").strip().removeprefix("#")
+        return self._by_id.get((tag, name), self._by_id.get((tag, unquote(name))))
 
     def follow(self, element: Element, attribute: str, tag: str) -> Element:
         url = element.get(attribute, "")

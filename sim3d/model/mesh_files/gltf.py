@@ -38,6 +38,7 @@ _READ = (
     "EXT_meshopt_compression",
     "KHR_meshopt_compression",
     "EXT_mesh_gpu_instancing",
+    "KHR_node_visibility",
 )
 _ONLY_APPEARANCE = (
     "KHR_materials_",
@@ -106,7 +107,12 @@ class _Scene:
         if document.scenes:
             roots = item(document.scenes, document.scene, "scene").nodes
         # Skins need every joint's place, so all nodes are placed before any mesh is.
-        for index, matrix in [found for root in roots for found in self._walk(root, IDENTITY, 0)]:
+        shown_nodes: list[tuple[int, Array]] = []
+        # Some exporters list a node in the scene as well as under its parent. It is one part all the same.
+        for root in sorted(roots, key=children.__contains__):
+            if root not in self._placed:
+                shown_nodes += self._walk(root, IDENTITY, 0)
+        for index, matrix in shown_nodes:
             self._add(document.nodes[index], matrix)
 
     def _walk(self, index: int, parent: Array, depth: int) -> list[tuple[int, Array]]:
@@ -122,7 +128,7 @@ class _Scene:
         found = [(index, matrix)]
         for child in node.children:
             found += self._walk(child, matrix, depth + 1)
-        return found
+        return found if node.extensions.visibility.visible else []
 
     def _add(self, node: schema.Node, matrix: Array) -> None:
         if node.mesh is None:

@@ -105,7 +105,12 @@ class Instancing(Object):
     attributes: dict[str, Index] = {}
 
 
+class Visibility(Object):
+    visible: bool = True
+
+
 class NodeExtensions(Object):
+    visibility: Visibility = field(default_factory=Visibility, name="KHR_node_visibility")
     instancing: Instancing | None = field(default=None, name="EXT_mesh_gpu_instancing")
 
 

@@ -27,12 +27,12 @@ NO_ENTRY = Entry(Material(), np.ones(2), np.zeros(2))
 
 
 def read_libraries(statements: list[str], side_files: SideFiles) -> dict[str, Entry]:
-    """The materials by name. A statement lists several files, or one whose name has spaces."""
+    """The materials by name. A statement may list several files, whose names may have spaces."""
     entries: dict[str, Entry] = {}
     for statement in dict.fromkeys(statements):
-        for name in [statement] if side_files.read(statement) else statement.split():
+        for name in re.split(r'(?i)(?:(?<=\.mtl)|(?<=\.mtl"))\s+(?:#.*)?', statement):
             text = plain_text(side_files.read(name) or b"").decode()
-            folder = name[: max(name.rfind("/"), name.rfind("\\")) + 1]
+            folder = name[: max(name.rfind("/"), name.rfind("\\")) + 1].lstrip('"')
             for block in re.split(r"(?im)^[ \t]*newmtl\b", text)[1:]:
                 title, _, body = block.partition("\n")
                 entries.setdefault(title.strip(), _entry(body, folder, side_files))
@@ -48,9 +48,9 @@ def _entry(text: str, folder: str, side_files: SideFiles) -> Entry:
     while option := _OPTION.match(name):
         name, options[option[1]] = name[option.end() :], _numbers(option[2])
     # Exporters start a texture's path at the library's folder or at the mesh's.
-    picture = name and (side_files.read(folder + name) or side_files.read(name))
+    picture = side_files.read(name, folder)
     scale, offset = [*options.get("s", []), 1.0, 1.0][:2], [*options.get("o", []), 0.0, 0.0][:2]
-    return Entry(Material(color, side_files.image(picture or None)), np.array(scale), np.array(offset))
+    return Entry(Material(color, side_files.image(picture)), np.array(scale), np.array(offset))
 
 
 def _numbers(text: str) -> Array:

@@ -46,6 +46,9 @@ def read(data: bytes, side_files: SideFiles) -> Contents:
     point_numbers, uv_numbers = _corners(statements, face_lines)
     corners = _from_zero(point_numbers, corner_lines, vertex_lines)
     statements.require((corners >= 0) & (corners < len(points)), corner_lines, _NO_SUCH_VERTEX)
+    # Scans keep a vertex that is not finite for each point that was not seen, and no face uses it.
+    if not (finite := np.isfinite(points.sum(axis=1))).all():
+        statements.require(finite[corners], vertex_lines[corners], "this vertex is not finite")
     triangles, polygons = triangulate(points, corners, sizes)
 
     contents = Contents(comments=b"\n".join(re.findall(rb"#.*", statements.text[:2000])))
@@ -141,7 +144,6 @@ def _vertices(statements: _Statements, lines: Indices) -> tuple[Array, Array | N
     statements.require(counts >= 3, lines, "a vertex needs three numbers, with spaces between")
     colored = counts >= 6
     table = statements.table(lines, 6 if colored.any() else 3)
-    statements.require(np.isfinite(table[:, :3].sum(axis=1)), lines, "this vertex is not finite")
     if not colored.any():
         return table, None
     colors = table[:, 3:] / (255 if table[:, 3:].max() > 2 else 1)

@@ -23,9 +23,12 @@ class SideFiles:
         self._files: dict[Path, bytes] = {}
         self._images: dict[bytes, Image.Image | None] = {}
 
-    def read(self, name: str) -> bytes | None:
-        """The file's contents, or None if it is missing or is not one that a model may take."""
-        file = named_by_mesh(name, self._mesh) if name and "\0" not in name else None
+    def read(self, name: str, folder: str = "") -> bytes | None:
+        """The file's contents, or None if it is missing or is not one that a model may take.
+
+        `folder` is a place to look in before the mesh's own.
+        """
+        file = named_by_mesh(name, self._mesh, folder) if name and "\0" not in name else None
         if file is None:
             return None
         if file not in self._files:

@@ -19,7 +19,14 @@ _UNITS = {
     rb"km|kilomet(?:er|re)s?": 1e3,
     rb"in(?![ \t]+\w)|inch(?:es)?": 0.0254,
     rb"ft|foot|feet": 0.3048,
+    rb"um|microns?|micromet(?:er|re)s?": 1e-6,
+    rb"yd|yards?": 0.9144,
 }
+# A bare "unit" is as likely part of a name, as in "Control Unit M".
+_BEFORE_UNIT = rb"\b(?:units|unit(?=[ \t]*[:=]|[ \t]+i[sn]\b))(?:[ \t:=]|are|is|in\b)+"
+_OTHER_UNIT = re.compile(
+    rb"(?i)\bunits[ \t]*[:=][ \t]*(?!none|unitless|unknown)([a-z]{2,})|\buses ([a-z]+) as units"
+)
 
 
 def plain_text(data: bytes) -> bytes:
@@ -32,6 +39,8 @@ def numbers(text: bytes, kind: type = float, line: int | None = None) -> NDArray
     """The floats or ints that white space separates. Some exporters write decimal commas."""
     if not text or text.isspace():
         return np.empty(0, kind)
+    if kind is float and b"#" in text:
+        text = re.sub(rb"(?i)1\.#(?:IND|[QS]NAN)\S*", b"nan", text)  # As older Windows programs print it.
     # numpy would join a lone sign to the next whole number.
     if kind is int and (b"-" in text or b"+" in text) and re.search(rb"[+-](?!\d)", text):
         raise _not_a_number(text, kind, line)
@@ -62,8 +71,9 @@ def word_starts(text: bytes) -> Indices:
 def unit_in_comments(comments: bytes) -> float | None:
     """Meters to the unit in a remark such as "Units = mm" or "This file uses inches as units"."""
     for names, meters in _UNITS.items():
-        if re.search(
-            rb"(?i)\bunits?(?:[ \t:=]|are|is|in\b)+(?:%b)\b|\b(?:%b) as units" % (names, names), comments
-        ):
+        if re.search(rb"(?i)%b(?:%b)\b|\b(?:%b) as units" % (_BEFORE_UNIT, names, names), comments):
             return meters
+    if other := _OTHER_UNIT.search(comments):
+        name = shown((other[1] or other[2]).decode())
+        raise MeshError(f"its header gives the unit {name}, which is not known. Give --unit or --length")
     return None

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from sim3d import import_ship
 from tests.model.mesh_files.channel import (
     BLUE,
     END_TRIANGLES,
@@ -107,6 +108,18 @@ def test_a_polygon_keeps_its_hole_and_the_file_its_up_axis(tmp_path):
     holed = f"<polygons>{VERTEX}<ph><p>0 1 2 3</p><h>4 5 6 7</h></ph></polygons>"
     (mesh,) = read(tmp_path / "a.dae", document(points + holed, asset="<up_axis> X_UP </up_axis>"))
     assert (mesh.area, mesh.metadata["up"]) == (8, "x")
+
+
+@pytest.mark.parametrize("url", ["#my part", "#my%20part"])
+def test_a_reference_may_be_percent_encoded(tmp_path, url):
+    text = document(TRIANGLE, f'<instance_geometry url="{url}"/>').replace('id="g"', 'id="my part"')
+    assert read(tmp_path / "a.dae", text)[0].area == 0.5
+
+
+def test_the_note_on_a_given_length_tells_the_size_of_the_file_s_unit(tmp_path):
+    (tmp_path / "a.dae").write_text(document(TRIANGLE, asset='<unit meter="0.01"/>'))
+    notes = import_ship(tmp_path / "a.dae", length=3, thrusters=False, port=False, pieces=1).notes
+    assert "One unit of the file is 3 m, to make the longest side 3 m." in notes
 
 
 def test_each_instance_has_its_own_material(tmp_path):

@@ -179,6 +179,25 @@ def test_a_mirrored_node_keeps_its_outside_out(tmp_path):
     )
 
 
+@pytest.mark.parametrize("roots", [[1], [0, 1], [1, 0], [1, 1]])
+def test_a_node_that_the_scene_lists_again_is_one_part(tmp_path, roots):
+    gltf = Gltf().show()
+    gltf.add("nodes", {"children": [0], "translation": [6, 0, 0]})
+    gltf.add("scenes", {"nodes": roots})
+    (mesh,) = read(tmp_path / "a.glb", gltf.glb())
+    assert mesh.bounds[:, 0].tolist() == [6, 7]
+
+
+@pytest.mark.parametrize(
+    "hiding", [{"scale": [0, 0, 0]}, {"extensions": {"KHR_node_visibility": {"visible": False}}}]
+)
+def test_a_hidden_part_is_left_out(tmp_path, hiding):
+    gltf = Gltf().show().show()
+    gltf.add("nodes", {"children": [1], "translation": [30, 0, 0]} | hiding)
+    (mesh,) = read(tmp_path / "a.glb", gltf.glb())
+    assert mesh.vertices.max() == 1
+
+
 def test_a_skinned_mesh_follows_its_joints_and_not_its_node(tmp_path):
     gltf = Gltf()
     joints = [gltf.add("nodes", {"translation": [0, 0, z]}) for z in (1, 5)]

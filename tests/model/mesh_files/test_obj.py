@@ -102,12 +102,48 @@ def test_vertex_colors_and_decimal_commas_are_read(tmp_path):
         ("Units in mm", 0.001),
         ("Units: in", 0.0254),
         ("Power units made in Metz", None),
+        ("Control Unit MM", None),
+        ("Unit: mm", 0.001),
+        ("units=yards", 0.9144),
+        ("Units: none", None),
     ],
 )
 def test_a_unit_in_a_comment_counts_only_when_asked_for(tmp_path, comment, meters):
     (mesh,) = read(tmp_path / "a.obj", f"# {comment}\n{TRIANGLE}f 1 2 3", comment_units=True)
     assert (mesh.metadata["unit"], mesh.extents[0]) == (meters, meters or 1)
     assert Mesh(path=tmp_path / "a.obj").meshes()[0].extents[0] == 1
+
+
+def test_an_unknown_unit_in_a_comment_is_refused_unless_one_is_given(tmp_path):
+    (tmp_path / "a.obj").write_text(f"# Units = cubits\n{TRIANGLE}f 1 2 3")
+    options = {"thrusters": False, "port": False, "pieces": 1}
+    with pytest.raises(sim3d.Sim3dError, match=r"a\.obj.*'cubits'.*--unit"):
+        sim3d.import_ship(tmp_path / "a.obj", **options)
+    assert sim3d.import_ship(tmp_path / "a.obj", unit="ft", **options).extents[0] == pytest.approx(0.3048)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [r"maps\my skin.png", r"C:\\Users\\a\\Maps\\My Skin.PNG", "//Maps/My Skin.PNG", '"Maps/My Skin.PNG"'],
+)
+def test_a_texture_is_found_as_windows_and_exporters_spell_it(tmp_path, name):
+    (tmp_path / "Maps").mkdir()
+    (tmp_path / "Maps/My Skin.PNG").write_bytes(picture())
+    (tmp_path / "my lib.mtl").write_text(f"newmtl skin\nmap_Kd {name}\n")
+    text = f'mtllib "My Lib.mtl" other lib.mtl # two\n{TRIANGLE}vt 0.1 0.9\nusemtl skin\nf 1/1 2/1 3/1'
+    assert color_at(read(tmp_path / "a.obj", text)[0], 0) == RED
+
+
+def test_the_import_names_the_materials_and_textures_that_it_did_not_find(tmp_path):
+    (tmp_path / "a.mtl").write_text("newmtl skin\nmap_Kd lost.png\n")
+    (tmp_path / "a.obj").write_text(f"mtllib a.mtl my lib.mtl\n{TRIANGLE}f 1 2 3")
+    notes = sim3d.import_ship(tmp_path / "a.obj", thrusters=False, port=False, pieces=1).notes
+    assert "These materials or textures were not found: lost.png, my lib.mtl." in notes
+
+
+def test_vertices_of_no_surface_add_nothing(tmp_path):
+    (mesh,) = read(tmp_path / "a.obj", f"{TRIANGLE}v nan nan nan\nv 50 0 0\nf 5 5 5\nf 1 2 3")
+    assert (len(mesh.faces), mesh.vertices.max()) == (1, 1)
 
 
 def test_convex_pieces_may_be_spaced_in_any_way(tmp_path):
@@ -131,10 +167,11 @@ def test_convex_pieces_may_be_spaced_in_any_way(tmp_path):
         ("\nv 1 2 3mm\nf 1 2 3", "line 5: '3mm' is not a number"),
         ("v 1,200 0.5 0\nf 1 2 3", "line 4: '1,200' is not a number"),
         ("v1 2 3\nf 1 2 3", "line 4: 'v1' is no OBJ statement"),
+        ("v nan 0 0\nf 1 2 4", "line 4: this vertex is not finite"),
         ("l 1 2 3", "only points and lines"),
         ("f" + " 1 2 3" * 7000, "20,000 corners"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_what_cannot_be_read_is_named(tmp_path, text, message):
     assert message in refusal(tmp_path / "a.obj", TRIANGLE + text)

@@ -68,6 +68,14 @@ def test_every_spelling_reads_alike(folder, choose):
     assert_channel(read(folder / "a.ply", write(choose)))
 
 
+def test_a_normal_may_be_not_a_number_as_windows_prints_it(tmp_path):
+    columns = "".join(f"property float {name}\n" for name in ("x", "y", "z", "nx"))
+    header = f"ply\nformat ascii 1.0\nelement vertex 3\n{columns}element face 1\n"
+    rows = "0 0 0 -1.#IND00\n1 0 0 1.#QNAN\n0 1 0 0\n3 0 1 2"
+    (mesh,) = read(tmp_path / "a.ply", f"{header}property list uchar int vertex_indices\nend_header\n{rows}")
+    assert mesh.area == 0.5
+
+
 def test_a_face_has_a_color_or_a_texture(tmp_path):
     colors = "".join(f"property uchar {name}\n" for name in ("red", "green", "blue"))
     (mesh,) = read(tmp_path / "a.ply", TRIANGLE.replace("end_header", colors + "end_header") + "255 0 0")
