@@ -48,6 +48,8 @@ def pybullet_bounds(file):
         center = loose.mean(axis=0) + 1.6 * half * sign * np.eye(3)[axis]
         pybullet.resetBasePositionAndOrientation(wall, center, (0, 0, 0, 1))
         gap = min(point[8] for point in pybullet.getClosestPoints(wall, body, 2 * half))
+        if abs(gap) > 2 * half:
+            return loose  # pybullet gives no usable distance to some concave meshes.
         bounds[side, axis] = center[axis] - sign * (half + gap)
     return bounds
 
