@@ -11,7 +11,7 @@ import numpy as np
 import sim3d
 from benchmarks import peers
 from benchmarks.timing import ROUNDS, Job, Row, rates, versus
-from sim3d.bullet import client
+from sim3d.bullet import client, head_scene
 from sim3d.contact import scene
 from sim3d.controllers import Dock
 from sim3d.model.spec import ShipModel
@@ -104,7 +104,7 @@ def engine_calls_of(job: Job) -> Job:
         functions = {k: v for k, v in vars(module).items() if getattr(v, "__module__", "") == "pybullet"}
         return mock.patch.multiple(module, **{k: noting(v) for k, v in functions.items()})
 
-    with noted(scene), noted(client.pybullet):
+    with noted(scene), noted(head_scene), noted(client.pybullet):
         count = job()
 
     def replay() -> int:

@@ -4,8 +4,9 @@ import numpy as np
 
 import sim3d
 from benchmarks.timing import Job
-from sim3d.docking.port import Port
+from sim3d.docking.port import Port, mechanism_surface
 from sim3d.model.spec import ConvexPiece, ShipModel
+from sim3d.spatial import to_matrix
 
 DT = 0.1
 
@@ -143,11 +144,11 @@ def daqp_allocation(model: ShipModel, requests: np.ndarray) -> Job:
 
 
 def mujoco_capture(port: Port, target: Port, step: float, seconds: float) -> Job:
-    """The two ships as they now are, with the same pieces, coasting for `seconds` at the contact step."""
+    """The two ships as they now are, with the same pieces and moving head, coasting for `seconds`."""
     import mujoco
 
     meshes, bodies = [], []
-    frequency = port.coupling(target).frequency
+    coupling, head = port.coupling(target), mechanism_surface(port.spec).pieces
 
     def geom(piece: ConvexPiece) -> str:
         if len(piece.vertices) == 1:
@@ -157,28 +158,51 @@ def mujoco_capture(port: Port, target: Port, step: float, seconds: float) -> Job
         meshes.append(f'<mesh name="{len(meshes)}" vertex="{_numbers(piece.vertices)}"/>')
         return f'<geom type="mesh" mesh="{len(meshes) - 1}"/>'
 
+    mass, point = coupling.tuning["head_mass"][0, 0], port.frame["point"][0]
+    axes = [_numbers(axis) for axis in to_matrix(port.spec.orientation).T]
+    joints = "".join(
+        f'<joint name="{i}" type="{"slide" if i < 3 else "hinge"}" axis="{axes[i % 3]}" '
+        f'pos="{_numbers(point)}"/>'
+        for i in range(6)
+    )
+    laws = "".join(
+        f'<general joint="{i}" biastype="affine" biasprm="0 {-s.stiffness} {-s.damping}" '
+        f'forcerange="{-s.force_limit} {s.force_limit}"/>'
+        for i, s in enumerate(coupling.springs)
+    )
+    moving = (
+        f'<body>{joints}<inertial pos="{_numbers(point)}" mass="{mass}" diaginertia="{mass} {mass} {mass}"/>'
+        f"{''.join(map(geom, head))}</body>"
+    )
     velocities = []
     for ship in (port.ship, target.ship):
+        pieces = [
+            p
+            for i, s in enumerate(ship.shape.surfaces)
+            if (ship.collider, i) != port.surface
+            for p in s.pieces
+        ]
         turn = np.roll(ship.orientation, 1)
         arm = np.zeros(3)
         mujoco.mju_rotVecQuat(arm, ship.center_of_mass, turn)
         bodies.append(
             f'<body pos="{_numbers(ship.position - arm)}" quat="{_numbers(turn)}">'
             f"{_inertial(ship.mass, ship.center_of_mass, ship.inertia)}"
-            f"{''.join(map(geom, ship.shape.pieces))}</body>"
+            f"{''.join(map(geom, pieces))}{moving * (ship is port.ship)}</body>"
         )
-        velocities += [*ship.velocity, 0, 0, 0]
+        velocities += [*ship.velocity, 0, 0, 0] + [0] * 6 * (ship is port.ship)
     pair = mujoco.MjModel.from_xml_string(
-        f'<mujoco><option timestep="{step}" gravity="0 0 0"/>'
-        f'<default><geom friction="0.1" solref="{1 / frequency} 1"/></default>'
-        f"<asset>{''.join(meshes)}</asset><worldbody>{''.join(bodies)}</worldbody></mujoco>"
+        f'<mujoco><option timestep="{step}" gravity="0 0 0" integrator="implicitfast"/>'
+        f'<default><geom friction="0.1" solref="{2 * step} 1"/></default>'
+        f"<asset>{''.join(meshes)}</asset><worldbody>{''.join(bodies)}</worldbody>"
+        f"<actuator>{laws}</actuator></mujoco>"
     )
     data = mujoco.MjData(pair)
 
     def job() -> int:
         mujoco.mj_resetData(pair, data)
         data.qvel[:] = velocities
-        touched = 0
+        data.ctrl[0], touched = coupling.lunge, 0
         for _ in range(round(seconds / step)):
             mujoco.mj_step(pair, data)
             touched += data.ncon

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sim3d.campaign.results import load_results as load_results
     from sim3d.campaign.running import run_campaign as run_campaign
     from sim3d.docking.conditions import ContactLimits as ContactLimits
+    from sim3d.docking.load_limits import LoadLimits as LoadLimits
     from sim3d.dynamics.orbit import Orbit as Orbit
     from sim3d.envs.policy_pilot import PolicyPilot as PolicyPilot
     from sim3d.importer.importing import import_ship as import_ship
@@ -30,6 +31,7 @@ _HOMES = {
     "ContactLimits": "docking.conditions",
     "PolicyPilot": "envs.policy_pilot",
     "Orbit": "dynamics.orbit",
+    "LoadLimits": "docking.load_limits",
     "Recorder": "recording.recorder",
     "Recording": "recording.reading",
     "Run": "scenario.run",

@@ -4,25 +4,28 @@ import math
 from collections.abc import Mapping
 from typing import Any, Protocol
 
-import numpy as np
-
-from sim3d.collision.collider import Collider
+from sim3d.collision.collider import Collider, SurfaceId
 from sim3d.compiled import Array, Rows
 from sim3d.contact.orbital_space import OrbitalSpace
 from sim3d.contact.space import Space
 from sim3d.contact.stack import Stack
-from sim3d.contact.touch import Spring, Touch
+from sim3d.contact.touch import Touch
 from sim3d.docking.conditions import Conditions, ContactLimits, measure
 from sim3d.docking.coupling import mismatch
 from sim3d.docking.engagement import Engagement
-from sim3d.docking.latched_load import latched_load
-from sim3d.docking.port import Port
+from sim3d.docking.latched_load import Blows, latched_load
+from sim3d.docking.load_limits import LoadLimits
+from sim3d.docking.loads import PHASES, Loads
+from sim3d.docking.port import Port, active_first
 from sim3d.dynamics.orbit import Orbit
 from sim3d.events import Contact, Event, EventLog
 from sim3d.spatial import add, cross, dot, sub, vec
 
 _QUIET_TIME = 1.0
 """Seconds. Touches of the same two ships that follow each other more closely are one collision."""
+_CRASH_SPEED = 5.0
+"""m/s. Ports that meet faster than this collide, as hulls do."""
+_LOAD_FIELDS = "peak_force", "peak_torque", "hit_stop", "peaks", "exceeded"
 
 
 class Vehicle(Protocol):
@@ -40,10 +43,17 @@ class Vehicle(Protocol):
 
 
 class ContactManager:
-    """Hears of each touch in one world. `mechanisms` holds the engagements that are at work."""
+    """Hears of each touch in one world. `mechanisms` holds the engagements between separate bodies."""
 
-    def __init__(self, dt: float, contact_step: float, limits: ContactLimits, orbit: Orbit | None) -> None:
-        self.limits = limits
+    def __init__(
+        self,
+        dt: float,
+        contact_step: float,
+        limits: ContactLimits,
+        load_limits: LoadLimits | None,
+        orbit: Orbit | None,
+    ) -> None:
+        self.limits, self.load_limits = limits, load_limits
         self.space = OrbitalSpace(dt, contact_step, self, orbit) if orbit else Space(dt, contact_step, self)
         self.mechanisms: list[Engagement] = []
         self.events = EventLog()
@@ -54,7 +64,13 @@ class ContactManager:
         self._dt = dt
         self._breakable: list[Engagement] = []
         self._last_collisions: dict[frozenset[Vehicle], float] = {}
-        self._contact_loads: dict[Collider, Array] = {}
+        self._within_stacks: list[Engagement] = []
+        """Those that are open between two ships of one stack, and wait for it to come apart."""
+        self._recent_loads: list[Loads] = []
+        self._blows = Blows()
+        self._last_blow: float | None = None
+        """When the latest blow on a stack ended, until the latches have been tried against it."""
+        self._broken: dict[Engagement, float] = {}
 
     @property
     def contacts(self) -> list[Contact]:
@@ -63,10 +79,16 @@ class ContactManager:
             for (first, second), touch in self.touches.items()
         ]
 
+    @property
+    def needs_every_load(self) -> bool:
+        return bool(self._breakable)
+
     def advance(self) -> None:
         """Move everything on by one control step, under its thrust and outside loads."""
         if self._busy:
-            self.touches, self._contact_loads = {}, {}
+            self.touches = {}
+            while self._recent_loads:
+                self._recent_loads.pop().totals["latest"] = 0.0
         self.space.advance()
         if self._busy or self.mechanisms:
             self._close_step()
@@ -74,6 +96,7 @@ class ContactManager:
     def finish_step(self, first: Vehicle, second: Vehicle, left: float, until_touch: bool) -> None:
         """See `Space.finish_step`."""
         self.space.finish_step(first.collider, second.collider, left, until_touch)
+        self._review_mechanisms()
         self._report()
 
     def rewind(self, steps: int) -> None:
@@ -85,55 +108,82 @@ class ContactManager:
         self.space.steps = steps
         self.space.forces.clear()
 
-    def spring(self, touch: Touch) -> Spring | None:
-        first, second = touch.owners
-        if not (isinstance(first, Port) and isinstance(second, Port)):
-            return None
-        if first.engagement is not None:
-            return first.engagement.coupling.spring if first.engagement is second.engagement else None
-        ports = _ready_to_engage(first, second)
-        return ports[0].coupling(ports[1]).spring if ports else None
+    def engage(self, first: SurfaceId, second: SurfaceId, time: float) -> bool:
+        ports = _ready_to_engage(first[0].owners[first[1]], second[0].owners[second[1]])
+        if ports is None:
+            return False
+        engagement = Engagement(*ports, time, self._announce)
+        self.mechanisms.append(engagement)
+        conditions = engagement.loads.conditions
+        exceeded = self.limits.exceeded(conditions)
+        self._announce(engagement, "contact", time, **conditions._asdict(), exceeded=exceeded)
+        return True
 
     def touched(self, touch: Touch, time: float, dt: float) -> None:
         self._busy = True
         first, second = owners = touch.owners
+        ships = _ship_of(first), _ship_of(second)
+        for ship, sign in zip(ships, (1, -1), strict=True):
+            if ship.member_of:
+                if self._last_blow not in (None, time + dt):
+                    self._try_latches()
+                self._blows.add(ship.collider, touch, sign, time, dt)
+                self._last_blow = time + dt
+        engagement = first.engagement if isinstance(first, Port) else None
+        if engagement is None or engagement.other(first) is not second:
+            self._collide(touch, ships, time)
+        elif not engagement.is_touching:
+            return
         known = self.touches.get(owners)
         if known is None or touch.strength > known.strength:
             self.touches[owners] = self.space.shown(touch, time)
-        ships = _ship_of(first), _ship_of(second)
-        if ships[0].member_of or ships[1].member_of:
-            mean = np.array([touch.force, add(touch.moment, cross(touch.point, touch.force))]) * dt / self._dt
-            for ship, sign in zip(ships, (1, -1), strict=True):
-                self._contact_loads[ship.collider] = self._contact_loads.get(ship.collider, 0.0) + sign * mean
-        if isinstance(first, Port) and isinstance(second, Port):
-            if first.engagement is None and (ports := _ready_to_engage(first, second)):
-                self._engage(*ports, time)
-            if first.engagement is not None and first.engagement is second.engagement:
-                first.engagement.touched(touch, time, dt)
-                return
-        for owner in owners:
-            if isinstance(owner, Port) and owner.engagement is not None and owner.stage == "contact":
-                owner.engagement.loads.hit_stop = True
-        self._collide(touch, ships, time)
 
     def _close_step(self) -> None:
         """Close the hard latches that are ready, and break those that are overloaded."""
-        for engagement in self._breakable.copy():
-            if engagement.coupling.breaks(*self.load_on(engagement.target)):
-                self._unlatch(engagement, "broken")
-                self._announce(engagement, "latch_broke", self.space.time)
-        for engagement in self.mechanisms:
+        self._recent_loads = [engagement.loads for engagement in self.mechanisms]
+        self._review_mechanisms()
+        if self._last_blow is not None:
+            self._try_latches()
+        self._try_latches()
+        for engagement, time in self._broken.items():
+            self._unlatch(engagement, 0.0)
+            self._announce(engagement, "latch_broke", time)
+        self._broken.clear()
+        for engagement in self.mechanisms.copy():
             if engagement.phase == "seated":
                 self._latch(engagement)
-        self._drop_idle()
+        self._sort_mechanisms()
         self._last_collisions = {
             k: t for k, t in self._last_collisions.items() if t > self.space.time - _QUIET_TIME
         }
-        self._busy = bool(self.mechanisms or self._breakable or self.touches)
+        self._busy = bool(self.mechanisms or self._breakable or self.touches or self._recent_loads)
         self._report()
 
-    def _drop_idle(self) -> None:
-        self.mechanisms[:] = [each for each in self.mechanisms if each.phase not in ("latched", "over")]
+    def _review_mechanisms(self) -> None:
+        """Report what the step did to the mechanisms, and end those that have come clear."""
+        for engagement in self.mechanisms:
+            while engagement.strays:
+                self.touched(*engagement.strays.pop())
+            loads = engagement.loads
+            if loads.is_over_a_limit and (exceeded := loads.exceeded) != engagement.overloads:
+                engagement.overloads = exceeded
+                self._announce(engagement, "overload", loads.end_time)
+            if engagement.is_clear():
+                engagement.enter("over")
+
+    def _try_latches(self) -> None:
+        """Note which hard latches break, under the latest blow or else at the end of the step."""
+        time, self._last_blow = self._last_blow or self.space.time, None
+        for engagement in self._breakable:
+            if engagement.coupling.breaks(*latched_load(engagement.target, self._blows, time)):
+                self._broken.setdefault(engagement, time)
+
+    def _sort_mechanisms(self) -> None:
+        """Drop those that are done, and set aside those whose two ships are now one body."""
+        known = dict.fromkeys([*self.mechanisms, *self._within_stacks])
+        open_ones = [each for each in known if each.phase not in ("latched", "over")]
+        self._within_stacks = [each for each in open_ones if each.surfaces[0][0] is each.surfaces[1][0]]
+        self.mechanisms[:] = [each for each in open_ones if each not in self._within_stacks]
 
     def _report(self) -> None:
         """Islands are stepped one after another, so their events are not found in order."""
@@ -142,19 +192,14 @@ class ContactManager:
         self._unreported.clear()
 
     def load_on(self, port: Port) -> tuple[Array, Array]:
-        side = [ship.collider for ship in _linked(port.ship, cut=port)]
-        members = [ship.collider for ship in _linked(port.ship)]
-        return latched_load(
-            port,
-            side,
-            {collider: self._contact_loads.get(collider, np.zeros((2, 3))) for collider in members},
-        )
+        return latched_load(port, self._blows, self.space.time)
 
     def undock(self, engagement: Engagement, speed: float) -> None:
         self.space.check_open()
         if engagement.phase == "latched":
-            self._unlatch(engagement, "parting")
-        engagement.part(speed)
+            self._unlatch(engagement, speed)
+        else:
+            engagement.part(speed)
         self._announce(engagement, "undocked", self.space.time)
         self._report()
 
@@ -170,10 +215,10 @@ class ContactManager:
         for port in ports:
             if (engagement := port.engagement) is not None:
                 if engagement.phase == "latched":
-                    self._unlatch(engagement, "over")
+                    self._unlatch(engagement, 0.0)
                     self._announce(engagement, "undocked", self.space.time)
                 engagement.enter("over")
-        self._drop_idle()
+        self._sort_mechanisms()
         self._report()
 
     def replace_collider(self, ship: Vehicle, collider: Collider) -> None:
@@ -185,18 +230,12 @@ class ContactManager:
         self.space.add(collider)
         self._join(group)
 
-    def resume(self, first: Port, second: Port, within_since: float) -> None:
-        """Take up, with no event, a docking whose ports have touched and are not yet captured."""
-        port, target = _active_first(first, second)
-        self.mechanisms.append(Engagement(port, target, self.space.time, self._announce, within_since))
-
-    def _engage(self, port: Port, target: Port, time: float) -> None:
-        engagement = Engagement(port, target, time, self._announce)
+    def resume(self, first: Port, second: Port, head: Rows) -> None:
+        """Take up, with no event, a docking that is not yet captured, given the one row of its `Head`."""
+        engagement = Engagement(*active_first(first, second), self.space.time, self._announce)
+        engagement.head[:] = head
+        engagement.enter(PHASES[head["phase"].item()])
         self.mechanisms.append(engagement)
-        conditions = engagement.loads.conditions
-        self._announce(
-            engagement, "contact", time, **conditions._asdict(), exceeded=self.limits.exceeded(conditions)
-        )
 
     def _collide(self, touch: Touch, ships: tuple[Vehicle, Vehicle], time: float) -> None:
         pair = frozenset(ships)
@@ -225,39 +264,47 @@ class ContactManager:
 
     def _announce(self, engagement: Engagement, kind: str, time: float, **fields: object) -> None:
         ports = engagement.port, engagement.target
-        if kind in ("capture", "docked", "bounce", "latch_broke"):
-            fields = {
-                name: getattr(engagement.loads, name) for name in ("peak_force", "peak_torque", "hit_stop")
-            }
+        if kind not in ("contact", "undocked"):
+            fields = {name: getattr(engagement.loads, name) for name in _LOAD_FIELDS}
         ships, names = tuple(port.ship.name for port in ports), tuple(port.name for port in ports)
         self._unreported.append(Event(kind=kind, time=time, ships=ships, ports=names, **fields))
 
     def _latch(self, engagement: Engagement) -> None:
         for port in (engagement.port, engagement.target):
             self._split(_linked(port.ship))
+        self._close_latch(engagement)
+        self._join(_linked(engagement.target.ship))
+        for other in self.mechanisms:
+            # It would close a ring of ships, which can no longer move.
+            if other.port.stage in ("contact", "captured") and other.surfaces[0][0] is other.surfaces[1][0]:
+                if other.is_mated():
+                    self._close_latch(other)
+                else:
+                    other.part(0.0)
+                    self._announce(other, "latch_refused", self.space.time)
+
+    def _close_latch(self, engagement: Engagement) -> None:
         engagement.enter("latched")
         engagement.loads.time_to_latch = self.space.time - engagement.loads.contact_time
-        self._join(_linked(engagement.target.ship))
         if engagement.coupling.breakable:
             self._breakable.append(engagement)
         self._announce(engagement, "docked", self.space.time)
-        for mechanism in self.mechanisms:
-            if mechanism.phase != "latched" and mechanism.surfaces[0][0] is mechanism.surfaces[1][0]:
-                mechanism.enter("over")
 
-    def _unlatch(self, engagement: Engagement, phase: str) -> None:
+    def _unlatch(self, engagement: Engagement, speed: float) -> None:
         self._split(_linked(engagement.port.ship))
-        ships = engagement.port.ship, engagement.target.ship
-        engagement.enter(phase)
-        for ship in ships:
-            self._join(_linked(ship))
+        engagement.part(speed)
+        first, second = _linked(engagement.port.ship), _linked(engagement.target.ship)
+        for group in [first] if second[0] in first else [first, second]:
+            self._join(group)
         self._breakable = [other for other in self._breakable if other is not engagement]
         self.mechanisms.append(engagement)
+        self._sort_mechanisms()
         self._busy = True
 
     def _split(self, group: list[Vehicle]) -> None:
         if group[0].member_of is not None:
             self.space.split(group[0].member_of)
+            self._blows.forget(ship.collider for ship in group)
 
     def _join(self, group: list[Vehicle]) -> None:
         stack = self.space.join([ship.collider for ship in group]) if len(group) > 1 else None
@@ -270,29 +317,23 @@ def _ship_of(owner: Vehicle | Port) -> Vehicle:
     return ship
 
 
-def _active_first(first: Port, second: Port) -> tuple[Port, Port]:
-    """The probe, or the lighter ship's ring, and then its target."""
-    if first.spec.kind == "ring":
-        in_order = first.ship.stack["mass"].item() <= second.ship.stack["mass"].item()
-    else:
-        in_order = first.spec.kind == "probe"
-    return (first, second) if in_order else (second, first)
-
-
-def _ready_to_engage(first: Port, second: Port) -> tuple[Port, Port] | None:
+def _ready_to_engage(first: object, second: object) -> tuple[Port, Port] | None:
     """The active port and its target, if the two are free, match, and meet face to face."""
+    if not (isinstance(first, Port) and isinstance(second, Port)):
+        return None
     if first.engagement is not None or second.engagement is not None or mismatch(first.spec, second.spec):
         return None
-    port, target = _active_first(first, second)
+    port, target = active_first(first, second)
     now = Conditions(*measure(*port.on_collider, *target.on_collider))
     facing = now.pitch_yaw_deg < 90 and now.lateral_offset <= target.mechanism.diameter
-    return (port, target) if facing else None
+    slow = math.hypot(now.closing_speed, now.lateral_speed) <= _CRASH_SPEED
+    return (port, target) if facing and slow else None
 
 
-def _linked(ship: Vehicle, cut: Port | None = None) -> list[Vehicle]:
-    """A ship and all that are latched to it, other than through the port `cut`."""
+def _linked(ship: Vehicle) -> list[Vehicle]:
+    """A ship and all that are latched to it."""
     group = [ship]
     for member in group:
-        mates = (port.docked_to for port in member.ports.values() if port is not cut)
-        group += [mate.ship for mate in mates if mate is not None and mate.ship not in group]
+        mates = (port.docked_to for port in member.ports.values())
+        group += dict.fromkeys(mate.ship for mate in mates if mate is not None and mate.ship not in group)
     return group

@@ -28,10 +28,17 @@ class Event(SimpleNamespace):
     @property
     def mishap(self) -> str | None:
         """What went wrong, as scenarios and environments judge it: "limits" for a first contact outside
-        them, or the `kind` of a collision, a bounce, a broken latch or a fall to the planet."""
+        them, "loads" for loads past theirs, or the `kind` of a collision, a bounce, a failed latch or a
+        fall to the planet."""
         if self.kind == "contact":
             return "limits" if self.exceeded else None
-        return self.kind if self.kind in ("collision", "bounce", "latch_broke", "planet") else None
+        if self.kind == "overload":
+            return "loads"
+        return (
+            self.kind
+            if self.kind in ("collision", "bounce", "latch_broke", "latch_refused", "planet")
+            else None
+        )
 
 
 class EventLog(list[Event]):

@@ -15,6 +15,7 @@ from sim3d.contact.orbital_space import OrbitalSpace
 from sim3d.contact.space import Space
 from sim3d.contact_manager import ContactManager
 from sim3d.docking.conditions import ContactLimits
+from sim3d.docking.load_limits import LoadLimits
 from sim3d.dynamics.local_frame import LocalFrame
 from sim3d.dynamics.orbit import Orbit
 from sim3d.errors import InputError, number, positive
@@ -36,7 +37,8 @@ class World:
     """Ships in zero gravity, or in an `orbit`. The same seed and calls give the same run, bit for bit.
 
     `dt` is the control step (s). The world takes shorter steps by itself where contact or fast spin needs
-    them; `contact_step` is the longest of those while surfaces touch. First contacts are judged by `limits`.
+    them; `contact_step` is the longest of those while surfaces touch. First contacts are judged by `limits`,
+    and loads by `load_limits`: by default the docking standard's, for the ports and ships that it covers.
     In orbit the world frame is the turning local one, which `frame` carries along.
     Each function in `observers` is called after every step.
     """
@@ -50,6 +52,7 @@ class World:
         contact_step: float = CONTACT_STEP,
         limits: ContactLimits | None = None,
         orbit: Orbit | None = None,
+        load_limits: LoadLimits | None = None,
     ) -> None:
         if isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}")
@@ -57,11 +60,17 @@ class World:
             raise InputError(f"limits must be a ContactLimits, not {limits!r}")
         if not isinstance(orbit, Orbit | None):
             raise InputError(f"orbit must be an Orbit, such as Orbit(altitude=400e3), not {orbit!r}")
+        if not isinstance(load_limits, LoadLimits | None):
+            raise InputError(f"load_limits must be a LoadLimits, not {load_limits!r}")
         self._dt: float = number("dt", positive("dt", dt), 1e-6, 3600)
         self.seed: int = int(seed)
         self.wear: bool = bool(wear)
         self.contact_manager: ContactManager = ContactManager(
-            self._dt, number("contact_step", contact_step, 1e-6, 0.05), limits or ContactLimits(), orbit
+            self._dt,
+            number("contact_step", contact_step, 1e-6, 0.05),
+            limits or ContactLimits(),
+            load_limits,
+            orbit,
         )
         self._space: Space = self.contact_manager.space
         self.frame: LocalFrame | None = self._space.frame
@@ -102,6 +111,11 @@ class World:
     @property
     def limits(self) -> ContactLimits:
         return self.contact_manager.limits
+
+    @property
+    def load_limits(self) -> LoadLimits | None:
+        """Those that were given. See `port.loads.limits` for those that a docking was held to."""
+        return self.contact_manager.load_limits
 
     @property
     def contacts(self) -> list[Contact]:

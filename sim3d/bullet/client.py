@@ -44,9 +44,6 @@ Link: TypeAlias = tuple[int, int]
 Point: TypeAlias = tuple[int, int, int, int, int, Vec, Vec, Vec, float, float, float, Vec, float, Vec]
 """Flags, two bodies, their links, a point on each, normal, distance, normal force, two frictions and axes."""
 
-_RIGID_DAMPING = 1e12
-_RIGID_RECOVERY = 0.2
-"""Per second. A mechanism that has hit its stop creeps back out at this share of its depth."""
 _REMOVALS_BEFORE_RENEWAL = 200
 _OUR_THRESHOLD, _USUAL_THRESHOLD = 1e-5, 0.02
 """Contact points are kept while they are within this share of a piece's size."""
@@ -114,6 +111,10 @@ class BulletClient:
         """The contact solver stops sooner once it has converged."""
         pybullet.setPhysicsEngineParameter(numSolverIterations=most, physicsClientId=self.id)
 
+    def set_overlap(self, slop: float, recovery: float) -> None:
+        """Let surfaces overlap by `slop` (m), and push out this share of any more in each step."""
+        pybullet.setPhysicsEngineParameter(contactSlop=slop, contactERP=recovery, physicsClientId=self.id)
+
     def add_bare_body(self, position: Vec) -> int:
         """A body of unit mass and inertia that cannot be touched. Many in one place are slow all the same."""
         body: int = pybullet.createMultiBody(
@@ -123,13 +124,13 @@ class BulletClient:
         self._free(body)
         return body
 
-    def add_shaped_body(self, shape: Shape, center: Array, axes: Quat) -> int:
+    def add_shaped_body(self, shape: Shape, center: Array, axes: Quat, fixed: bool = False) -> int:
         """A body with this center of mass and these principal axes. Surface n is link n - 1."""
         flags = pybullet.URDF_INITIALIZE_SAT_FEATURES | pybullet.URDF_IGNORE_VISUAL_SHAPES
         flags |= pybullet.URDF_MAINTAIN_LINK_ORDER | pybullet.URDF_USE_INERTIA_FROM_FILE
         with tempfile.TemporaryDirectory(prefix="sim3d-") as folder:
             path = write_body(Path(folder), shape, center, axes)
-            body: int = pybullet.loadURDF(str(path), flags=flags, physicsClientId=self.id)
+            body: int = pybullet.loadURDF(str(path), flags=flags, useFixedBase=fixed, physicsClientId=self.id)
         self._free(body)
         for link, surface in enumerate(shape.surfaces, -1):
             # pybullet multiplies the coefficients of the two bodies that touch.
@@ -149,35 +150,23 @@ class BulletClient:
     def set_mass(self, body: int, mass: float, moments: Array) -> None:
         self._change(body, -1, mass=mass, localInertiaDiagonal=moments.tolist())
 
-    def make_springy(self, link: Link, stiffness: float, damping: float) -> None:
-        """Set a link's part in each contact point: two links' stiffnesses act in series, and dampings add."""
-        pybullet.changeDynamics(
-            *link,
-            contactStiffness=stiffness,
-            contactDamping=damping,
-            restitution=0,
-            physicsClientId=self.id,
-        )
-
-    def make_rigid(self, link: Link, restitution: float) -> None:
-        """Undo `make_springy`, which pybullet cannot do outright."""
-        self._change(
-            *link,
-            contactStiffness=_RIGID_DAMPING * _RIGID_RECOVERY,
-            contactDamping=_RIGID_DAMPING,
-            restitution=math.sqrt(restitution),
-        )
-
     def set_collisions(self, first: Link, second: Link, on: bool) -> None:
         pybullet.setCollisionFilterPair(first[0], second[0], first[1], second[1], int(on), self.id)
 
     def forget_contacts(self, link: Link) -> None:
-        """Drop the points that the engine remembers, each of which keeps the stiffness that it began with."""
+        """Drop the points that pybullet remembers from earlier steps."""
         pybullet.setCollisionFilterGroupMask(*link, 1, -1, self.id)
 
     def contact_points(self) -> tuple[Point, ...]:
         """The points of the last step, as they were at its start. Some are near misses."""
         points: tuple[Point, ...] = pybullet.getContactPoints(-1, -1, -2, -2, self.id)
+        return points
+
+    def points_between(self, first: Link, second: Link) -> tuple[Point, ...]:
+        """The same, for two links."""
+        points: tuple[Point, ...] = pybullet.getContactPoints(
+            first[0], second[0], first[1], second[1], self.id
+        )
         return points
 
     def _free(self, body: int) -> None:

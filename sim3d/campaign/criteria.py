@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from sim3d.campaign.spread import Number
+from sim3d.docking.load_limits import LOAD_UNITS
 from sim3d.errors import InputError, UnknownNameError
 from sim3d.model.files import shown, validated
 from sim3d.model.spec import Spec
@@ -29,6 +30,8 @@ QUANTITIES = {
     "peak_lateral_force": "N",
     "peak_torque": "N m",
     "peak_penetration": "m",
+    **{f"peak_{name}": unit for name, unit in LOAD_UNITS.items()},
+    **{f"{name}_margin": "" for name in ("load", *LOAD_UNITS)},
     "impulse": "N s",
     "time_to_capture": "s",
     "time_to_latch": "s",

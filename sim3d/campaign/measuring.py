@@ -9,6 +9,7 @@ import numpy as np
 
 from sim3d.campaign.criteria import CONDITIONS, Criteria, first_unmet
 from sim3d.campaign.folder import Row
+from sim3d.docking.load_limits import LOAD_UNITS
 from sim3d.docking.loads import Loads
 from sim3d.scenario.run import Run
 
@@ -18,6 +19,7 @@ HISTORY_EDGES = np.linspace(0, 1, 65) ** 2
 _REASONS = {
     "collision": "collision outside the ports",
     "limits": "contact outside the limits",
+    "loads": "loads outside the limits",
     "latch_broke": "the latches broke",
     "planet": "a ship reached the planet",
     "timeout": "time ran out",
@@ -30,7 +32,7 @@ class Gauges:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._meetings: list[Loads] = []
+        self._loads: dict[tuple[object, ...], Loads] = {}
         self._news = run.world.events.follow()
         run.world.observers.append(self._after_step)
 
@@ -48,8 +50,9 @@ class Gauges:
     def _after_step(self) -> None:
         while self._news:
             event, ships = self._news.popleft(), self._run.world.ships
-            if event.kind == "contact" and (port := ships[event.ships[0]].ports.get(event.ports[0])):
-                self._meetings += [port.loads] if port.loads else []
+            port = ships[event.ships[0]].ports.get(event.ports[0]) if event.kind == "contact" else None
+            if port and port.loads:
+                self._loads[event.time, event.ships, event.ports] = port.loads
 
     def _reason(self, cause: str) -> str:
         """Words that like failures share: those of a pilot, with no figures in them."""
@@ -62,17 +65,20 @@ class Gauges:
         world, verdict = self._run.world, self._run.verdict
         kinds = Counter(event.kind for event in world.events)
         contacts = [event for event in world.events if event.kind == "contact"]
+        # Going by the events leaves out meetings that a restored state has undone.
+        keys = ((contact.time, contact.ships, contact.ports) for contact in contacts)
+        meetings = [self._loads[key] for key in keys if key in self._loads]
         return {
             "ok": verdict is not None and verdict.ok,
             "captured": kinds["capture"] > 0,
             "docked": kinds["docked"] > 0 and not kinds["latch_broke"],
             "within_limits": bool(contacts) and not any(contact.exceeded for contact in contacts),
-            "hit_stop": any(loads.hit_stop for loads in self._meetings),
+            "hit_stop": any(loads.hit_stop for loads in meetings),
             "time": world.time,
             "thruster_impulse": math.fsum(ship.thrusters.impulse for ship in world.ships.values()),
             "bounces": kinds["bounce"],
             "collisions": kinds["collision"],
-            **(_loads(self._meetings) if self._meetings else {}),
+            **(_loads(meetings) if meetings else {}),
         }
 
 
@@ -80,6 +86,8 @@ def _loads(meetings: list[Loads]) -> Row:
     """The conditions at the very first contact, the times from then, and the worst loads of all meetings."""
     first, hardest = meetings[0], max(meetings, key=lambda loads: loads.peak_force)
     force = np.concatenate([loads.force for loads in meetings])
+    judged = [loads.margins for loads in meetings if loads.limits]
+    margins = {name: min(each[name] for each in judged) for name in LOAD_UNITS if judged}
 
     def time_to(step: str) -> float | None:
         reached = (loads for loads in meetings if getattr(loads, step) is not None)
@@ -94,6 +102,9 @@ def _loads(meetings: list[Loads]) -> Row:
         "peak_lateral_force": float(np.hypot(force[:, 1], force[:, 2]).max(initial=0.0)),
         "peak_torque": max(loads.peak_torque for loads in meetings),
         "peak_penetration": max(loads.peak_penetration for loads in meetings),
+        **{f"peak_{name}": max(loads.peaks[name] for loads in meetings) for name in LOAD_UNITS},
+        **{f"{name}_margin": margin for name, margin in margins.items()},
+        "load_margin": min(margins.values(), default=None),
         "impulse": max(math.hypot(*loads.impulse) for loads in meetings),
         "time_to_capture": time_to("time_to_capture"),
         "time_to_latch": time_to("time_to_latch"),

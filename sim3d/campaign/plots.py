@@ -17,11 +17,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import EngFormatter
 
-from sim3d.campaign.criteria import CONDITIONS, QUANTITIES, Bounds
+from sim3d.campaign.criteria import Bounds
+from sim3d.campaign.labels import label, words
 from sim3d.campaign.measuring import HISTORY_EDGES
 from sim3d.campaign.results import Results
 from sim3d.campaign.statistics import Column, bands, deciding_keys, influences, wilson_interval
 from sim3d.docking.conditions import ContactLimits
+from sim3d.docking.load_limits import LOAD_UNITS
 
 _PASS, _FAIL, _INK = "#2b7bba", "#d95f02", "#333333"
 _SHADES = LinearSegmentedColormap.from_list("pass rate", ["#f6b27f", "#f4f1ec", "#a9cdea"])
@@ -42,6 +44,15 @@ _CONTACT_PAIRS = (
     ("roll_deg", "pitch_yaw_deg"),
     ("roll_rate_deg", "pitch_yaw_rate_deg"),
 )
+_LOAD_CAUSES = {
+    "compression": "closing_speed",
+    "tension": "closing_speed",
+    "shear": "lateral_speed",
+    "bending": "pitch_yaw_deg",
+    "torsion": "roll_deg",
+}
+_WIDE_RANGE = 5
+"""Loads that reach this many times their limit are drawn on a logarithmic scale above it."""
 _MAX_DOTS = 3000
 _MAX_CELLS = 40
 _MAX_RATE_PLOTS = 6
@@ -67,6 +78,7 @@ def pictures(results: Results) -> dict[str, list[Picture]]:
         "own": _own_maps,
         "rates": _rates,
         "loads": _loads,
+        "margins": _margins,
     }
     style: Any = matplotlib.rcParamsDefault | _STYLE
     with matplotlib.rc_context(style), warnings.catch_warnings():
@@ -122,7 +134,7 @@ def _own_maps(results: Results) -> Iterator[Axes]:
 
 
 def _map(results: Results, across: str, up: str) -> Axes:
-    axes, table = _axes(across, _label(up)), results.table
+    axes, table = _axes(results, across, up), results.table
     known = np.isfinite(table[across]) & np.isfinite(table[up])
     x, y, passed = table[across][known], table[up][known], table["passed"][known]
     edges = _edges(x), _edges(y)
@@ -130,7 +142,7 @@ def _map(results: Results, across: str, up: str) -> Axes:
     rates = np.divide(passes, runs, out=np.full_like(runs, np.nan), where=runs > 0)
     axes.use_sticky_edges = False
     axes.pcolormesh(*edges, rates.T, cmap=_SHADES, vmin=0, vmax=1)
-    _dots(axes, x, y, passed)
+    _dots(axes, x, y, passed, table["hit_stop"][known])
     return axes
 
 
@@ -144,13 +156,15 @@ def _edges(values: Column) -> Column:
     return np.linspace(values.min(), values.max(), cells + 1)
 
 
-def _dots(axes: Axes, x: Column, y: Column, passed: Column) -> None:
+def _dots(axes: Axes, x: Column, y: Column, passed: Column, stopped: Column) -> None:
     size = float(np.clip(120 / math.sqrt(len(x)), 1.8, 5))
     for chosen, color, marker in ((passed, _PASS, "o"), (~passed, _FAIL, "X")):
         # A great many runs are thinned, but not so far that the rarer kind is lost.
         places = np.flatnonzero(chosen)[: max(_MAX_DOTS // 10, _MAX_DOTS * int(chosen.sum()) // len(x) + 1)]
         scale = 1.0 if marker == "X" else 0.7
         axes.plot(x[places], y[places], marker, color=color, markersize=size * scale, markeredgewidth=0)
+    places = np.flatnonzero(stopped)[:_MAX_DOTS]
+    axes.plot(x[places], y[places], "o", mfc="none", mec=_INK, markersize=1.7 * size, markeredgewidth=0.4)
 
 
 def _rates(results: Results) -> Iterator[Axes]:
@@ -159,7 +173,7 @@ def _rates(results: Results) -> Iterator[Axes]:
         for key in list(influences(table, results.varied))[:_MAX_RATE_PLOTS]:
             is_grid = results.campaign.spreads[key].size
             found = bands(table[key], table["passed"], _MAX_CELLS if is_grid else 8)
-            axes, is_text = _axes(key, "pass rate (%)"), table[key].dtype == object
+            axes, is_text = _axes(results, key, "pass rate (%)"), table[key].dtype == object
             if is_text:
                 found = sorted(found, key=lambda band: band.rate)[:_MAX_LABELS]
                 labels = [band.label if len(band.label) < 24 else "..." + band.label[-20:] for band in found]
@@ -182,7 +196,7 @@ def _loads(results: Results) -> Iterator[Axes]:
     table, peak = results.table, results.true_peak("peak_force")
     if peak is None or not results.histories:
         return
-    axes = _axes("time since first contact (s)", "force (N)")
+    axes = _axes(results, "time since first contact (s)", "force (N)")
     for run, history in results.histories.items():
         times, force = HISTORY_EDGES * history["seconds"], [*history["force"], history["force"][-1]]
         if run == peak[1]:
@@ -199,26 +213,46 @@ def _loads(results: Results) -> Iterator[Axes]:
 
     touched = ~np.isnan(table["peak_force"]) & ~results.blows()
     passed = table["passed"][touched]
-    for across, up in (
-        ("closing_speed", "peak_force"),
-        ("lateral_offset", "peak_torque"),
-        ("peak_axial_force", "peak_lateral_force"),
-    ):
+    pairs = [("closing_speed", "peak_force"), ("lateral_offset", "peak_torque")]
+    if np.isfinite(table["peak_tension"]).any():
+        pairs = [(across, f"peak_{name}") for name, across in _LOAD_CAUSES.items()]
+    for across, up in pairs:
         if np.ptp(table[across][touched]) > _NOISE:
-            axes = _axes(across, _label(up))
-            _dots(axes, table[across][touched], table[up][touched], passed)
+            axes = _axes(results, across, up)
+            _dots(axes, table[across][touched], table[up][touched], passed, table["hit_stop"][touched])
+            if limit := results.load_limits.get(up.removeprefix("peak_")):
+                axes.axhline(limit, ls="--", lw=1, color=_INK)
+            if axes.get_ylim()[1] > _WIDE_RANGE * (limit or math.inf):
+                axes.set_yscale("symlog", linthresh=limit)
+            axes.set_ylim(bottom=0)
             yield axes
     for name in ("peak_force", "peak_torque"):
-        values, axes = table[name][touched], _axes(name, "runs")
+        values, axes = table[name][touched], _axes(results, name, "runs")
         edges = np.linspace(0, values.max() or 1.0, 31).tolist()
         for chosen, color in ((np.ones_like(passed), _FAIL), (passed, _PASS)):
             axes.stairs(np.histogram(values[chosen], edges)[0], edges, fill=True, color=color, linewidth=0)
         yield axes
 
 
-def _axes(across: str, up: str) -> Axes:
+def _margins(results: Results) -> Iterator[Axes]:
+    """Each run's margin in each load. Those far past a limit stand at the picture's edge."""
+    table = results.table
+    if (judged := np.isfinite(table["load_margin"])).any():
+        axes = _axes(results, "margin (% of the limit)", "")
+        spread = np.linspace(-0.3, 0.3, judged.sum())
+        for place, name in enumerate(LOAD_UNITS):
+            margins = 100 * table[f"{name}_margin"][judged].clip(-1)
+            _dots(axes, margins, place + spread, table["passed"][judged], table["hit_stop"][judged])
+        axes.axvline(0, ls="--", lw=1, color=_INK)
+        axes.set_yticks(range(len(LOAD_UNITS)), map(words, LOAD_UNITS))
+        axes.set_position((0.23, 0.17, 0.74, 0.77))
+        axes.invert_yaxis()
+        yield axes
+
+
+def _axes(results: Results, across: str, up: str) -> Axes:
     axes = Figure((4.2, 3.2)).add_axes((0.19, 0.17, 0.78, 0.77))
-    axes.set(xlabel=_wrapped(_label(across)), ylabel=_wrapped(up))
+    axes.set(xlabel=_wrapped(label(across, results.own)), ylabel=_wrapped(label(up, results.own)))
     axes.locator_params(nbins=5)
     # Placing these by measuring the ticks would take a third of the time.
     axes.set_title("", y=1)
@@ -227,13 +261,8 @@ def _axes(across: str, up: str) -> Axes:
     return axes
 
 
-def _label(name: str) -> str:
-    unit = QUANTITIES.get(name) or CONDITIONS.get(name.rpartition(".")[2])
-    return f"{name} ({unit})" if unit else name
-
-
-def _wrapped(label: str) -> str:
-    return textwrap.fill("".join(filter(str.isprintable, label)), 48, max_lines=2)
+def _wrapped(text: str) -> str:
+    return textwrap.fill("".join(filter(str.isprintable, text)), 48, max_lines=2)
 
 
 def _picture(axes: Axes) -> Picture:
@@ -244,4 +273,4 @@ def _picture(axes: Axes) -> Picture:
             axis.set_major_formatter(EngFormatter(sep=""))
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     source = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
-    return Picture(f"{axes.get_ylabel()} against {axes.get_xlabel()}", source)
+    return Picture(" against ".join(filter(None, (axes.get_ylabel(), axes.get_xlabel()))), source)

@@ -9,6 +9,7 @@ import numpy as np
 
 from sim3d.campaign.criteria import QUANTITIES
 from sim3d.campaign.folder import REPORT, TABLE, replacing
+from sim3d.campaign.labels import label, words
 from sim3d.campaign.plots import pictures
 from sim3d.campaign.results import Results
 from sim3d.campaign.statistics import (
@@ -20,6 +21,7 @@ from sim3d.campaign.statistics import (
     percent,
     signed,
 )
+from sim3d.docking.load_limits import LOAD_UNITS
 
 MAX_FAILURES_LISTED = 5000
 """For each reason. The table has all of them."""
@@ -44,6 +46,8 @@ def _write_report(results: Results) -> None:
         "text": as_text,
         "percent": percent,
         "signed": signed,
+        "label": lambda key: label(key, results.own),
+        "words": lambda key: key if key in results.own else words(key),
         "json": lambda v: json.dumps(v, ensure_ascii=False),
     }
     template = pages.get_template("report.html")
@@ -71,7 +75,24 @@ def _section(results: Results) -> dict[str, Any]:
         "boundaries": {key: boundaries(table[key], table["passed"]) for key in deciding},
         "shown_keys": deciding or list(influences(table, keys))[:MAX_DECIDING],
         "spans": _spans(results),
+        "margins": _margins(results),
     }
+
+
+def _margins(results: Results) -> list[dict[str, Any]]:
+    """For each load, the run with the least margin, and how many runs passed the limit."""
+    table, rows = results.table, []
+    for name, unit in LOAD_UNITS.items():
+        if np.isfinite(margins := table[f"{name}_margin"]).any():
+            worst = np.nanargmin(margins)
+            row = {
+                "name": name,
+                "unit": unit,
+                "peak": np.nanmax(table[f"peak_{name}"]),
+                "run": table["run"][worst],
+            }
+            rows.append(row | {"margin": margins[worst], "over": (margins < 0).sum()})
+    return rows
 
 
 def _spans(results: Results) -> list[tuple[str, str, list[float], int]]:

@@ -30,6 +30,7 @@ from sim3d.campaign.folder import (
 )
 from sim3d.campaign.pairing import Pairing, pair
 from sim3d.campaign.statistics import Column, wilson_interval
+from sim3d.docking.load_limits import LOAD_UNITS, LoadLimits
 from sim3d.errors import MAX_MAGNITUDE, InputError, UnknownNameError
 from sim3d.model.files import PathLike
 from sim3d.scenario.own_code import MAX_MEASUREMENTS
@@ -40,8 +41,9 @@ _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@])")
 
 
 def _is_blow(measured: Mapping[str, Any]) -> Any:
-    """For one run, or for a table of them. With no meeting of ports there is no peak to doubt."""
-    return measured["hit_stop"] | ((measured["collisions"] > 0) & (measured["peak_force"] > 0))
+    """For one run, or for a table of them. Only in runs with no `peak_tension` were stops rigid."""
+    struck = measured["hit_stop"] | ((measured["collisions"] > 0) & (measured["peak_force"] > 0))
+    return struck & np.isnan(measured.get("peak_tension", np.nan))
 
 
 class Results:
@@ -187,13 +189,27 @@ class Results:
         return float(column[place]), int(self.table["run"][place])
 
     def blows(self) -> Column:
-        """Which runs' peaks are not true loads."""
+        """Which runs' peaks are not true loads. Only results stored by the first release have any."""
         blows: Column = _is_blow(self.table)
         return blows
 
     def true_peak(self, name: str) -> tuple[float, int] | None:
-        """`peak`, among the runs that hit no hard stop or hull."""
+        """`peak`, among the runs with true loads."""
         return self.peak(name, ~self.blows())
+
+    @property
+    def stopped(self) -> list[int]:
+        """The numbers of the runs in which a mechanism ran out of travel and reached a stop."""
+        runs: list[int] = self.table["run"][self.table["hit_stop"]].tolist()
+        return runs
+
+    @property
+    def load_limits(self) -> dict[str, float]:
+        """The steady limit on each load, if one set of limits judged every run that was judged."""
+        if np.isnan(self.table["load_margin"]).all() or any("load_limits" in key for key in self.varied):
+            return {}
+        limits = LoadLimits(**self.campaign.scenario.get("load_limits", {}))
+        return {name: getattr(limits, name) for name in LOAD_UNITS}
 
     def notes(self) -> list[str]:
         """What a reader must know, so as not to be misled by the figures."""
@@ -219,7 +235,7 @@ class Results:
 
     def summary(self) -> dict[str, Any]:
         """What `sim3d campaign --json` prints."""
-        peaks = {name: self.true_peak(name) for name in ("peak_force", "peak_torque", "peak_penetration")}
+        peaks = {name: self.true_peak(name) for name in QUANTITIES if name.startswith("peak_")}
         return {
             "ok": self.ok,
             "complete": self.complete,
@@ -229,6 +245,7 @@ class Results:
             "interval": self.interval,
             "seed": self.campaign.seed,
             "failures": self.failures,
+            "stopped": self.stopped,
             **{name: peak and {"value": peak[0], "run": peak[1]} for name, peak in peaks.items()},
             **(self._comparison() if self.campaign.compared and not self.pilot else {}),
             "notes": self.notes(),

@@ -9,7 +9,7 @@ import numpy as np
 from sim3d.binding import bound
 from sim3d.collision.collider import Collider, SurfaceId
 from sim3d.collision.gap import OVERLAP, gap_between
-from sim3d.collision.island import Island, Pair
+from sim3d.collision.island import MECHANISM_SPEED, Island, Pair
 from sim3d.collision.time_of_impact import reach_of
 from sim3d.compiled import Floats3, Record, Rows, kernel
 from sim3d.dynamics.body import Body
@@ -122,7 +122,7 @@ class BroadPhase:
     def islands(self, risky: list[Pair], joined: list[tuple[SurfaceId, SurfaceId]]) -> list[Island]:
         """Group the pairs at risk, and the `joined` ones, with all that they might be knocked into."""
         seeds = dict.fromkeys([*risky, *(self.pair(a[0], b[0]) for a, b in joined)])
-        kick = _KICK * max(pair.speed() for pair in seeds)
+        kick = _KICK * max(pair.speed() for pair in seeds) + (MECHANISM_SPEED if joined else 0.0)
         near = self._near(kick * self._dt) if self._few_pairs is None else self._few_pairs
         links: dict[Collider, list[Pair]] = {}
         for pair in dict.fromkeys([*seeds, *near]):

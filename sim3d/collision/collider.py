@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 from sim3d.binding import bound
 from sim3d.collision.shape import Shape
 from sim3d.compiled import Rows, kernel
-from sim3d.dynamics.free_motion import steps_for_spin
+from sim3d.dynamics.free_motion import fly_free_out_of_line, steps_for_spin
 from sim3d.errors import DivergenceError
 
 MAX_STEPS_FOR_SPIN = 100_000
@@ -14,6 +14,11 @@ MAX_STEPS_FOR_SPIN = 100_000
 @kernel
 def _spin_steps(bodies: Rows, dt: float) -> int:
     return steps_for_spin(bodies[0], dt)
+
+
+@kernel
+def _fly(bodies: Rows, dt: float) -> None:
+    fly_free_out_of_line(bodies[0], dt)
 
 
 class Collider:
@@ -29,6 +34,10 @@ class Collider:
         if not 0 < steps <= MAX_STEPS_FOR_SPIN:
             raise DivergenceError(f"{self.name} spins too fast to follow in steps of {dt:g} s")
         return steps
+
+    def fly(self, dt: float) -> None:
+        """Move on by a short step in which it can touch nothing."""
+        _fly(self.body, dt)
 
 
 SurfaceId: TypeAlias = tuple[Collider, int]

@@ -9,6 +9,8 @@ from sim3d.binding import bound
 from sim3d.collision.collider import Collider, SurfaceId
 from sim3d.collision.time_of_impact import Separation, pair_time_clear
 
+MECHANISM_SPEED = 0.1
+"""m/s. A docking mechanism's drive moves no ship faster than this."""
 _MIN_SINK = 0.001
 _SINK_PER_SIZE = 1e-4
 """Hulls may overlap by 1 mm, or by this share of the smaller one's radius, before the engine parts them."""
@@ -22,7 +24,7 @@ class Pair:
 
     def __init__(self, first: Collider, second: Collider, surfaces: tuple[int, int] | None = None) -> None:
         self.colliders = first, second
-        self.surfaces = set(zip(self.colliders, surfaces, strict=True)) if surfaces else None
+        self.surfaces = ((first, surfaces[0]), (second, surfaces[1])) if surfaces else None
         shapes = [first.shape, second.shape]
         if surfaces:
             shapes = [shape.subset((index,)) for shape, index in zip(shapes, surfaces, strict=True)]
@@ -38,6 +40,10 @@ class Pair:
         """The most (m/s) at which the gap could close, when `time_clear` was last asked."""
         speed: float = self._separation["speed"].item()
         return speed
+
+    def is_left_to(self, joined: list[tuple[SurfaceId, SurfaceId]]) -> bool:
+        """Whether one of the mechanisms between these surfaces finds this pair's contacts itself."""
+        return any(head in (self.surfaces or ()) and target[0] in self.colliders for head, target in joined)
 
     @functools.cached_property
     def by_surface(self) -> list["Pair"]:
@@ -69,9 +75,10 @@ class Island:
             return cls(
                 {collider: tuple(range(len(collider.shape.surfaces))) for collider in colliders}, pairs
             )
-        ties = [set(surfaces) for surfaces in joined]
         pairs = [
-            pair for pair in pairs[0].by_surface if pair.surfaces in ties or pair.time_clear(dt, kick) < dt
+            pair
+            for pair in pairs[0].by_surface
+            if not pair.is_left_to(joined) and pair.time_clear(dt, kick) < dt
         ]
         surfaces = {surface for pair in pairs for surface in pair.surfaces or ()}
         return cls(

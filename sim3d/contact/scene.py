@@ -1,20 +1,23 @@
 """The colliders of one island, as they stand in pybullet while they may touch."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from sim3d.bullet.client import BulletClient, Link, get_pose, get_velocity, set_pose, set_velocity, step
+from sim3d.bullet.client import Link, get_pose, get_velocity, set_pose, set_velocity, step
 from sim3d.bullet.proxy import Proxy, fits, proxy_row
 from sim3d.bullet.shape_cache import LoadedBody, ShapeCache
 from sim3d.collision.collider import Collider, SurfaceId
 from sim3d.compiled import Rows
 from sim3d.contact.sums import ContactSum
 from sim3d.contact.touch import Touch
+from sim3d.errors import DivergenceError
+from sim3d.spatial import Vec, dot, scale
 
 _LEAST_ROUNDS, _ROUNDS_PER_RATIO, _MOST_ROUNDS = 50, 20, 100_000
-_SMALL_CHANGE = 0.005
-"""pybullet is not told of a smaller change in stiffness or damping."""
-_TOO_SOFT, _TOO_HARD = 0.95, 1.015
-"""A step whose springs were farther off is done again. Too hard is the worse, since it makes a false peak."""
+MAX_CRUSH_RATIO = _MOST_ROUNDS // _ROUNDS_PER_RATIO
+"""The most times heavier that two bodies may be than one that is squeezed between them."""
+_OPPOSED = -0.5
+"""The cosine between two contacts' normals, below which they squeeze."""
 
 
 class ContactScene:
@@ -27,7 +30,6 @@ class ContactScene:
         self._forget_bodies()
 
     def _forget_bodies(self) -> None:
-        self.springs: dict[SurfaceId, tuple[float, float]] = {}
         self._bodies: list[LoadedBody] = []
         self._proxies: list[Proxy] = []
         self._links: dict[SurfaceId, Link] = {}
@@ -44,8 +46,8 @@ class ContactScene:
         vars(self).update(state)
         self._forget_bodies()
 
-    def set(self, surfaces: dict[Collider, tuple[int, ...]]) -> BulletClient:
-        """Make these surfaces of these colliders all that is in the scene, and return its client."""
+    def set(self, surfaces: dict[Collider, tuple[int, ...]]) -> None:
+        """Make these surfaces of these colliders all that is in the scene, each where it now is."""
         if surfaces != self._surfaces or not all(fits(c.body, row) for c, row in self._rows.items()):
             self.unload()
             self._surfaces, self._rows = surfaces, {c: proxy_row(c.body) for c in surfaces}
@@ -54,14 +56,17 @@ class ContactScene:
         if not self._proxies:
             self._load()
         self.place()
-        return self._client
 
     def unload(self) -> None:
         """Give the bodies back to the cache, as they were taken."""
         self.mute([])
-        self.set_springs({})
         self.cache.park(self._bodies)
         self._forget_bodies()
+
+    def note_clear(self, colliders: Iterable[Collider]) -> None:
+        """Hear that these colliders have taken a step in which they could touch nothing."""
+        if self._touching and not self._surfaces.keys().isdisjoint(colliders):
+            self._touching = False
 
     def place(self) -> None:
         """Put each proxy where its collider is."""
@@ -69,35 +74,13 @@ class ContactScene:
             set_pose(proxy.handle, *proxy.pose(), self._client.id)
 
     def mute(self, pairs: list[tuple[SurfaceId, SurfaceId]]) -> None:
-        """Let just these pairs of surfaces pass through each other."""
+        """Let the first surface of just these pairs pass through the whole collider of the second."""
         if pairs != self._muted:
             for on, changed in ((True, self._muted), (False, pairs)):
-                for first, second in changed:
-                    self._client.set_collisions(self._links[first], self._links[second], on)
+                for head, (target, _) in changed:
+                    for index in self._surfaces[target] if head in self._links else ():
+                        self._client.set_collisions(self._links[head], self._links[target, index], on)
             self._muted, self._has_touched = pairs, True
-
-    def set_springs(self, springs: dict[SurfaceId, tuple[float, float]]) -> bool:
-        """Give just these surfaces a stiffness and damping a point. Return whether that is a big change."""
-        present, changed, unit = self.springs, [], self._mass_unit
-        if present.keys() != springs.keys():
-            changed = [surface for surface in present if surface not in springs]
-            for collider, index in changed:
-                restitution = collider.shape.surfaces[index].restitution
-                self._client.make_rigid(self._links[collider, index], restitution)
-                del present[collider, index]
-        for surface, spring in springs.items():
-            if (old := present.get(surface, (0.0, 0.0))) is spring:
-                continue
-            stiffness, damping = spring
-            low, high = sorted((old[0] / stiffness, old[1] / damping if damping else 1.0))
-            if low < 1 - _SMALL_CHANGE or high > 1 + _SMALL_CHANGE:
-                self._client.make_springy(self._links[surface], stiffness / unit, damping / unit)
-                present[surface] = spring
-                if low < _TOO_SOFT or high > _TOO_HARD:
-                    changed.append(surface)
-        for surface in changed:
-            self._client.forget_contacts(self._links[surface])
-        return bool(changed)
 
     def step(self, length: float) -> list[Touch]:
         """Step pybullet once. The colliders stay as they were until `follow`, and so are their touches."""
@@ -106,7 +89,9 @@ class ContactScene:
             velocity, rate = proxy.begin(length)
             set_velocity(proxy.handle, velocity, rate, client.id)
         client.set_step_length(length)
+        client.keep_only_close_points(True)
         step(client.id)
+        client.keep_only_close_points(False)
         touching = []
         for point in client.contact_points():
             if point[8] <= 0:
@@ -115,7 +100,10 @@ class ContactScene:
                     touching.append(contact_sum)
         self._touching = bool(touching)
         self._has_touched |= self._touching
-        return list(map(ContactSum.touch, touching))
+        touches = list(map(ContactSum.touch, touching))
+        if len(touches) > 1:
+            _refuse_crush(touches)
+        return touches
 
     def follow(self) -> None:
         """Bring the colliders to where pybullet's last step took their proxies."""
@@ -149,3 +137,23 @@ class ContactScene:
         for link in self._surface_ids:
             # This also gives pybullet the links in our order, on which its rounding depends.
             self._client.forget_contacts(link)
+
+
+def _refuse_crush(touches: list[Touch]) -> None:
+    """Raise an error rather than let two heavy bodies sink through a light one between them."""
+    pushes: dict[Collider, list[tuple[Collider, Vec]]] = {}
+    for touch in touches:
+        (first, _), (second, _) = touch.surfaces
+        for light, heavy, normal in (
+            (first, second, touch.normal),
+            (second, first, scale(touch.normal, -1.0)),
+        ):
+            if touch.strength > 0 and heavy.body["mass"].item() > MAX_CRUSH_RATIO * light.body["mass"].item():
+                for other, other_normal in pushes.setdefault(light, []):
+                    if other is not heavy and dot(normal, other_normal) < _OPPOSED:
+                        raise DivergenceError(
+                            f"{light.name} is crushed between {other.name} and {heavy.name}, "
+                            f"each over {MAX_CRUSH_RATIO:,} times its mass. Hard hulls cannot carry that: "
+                            f"remove {light.name} first, or make it heavier"
+                        )
+                pushes[light].append((heavy, normal))

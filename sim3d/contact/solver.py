@@ -2,19 +2,19 @@
 
 import math
 
-from sim3d.collision.collider import SurfaceId
-from sim3d.collision.island import Island, Pair
+from sim3d.collision.island import MECHANISM_SPEED, Island, Pair
 from sim3d.contact.scene import ContactScene
 from sim3d.contact.touch import ActiveMechanism, ContactListener, Touch
 from sim3d.errors import DivergenceError
 
-_MAX_RETRIES = 3
 _SPARE_STEPS, _MAX_REFINEMENT, _SHORTEST_SHARE = 200_000, 100, 1e-9
 """Bounds on the short steps within one control step, past which a run fails rather than hangs."""
 _FIRST_TOUCH = 0.25
-"""The step into a first contact is this much shorter, since how stiff it will be is not yet known."""
-_UNYIELDING = 1e40, 0.0
-"""The stiffness and damping of a surface that leaves all the giving to the one that it touches."""
+"""The step into a first contact is this much shorter, so that its moment is found closely."""
+_LONGEST_RUN = 0.1
+"""Seconds for which a mechanism moves its two colliders before their gaps are measured again."""
+_KICK = 3.0
+"""A mechanism changes the speed of no point by more than this many times the closing speed."""
 
 
 class ContactSolver:
@@ -27,46 +27,71 @@ class ContactSolver:
 
     def advance(self, island: Island, start: float, dt: float, until_touch: bool = False) -> None:
         """Move an island on from time `start` by `dt`, or only until the listener has heard of a touch."""
-        client = self.scene.set(island.colliders)
-        client.keep_only_close_points(True)
-        try:
-            self._take_steps(island, start, dt, until_touch)
-        finally:
-            client.keep_only_close_points(False)
-
-    def _take_steps(self, island: Island, start: float, dt: float, until_touch: bool) -> None:
-        scene, listener = self.scene, self._listener
-        left, held = dt, None
+        listener, left = self._listener, dt
         touches: list[Touch] = []
         budget = _SPARE_STEPS + _MAX_REFINEMENT * dt / self._contact_step
+        in_place = False
         while left > 0:
-            mechanisms, holding = [], []
-            for mechanism in listener.mechanisms:
-                if mechanism.surfaces[0][0] in island.colliders:
-                    mechanisms.append(mechanism)
-                    if mechanism.holding:
-                        holding.append(mechanism.surfaces)
-            if holding != held:
-                held = holding
-                scene.mute(held)
-                ties = [set(surfaces) for surfaces in held]
-                pairs = [pair for pair in island.pairs if pair.surfaces not in ties]
-            time, length = start + dt - left, self._step_length(island, pairs, mechanisms, touches, left)
-            budget -= 1
+            time, budget = start + dt - left, budget - 1
+            mechanisms = [each for each in listener.mechanisms if each.surfaces[0][0] in island.colliders]
+            joined = [mechanism.surfaces for mechanism in mechanisms]
+            pairs = [pair for pair in island.pairs if not pair.is_left_to(joined)] if joined else island.pairs
+            if span := self._clear_span(island, pairs, mechanisms, left):
+                mechanisms[0].run(time, span, self._contact_step)
+                self._report(mechanisms[0].touches(), time, span)
+                self.scene.note_clear(island.colliders)
+                left, touches, in_place = left - span, [], False
+                continue
+            length, near = self._step_length(island, pairs, mechanisms, touches, left)
             if budget < 0 or length < _SHORTEST_SHARE * left:
                 names = " and ".join(collider.name for collider in island.colliders)
                 raise DivergenceError(f"{names} meet too fast for their contact to be followed")
+            if any(pair.surfaces and not touches and listener.engage(*pair.surfaces, time) for pair in near):
+                if until_touch:
+                    return
+                continue
             for mechanism in mechanisms:
                 mechanism.act(time, length)
-            touches = scene.step(length)
-            if (touches or scene.springs) and not until_touch:
-                touches = self._with_true_springs(touches, length)
-            for touch in touches:
-                listener.touched(touch, time, length)
-            if touches and until_touch:
-                return
-            scene.follow()
-            left -= length
+                self._report(mechanism.touches(), time, length)
+            if near:
+                if not in_place:
+                    self.scene.set(island.colliders)
+                self.scene.mute(joined)
+                touches = self.scene.step(length)
+                # Among more than two colliders, it is pybullet that finds which surfaces meet.
+                if engaged := [touch for touch in touches if listener.engage(*touch.surfaces, time)]:
+                    self.scene.place()
+                    self.scene.mute(
+                        [*joined, *(each.surfaces for each in listener.mechanisms[-len(engaged) :])]
+                    )
+                    touches = self.scene.step(length)
+                self._report(touches, time, length)
+                if touches and until_touch:
+                    return
+                self.scene.follow()
+            else:
+                touches = []
+                self.scene.note_clear(island.colliders)
+                for collider in island.colliders:
+                    collider.fly(length)
+            left, in_place = left - length, bool(near)
+
+    def _report(self, touches: list[Touch], time: float, length: float) -> None:
+        for touch in touches:
+            self._listener.touched(touch, time, length)
+
+    def _clear_span(
+        self, island: Island, pairs: list[Pair], mechanisms: list[ActiveMechanism], left: float
+    ) -> float:
+        """For how many seconds, if any, two colliders can be left to the one mechanism between them."""
+        if len(mechanisms) != 1 or len(island.colliders) != 2 or self._listener.needs_every_load:
+            return 0.0
+        span = longest = left / math.ceil(left / _LONGEST_RUN - 1e-6)
+        for pair in pairs:
+            span = min(span, pair.time_clear(span, MECHANISM_SPEED + _KICK * pair.speed()))
+        if span == longest:
+            return span
+        return left / math.ceil(left / span) if span > 2 * self._contact_step else 0.0
 
     def _step_length(
         self,
@@ -75,49 +100,22 @@ class ContactSolver:
         mechanisms: list[ActiveMechanism],
         touches: list[Touch],
         left: float,
-    ) -> float:
-        longest, touching = (
-            left,
-            self._contact_step if touches or mechanisms else _FIRST_TOUCH * self._contact_step,
-        )
+    ) -> tuple[float, list[Pair]]:
+        """The next short step, and the pairs that might touch within it."""
+        longest, near = left, []
+        touching = self._contact_step if touches or mechanisms else _FIRST_TOUCH * self._contact_step
         for collider in island.colliders:
             if (steps := collider.steps_needed(left)) > 1:
                 longest = min(longest, left / steps)
         for mechanism in mechanisms:
-            longest = min(longest, self._contact_step * mechanism.pace)
-            touching = min(touching, self._contact_step * mechanism.touching_pace)
+            longest = min(longest, mechanism.step_length(self._contact_step, left))
         for pair in pairs:
             if touches and len(island.colliders) == 2 and pair.speed() * touching < pair.sink:
                 longest = min(longest, touching)
+                near.append((0.0, pair))
             elif (clear := pair.time_clear(longest, 0.0)) < longest:
                 longest = min(longest, max(clear, min(touching, pair.sink / max(pair.speed(), 1e-9))))
+                near.append((clear, pair))
         # Even shares of what is left, so that no sliver of a step ends the control step.
-        return left / math.ceil(left / longest - 1e-6)
-
-    def _with_true_springs(self, touches: list[Touch], length: float) -> list[Touch]:
-        """How hard each point must be depends on how many there are, which only the step itself shows."""
-        scene, retries = self.scene, _MAX_RETRIES
-        while retries and scene.set_springs(self._springs(touches)) and touches:
-            scene.place()
-            touches, retries = scene.step(length), retries - 1
-        return touches
-
-    def _springs(self, touches: list[Touch]) -> dict[SurfaceId, tuple[float, float]]:
-        """Each point's stiffness and damping, such that together they act as one spring at the deepest."""
-        soft = []
-        hard: set[SurfaceId] = set()
-        for touch in touches:
-            spring = self._listener.spring(touch)
-            if spring is None or touch.depth > spring.travel:
-                hard.update(touch.surfaces)
-            else:
-                soft.append((touch, spring))
-        springs = {}
-        for touch, spring in soft:
-            if not hard or hard.isdisjoint(touch.surfaces):
-                first, second = touch.surfaces
-                if self.scene.springs.get(first) is _UNYIELDING:  # pybullet may name either one first.
-                    first, second = second, first
-                springs[first] = spring.stiffness / touch.springs, spring.damping / touch.dampers
-                springs[second] = _UNYIELDING
-        return springs
+        length = left / math.ceil(left / longest - 1e-6)
+        return length, [pair for clear, pair in near if clear < length * (1 - 1e-5)]

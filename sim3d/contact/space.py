@@ -3,7 +3,7 @@
 from sim3d.bullet.free_flight import FreeFlight
 from sim3d.collision.broad_phase import BroadPhase
 from sim3d.collision.collider import Collider
-from sim3d.collision.island import Island
+from sim3d.collision.island import MECHANISM_SPEED, Island
 from sim3d.contact.solver import ContactSolver
 from sim3d.contact.stack import Stack
 from sim3d.contact.touch import ContactListener, Touch
@@ -101,5 +101,6 @@ class Space:
         The clock stays. With `until_touch` they stop as they are when they first touch.
         """
         joined = [mechanism.surfaces for mechanism in self._listener.mechanisms]
-        island = Island.of([first, second], [self._broad_phase.pair(first, second)], joined, left, 0.0)
+        kick = MECHANISM_SPEED if joined else 0.0
+        island = Island.of([first, second], [self._broad_phase.pair(first, second)], joined, left, kick)
         self.solver.advance(island, self.time + self._dt - left, left, until_touch)

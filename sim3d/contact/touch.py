@@ -1,7 +1,7 @@
 """What the contact solver reports, and what it asks of the mechanisms between bodies."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from sim3d.collision.collider import SurfaceId
 from sim3d.spatial import Vec
@@ -23,51 +23,39 @@ class Touch:
     strength: float
     """The size of `force`."""
     depth: float
-    springs: float
-    """How many of the deepest point's springs all the points add up to, were they all as stiff."""
-    dampers: float
-    """The same for damping. A shallow point counts fully only along the deepest's normal or the motion."""
-
-
-class Spring(NamedTuple):
-    """How two surfaces give, whatever the number of points at which they touch."""
-
-    stiffness: float
-    damping: float
-    travel: float
-    """The depth (m) at which they hit a hard stop."""
 
 
 class ActiveMechanism(Protocol):
-    """A mechanism at work between two surfaces."""
+    """A mechanism between two colliders. It finds its first surface's contacts with the other collider."""
 
     @property
     def surfaces(self) -> tuple[SurfaceId, SurfaceId]: ...
 
-    @property
-    def holding(self) -> bool:
-        """Whether it carries the load itself, so that its two surfaces do not collide."""
-
-    @property
-    def pace(self) -> float:
-        """The longest step that it allows, in contact steps."""
-
-    @property
-    def touching_pace(self) -> float:
-        """The same, while its surfaces touch."""
+    def step_length(self, contact_step: float, left: float) -> float:
+        """The longest step (s) that it allows, with `left` seconds to go."""
 
     def act(self, time: float, dt: float) -> None:
-        """Do its work for the short step that starts at `time`."""
+        """Give the two bodies its impulse for the short step that starts at `time`."""
+
+    def run(self, time: float, span: float, contact_step: float) -> None:
+        """Act, and move the two bodies too, through `span` seconds in which nothing else can touch them."""
+
+    def touches(self) -> list[Touch]:
+        """The load that it now carries."""
 
 
 class ContactListener(Protocol):
     """Knows what the surfaces are."""
 
     mechanisms: list[Any]
-    """Every `ActiveMechanism` that is now at work."""
+    """Every `ActiveMechanism` that is now at work between two colliders."""
 
-    def spring(self, touch: Touch) -> Spring | None:
-        """How these two surfaces give; None if they are hard."""
+    @property
+    def needs_every_load(self) -> bool:
+        """Whether it must hear of the mechanisms' loads at each short step."""
+
+    def engage(self, first: SurfaceId, second: SurfaceId, time: float) -> bool:
+        """Start a mechanism if two surfaces that have met are ports that match, and say whether they are."""
 
     def touched(self, touch: Touch, time: float, dt: float) -> None:
-        """Hear of a touch, while the bodies are still as they were at `time`."""
+        """Hear of a touch in the short step that starts at `time`."""

@@ -1,54 +1,65 @@
-"""Whether two ports match, and the springs and speeds that suit the ships behind them."""
+"""Whether two ports match, and the mechanism and speeds that suit the ships behind them."""
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from sim3d.compiled import Array
-from sim3d.contact.touch import Spring
+from sim3d.compiled import Array, Rows
 from sim3d.docking.conditions import ContactLimits
-from sim3d.docking.mechanism import CaptureTolerance, Mechanism, mechanism_for
+from sim3d.docking.law import damper, spring
+from sim3d.docking.load_limits import LoadLimits
+from sim3d.docking.mechanism import CaptureTolerance, mechanism_for
+from sim3d.docking.tuning import Tuning, tune
 from sim3d.model.spec import PortSpec
 
 _MATES = {"probe": "drogue", "drogue": "probe", "ring": "ring"}
 _RING_MISMATCH = 0.02
-_STOPPING_SPEED = 0.16
-"""m/s. The default spring, were it undamped, would stop this speed in just its travel."""
-_MIN_FREQUENCY = 1.0
-_DAMPING_RATIO = 0.4
-_PUSH_PER_TRAVEL = 0.1
 _MAX_PUSH_ACCELERATION = 0.06
-_LATCH_PHASE = 1.7
-"""The latches close in this many radians of the spring's swing, a little after its deepest point."""
+_PUSH_SHARE = 0.5
+"""Of what the axial law resists with, at half its travel and half the usual speed."""
+
+
+class Spring(NamedTuple):
+    """The law of one axis, near rest: N/m, N s/m, m and N, or their like in radians."""
+
+    stiffness: float
+    damping: float
+    travel: float
+    force_limit: float
+    stop_stiffness: float
 
 
 @dataclass(frozen=True)
 class Coupling:
     """How two matching ports work together. Values are SI."""
 
-    spring: Spring
-    frequency: float
-    """rad/s, of the spring between the two masses."""
-    latch_time: float
-    """How long the ports must stay within `tolerance` to be captured."""
+    springs: tuple[Spring, ...]
+    """For x, y, z, roll, pitch and yaw."""
+    lunge: float
     tolerance: CaptureTolerance
     limits: ContactLimits
+    load_limits: LoadLimits | None
     closing_speed: float
     """The speed to arrive at."""
     push: float
     """The force to push with, from first contact until capture."""
     mouth: float
     """The distance between the mating points at which the mechanisms begin to overlap."""
-    stroke: float
     lateral_tolerance: float
     """The offset that the mechanisms surely guide in."""
-    symmetry_deg: float
     break_force: float
     break_torque: float
+    tuning: Rows = field(repr=False, compare=False)
+
+    @property
+    def spring(self) -> Spring:
+        """That of the axial direction."""
+        return self.springs[0]
 
     @property
     def push_until(self) -> float:
-        """The closing speed above which the push stops, so that the spring keeps off its stop."""
+        """The closing speed above which the push stops, so that the mechanism keeps off its stop."""
         return 1.6 * self.closing_speed
 
     @property
@@ -56,7 +67,7 @@ class Coupling:
         return min(self.break_force, self.break_torque) < math.inf
 
     def breaks(self, force: Array, torque: Array) -> bool:
-        """Whether this load, in the target port's frame, breaks the latches. A push bears on the hull."""
+        """Whether a load in the target port's frame breaks the hard latches. A push bears on the hull."""
         pull = max(force[0], 0.0)
         return (
             math.hypot(pull, force[1], force[2]) > self.break_force or math.hypot(*torque) > self.break_torque
@@ -68,7 +79,7 @@ def mismatch(port: PortSpec, target: PortSpec) -> str | None:
     """Why two ports cannot dock, or None if they can."""
     if _MATES[port.kind] != target.kind:
         return f"a {port.kind} docks with a {_MATES[port.kind]}, not with a {target.kind}"
-    active, passive = _probe_first(port, target)
+    active, passive = map(mechanism_for, (target, port) if port.kind == "drogue" else (port, target))
     sizes = f"{active.diameter:g} m and {passive.diameter:g} m across"
     if port.kind == "ring":
         return f"the rings are {sizes}" if abs(active.fit / passive.fit - 1) > _RING_MISMATCH else None
@@ -83,40 +94,35 @@ def mismatch(port: PortSpec, target: PortSpec) -> str | None:
 
 
 def couple(
-    port: PortSpec, mass: float, target: PortSpec, target_mass: float, limits: ContactLimits
+    active: PortSpec,
+    passive: PortSpec,
+    mobility: Array,
+    pushed_mass: float,
+    limits: ContactLimits,
+    load_limits: LoadLimits | None,
 ) -> Coupling:
-    """The coupling of two matching ports on bodies of these masses (kg).
-
-    A stiffness or damping is that of the pair: where both ports give one, the lesser holds.
-    """
-    active, passive = _probe_first(port, target)
-    reduced = mass * target_mass / (mass + target_mass)
-    usual = reduced * max(_MIN_FREQUENCY, _STOPPING_SPEED / active.travel) ** 2
-    stiffness = _least(port.stiffness, target.stiffness, usual)
-    damping = _least(port.damping, target.damping, 2 * _DAMPING_RATIO * math.sqrt(stiffness * reduced))
-    frequency = math.sqrt(stiffness / reduced)
-    squeeze = _PUSH_PER_TRAVEL * active.travel * frequency**2
-    return Coupling(
-        spring=Spring(stiffness, damping, active.travel),
-        frequency=frequency,
-        latch_time=_LATCH_PHASE / frequency,
-        tolerance=passive.tolerance,
-        limits=limits,
-        closing_speed=(limits.min_closing_speed + limits.closing_speed) / 2,
-        push=mass * min(_MAX_PUSH_ACCELERATION, squeeze),
-        mouth=active.lead + passive.lead,
-        stroke=passive.stroke,
-        lateral_tolerance=passive.diameter * (0.1 if port.kind == "ring" else 0.25),
-        symmetry_deg=passive.symmetry_deg,
-        break_force=_least(port.break_force, target.break_force, math.inf),
-        break_torque=_least(port.break_torque, target.break_torque, math.inf),
+    """The coupling of two matching ports, for a pilot whose ship has `pushed_mass` (kg). See `tune`."""
+    rows = tune(active, passive, mobility)
+    tuning: Tuning = rows[0]
+    law = tuning.law
+    settings = zip(law.travel.tolist(), law.force_limit.tolist(), law.stop_stiffness.tolist(), strict=True)
+    springs = tuple(
+        Spring(float(spring(law, axis, 0.0)[1]), float(damper(law, axis, 0.0)[1]), *rest)
+        for axis, rest in enumerate(settings)
     )
-
-
-def _probe_first(port: PortSpec, target: PortSpec) -> tuple[Mechanism, Mechanism]:
-    active, passive = (target, port) if port.kind == "drogue" else (port, target)
-    return mechanism_for(active), mechanism_for(passive)
-
-
-def _least(first: float | None, second: float | None, default: float) -> float:
-    return min((value for value in (first, second) if value is not None), default=default)
+    resistance = -spring(law, 0, -law.travel[0] / 2)[0] - damper(law, 0, -law.usual_rate[0] / 2)[0]
+    bearable = _PUSH_SHARE * min(resistance, law.force_limit[0]) * tuning.mobility[0]
+    return Coupling(
+        springs=springs,
+        lunge=float(tuning.lunge),
+        tolerance=CaptureTolerance(*tuning.tolerance.tolist()),
+        limits=limits,
+        load_limits=load_limits,
+        closing_speed=(limits.min_closing_speed + limits.closing_speed) / 2,
+        push=pushed_mass * min(_MAX_PUSH_ACCELERATION, float(bearable)),
+        mouth=float(tuning.mouth),
+        lateral_tolerance=float(tuning.diameter) * (0.1 if active.kind == "ring" else 0.25),
+        break_force=float(tuning.break_force),
+        break_torque=float(tuning.break_torque),
+        tuning=rows,
+    )

@@ -8,27 +8,47 @@ from sim3d.collision.collider import SurfaceId
 from sim3d.collision.shape import Surface
 from sim3d.compiled import Array, Rows
 from sim3d.docking.arrival import Arrival, arrival_state
-from sim3d.docking.conditions import Conditions, ContactLimits, PortFrame, measure, port_axes
+from sim3d.docking.conditions import FACING, Conditions, ContactLimits, PortFrame, measure, port_axes
 from sim3d.docking.coupling import Coupling, couple, mismatch
+from sim3d.docking.head import head_orientation
+from sim3d.docking.law import LawFunction
+from sim3d.docking.load_limits import LoadLimits, standard_limits
 from sim3d.docking.loads import Loads
 from sim3d.docking.mechanism import mechanism_for
+from sim3d.docking.mobility import add_port_mobility
 from sim3d.dynamics.body import point_motion
 from sim3d.errors import InputError, positive
 from sim3d.model.files import validated
 from sim3d.model.spec import PortSpec
-from sim3d.spatial import X_AXIS, Quat, Vec, add, add_scaled, compose, quat, rotate, to_matrix, vec
+from sim3d.spatial import (
+    IDENTITY,
+    X_AXIS,
+    Quat,
+    Vec,
+    add,
+    add_scaled,
+    compose,
+    conjugate,
+    quat,
+    rotate,
+    sub,
+    to_matrix,
+    vec,
+)
 
 if TYPE_CHECKING:
     from sim3d.docking.engagement import Engagement
 
 PARTING_SPEED = 0.05
-_STOP_RESTITUTION = 0.6
+_RESTITUTION = 0.6
+"""Of a mechanism that meets anything but a port that it fits."""
 
 
 class PortManager(Protocol):
     """Whatever looks after the ports of one world."""
 
     limits: ContactLimits
+    load_limits: LoadLimits | None
 
     def undock(self, engagement: "Engagement", speed: float) -> None: ...
 
@@ -38,7 +58,7 @@ class PortManager(Protocol):
 def mechanism_surface(spec: PortSpec, housing: bool = False) -> Surface:
     """A port's mechanism, or its housing, in its ship's body frame."""
     mechanism = mechanism_for(spec)
-    surface = Surface(mechanism.housing if housing else mechanism.pieces, spec.friction, _STOP_RESTITUTION)
+    surface = Surface(mechanism.housing if housing else mechanism.pieces, spec.friction, _RESTITUTION)
     return surface.moved(to_matrix(spec.orientation), np.array(spec.position))
 
 
@@ -61,6 +81,8 @@ class Port:
         self.engagement: Engagement | None = None
         self.loads: Loads | None = None
         self._manager = manager
+        self._law: LawFunction | None = None
+        self._kept_coupling: tuple[Port, Coupling] | None = None
         self._coupling: tuple[tuple[Port, float, float], Coupling] | None = None
         self.frame = PortFrame.rows(1)
         point = add_scaled(spec.position, rotate(spec.orientation, X_AXIS), self.mechanism.mating)
@@ -106,6 +128,34 @@ class Port:
             raise InputError(f"{self} is not docked")
         return self._manager.load_on(self)
 
+    @property
+    def law(self) -> LawFunction | None:
+        """`f(deflection, rate)` returns the six loads on the head, in place of the port's settings.
+
+        Each is for x, y, z (m, N), roll, pitch and yaw (rad, N m) in the active port's frame, so a spring
+        returns `-k * deflection`. A docking keeps the law that it began with.
+        """
+        return self._law
+
+    @law.setter
+    def law(self, function: LawFunction | None) -> None:
+        if function is not None and not callable(function):
+            raise InputError(
+                f"A law is a function f(deflection, rate) that returns six loads, not {function!r}"
+            )
+        self._law = function
+
+    @property
+    def mechanism_pose(self) -> tuple[Vec, Quat] | None:
+        """The move, in the ship's body frame, that takes the head from rest to where it is. None at rest."""
+        if self.engagement is None or self.engagement.port is not self:
+            return None
+        displacement, axes = self.engagement.head["displacement"][0], self.spec.orientation
+        turn = compose(compose(axes, head_orientation(displacement, self.mechanism.gimbal)), conjugate(axes))
+        point = vec(self.frame["point"][0])
+        offset = sub(add(point, rotate(axes, vec(displacement))), rotate(turn, point))
+        return vec(np.array(offset).tolist()), quat(np.array(turn).tolist())
+
     def conditions(self, target: "Port") -> Conditions:
         """How this port now lies and moves, relative to `target`."""
         return Conditions(*measure(self.ship.body, self.frame, target.ship.body, target.frame))
@@ -114,6 +164,11 @@ class Port:
         """How this port would work with `target`. It is an error, with the reason, if they cannot dock."""
         if not isinstance(target, Port):
             raise InputError(f"The target must be a port, such as ship.ports['forward'], not {target!r}")
+        if self._kept_coupling and self._kept_coupling[0] is target:
+            return self._kept_coupling[1]
+        if (meeting := self.engagement) and meeting.other(self) is target:
+            # The ships may be one stack by now, but the mechanism is still the one that met.
+            return meeting.coupling
         key = target, self.ship.stack["mass"].item(), target.ship.stack["mass"].item()
         if self._coupling is None or self._coupling[0] != key:
             reason = mismatch(self.spec, target.spec)
@@ -126,8 +181,15 @@ class Port:
                 reason = "they are in different worlds"
             if reason:
                 raise InputError(f"{self} cannot dock with {target}: {reason}")
-            self._coupling = key, couple(self.spec, key[1], target.spec, key[2], self._manager.limits)
+            self._coupling = key, self._couple(target)
         return self._coupling[1]
+
+    def keep_coupling(self, target: "Port") -> None:
+        """Keep the mechanism that suits these two ports now, however their ships' masses change."""
+        self._kept_coupling, target._kept_coupling = (
+            (target, self.coupling(target)),
+            (self, target.coupling(self)),
+        )
 
     def arrive(self, target: "Port", arrival: Arrival | None = None, **conditions: float) -> None:
         """Put this port's ship just short of touching `target`, as an `Arrival` or its fields describe."""
@@ -152,3 +214,21 @@ class Port:
         point, orientation = vec(self.frame["point"][0]), quat(self.frame["orientation"][0])
         self.collider_frame[0] = add(offset, rotate(turn, point)), compose(turn, orientation)
         self.on_collider = surface[0].body, self.collider_frame
+
+    def _couple(self, target: "Port") -> Coupling:
+        active, passive = active_first(self, target)
+        mobility = np.zeros((6, 6))
+        add_port_mobility(mobility, active.ship.stack, active.frame, IDENTITY)
+        add_port_mobility(mobility, passive.ship.stack, passive.frame, FACING)
+        masses = [port.ship.stack["mass"].item() for port in (self, target)]
+        load_limits = self._manager.load_limits or standard_limits(passive.spec, min(masses))
+        return couple(active.spec, passive.spec, mobility, masses[0], self._manager.limits, load_limits)
+
+
+def active_first(first: Port, second: Port) -> tuple[Port, Port]:
+    """The port that has the head, which is the probe or the lighter ship's ring; and then its target."""
+    if first.spec.kind == "ring":
+        in_order = first.ship.stack["mass"].item() <= second.ship.stack["mass"].item()
+    else:
+        in_order = first.spec.kind == "probe"
+    return (first, second) if in_order else (second, first)

@@ -42,24 +42,29 @@ class Arena:
             self.target = self.world.add(target, name="target", position=(apart, 0.0, 0.0))
             self.target_body, self.target_shape = self.target.body, self.target.shape
             self.port, self.target_port = self.ship.ports[port.name], self.target.ports[target_port.name]
+            # Every episode meets the same mechanism, whatever its ship has burned.
+            self.port.keep_coupling(self.target_port)
         self.contact_manager = self.world.contact_manager
 
-    def take_up(self, episode: Rows, steps: int) -> None:
-        """Forget what went on here before, and set the clock and the ports as in a one-row `Episode`."""
+    def take_up(self, episode: Rows, head: Rows, steps: int) -> None:
+        """Forget what went on here before, and set the clock and the ports as in one episode's rows.
+
+        `head` is empty unless the task goes on to capture.
+        """
         self.contact_manager.rewind(steps)
-        if episode["engaged"][0]:
-            self.contact_manager.resume(self.port, self.target_port, episode["within_since"].item())
+        if len(head) and episode["engaged"][0]:
+            self.contact_manager.resume(self.port, self.target_port, head)
 
     def finish_step(self, left: float) -> None:
-        """Have the engine fly the last `left` seconds of a control step, under the bodies' present thrust.
+        """Have pybullet fly the last `left` seconds of a control step, under the bodies' present thrust.
 
         Unless the task goes on to capture, it stops as soon as anything touches.
         """
         assert self.target is not None
         self.contact_manager.finish_step(self.ship, self.target, left, not self._to_capture)
 
-    def judge(self, episode: Rows) -> bool:
-        """Note in a one-row `Episode` what touched in the last step. Returns whether that has ended it."""
+    def judge(self, episode: Rows, head: Rows) -> bool:
+        """Note in one episode's rows what touched in the last step. Returns whether that has ended it."""
         manager, outcome = self.contact_manager, FLYING
         if not (manager.touches or manager.mechanisms or manager.events):
             return False
@@ -70,7 +75,7 @@ class Arena:
         if outcome == FLYING and any(set(pair) != {self.port, self.target_port} for pair in manager.touches):
             outcome = COLLISION
         if self.port.engagement:
-            episode["within_since"] = self.port.engagement.within_since
+            head[:] = self.port.engagement.head
         episode["outcome"], episode["target_moves"] = outcome, True
         return outcome != FLYING
 
@@ -84,7 +89,7 @@ class Arena:
             if self._to_capture:
                 return FLYING
             return REASONS.index(event.exceeded[0]) if event.mishap else SUCCEEDED
-        if event.mishap:
+        if event.mishap not in (None, "loads"):
             return BOUNCE if event.mishap == "bounce" else COLLISION
         return SUCCEEDED if event.kind == "capture" else FLYING
 

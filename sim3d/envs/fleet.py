@@ -11,6 +11,7 @@ from sim3d.collision.shape import Shape
 from sim3d.compiled import Rows
 from sim3d.controllers.allocation.allocator import ArrayState
 from sim3d.controllers.array.kernels import refresh_all
+from sim3d.docking.head import Head
 from sim3d.dynamics.body import MOTION, set_motion
 from sim3d.envs.arena import Arena
 from sim3d.envs.expert import ExpertState, advise
@@ -60,6 +61,7 @@ class Fleet:
             self.plants, self.bodies = ArrayState.rows(count), ship.body.repeat(count)
             self.targets = arena.target_body.repeat(count)
         self.episodes, self.experts = Episode.rows(self.count), ExpertState.rows(self.count)
+        self.heads = Head.rows(self.count if settings.task == "capture" else 0)
         self.due = np.ones(self.count, bool)
         """Which environments are waiting for a new episode."""
         self.started = self.seeded = False

@@ -110,7 +110,6 @@ class Episode(Record):
     bounds: Sizes
     safe_rate: float
     separation: Separation
-    within_since: float  # see `Engagement`
     first_contact: Annotated[Array, np.dtype((np.float64, len(Conditions._fields)))]
     starts: Stream
     events: Stream  # for what happens within the episode, so that it cannot change the next start

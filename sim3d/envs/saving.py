@@ -12,7 +12,7 @@ from sim3d.model.files import shown
 
 FORMAT = 2
 _FAULT_KINDS = "stuck_off", "stuck_on", "damaged"
-_ROWS = ("firing", "plants", "bodies", "targets", "episodes", "experts", "due")
+_ROWS = ("firing", "plants", "bodies", "targets", "episodes", "experts", "heads", "due")
 
 
 def save_state(fleet: Fleet) -> dict[str, Any]:

@@ -64,7 +64,7 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
             self._command(command)
             self.world.step()
             self._steps_left -= 1
-            if self._arena.judge(fleet.episodes) or not self._steps_left:
+            if self._arena.judge(fleet.episodes, fleet.heads) or not self._steps_left:
                 break
         observation = np.empty(fleet.observation_size, SINGLE)
         reward, cost, impulse, outcome = self._conclude(observation)
@@ -102,7 +102,7 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
     def _take_up(self) -> None:
         fleet = self.fleet
         episode = fleet.episodes[0]
-        self._arena.take_up(fleet.episodes, int(episode.steps))
+        self._arena.take_up(fleet.episodes, fleet.heads, int(episode.steps))
         flying = fleet.started and episode.outcome == FLYING
         self._steps_left = int(fleet.setups["step_limit"][0] - episode.steps) if flying else 0
 

@@ -149,12 +149,12 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
     def _hand_to_engine(self, n: int) -> None:
         """Have the arena's world fly the control step that environment `n` has begun."""
         fleet, arena = self.fleet, self._arena
-        episode = fleet.episodes[n : n + 1]
+        episode, head = fleet.episodes[n : n + 1], fleet.heads[n : n + 1]
         for own, stored in self._bodies:
             own[:] = stored[n]
-        arena.take_up(episode, episode["steps"].item() - 1)
+        arena.take_up(episode, head, episode["steps"].item() - 1)
         arena.finish_step(episode["left"].item())
-        arena.judge(episode)
+        arena.judge(episode, head)
         for own, stored in self._bodies:
             stored[n] = own
 

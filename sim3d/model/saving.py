@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from lxml import etree
@@ -15,6 +16,7 @@ from sim3d.model.files import PathLike
 from sim3d.model.frames import Frame
 from sim3d.model.loading import ModelLike, load_model, source_files
 from sim3d.model.obj_files import pieces_obj, visual_files
+from sim3d.model.port_settings import as_text
 from sim3d.model.saved_files import DECLARATION, mesh_folder, saved_files, sharing_meshes
 from sim3d.model.spec import ConvexPiece, Part, PortSpec, ShipModel, Spec, TankSpec, ThrusterSpec
 from sim3d.model.xml_file import Element
@@ -182,5 +184,7 @@ def _attributes(spec: Spec) -> dict[str, str]:
     return {name: value if isinstance(value, str) else _text(value) for name, value in values.items()}
 
 
-def _text(value: float) -> str:
+def _text(value: Any) -> str:
+    if isinstance(value, tuple | dict):
+        return as_text(value)
     return "true" if value is True else _numbers([value])

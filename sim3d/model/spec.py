@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from sim3d.compiled import Array
 from sim3d.errors import MAX_MAGNITUDE, ModelError, UnknownNameError, unit_vector
 from sim3d.model.mass import MassProperties, combined
+from sim3d.model.port_settings import NonNegativeByAxis, PositiveByAxis, RateTables, StrokeTables
 from sim3d.spatial import IDENTITY, Quat, Vec
 
 if TYPE_CHECKING:
@@ -139,8 +140,19 @@ class PortSpec(Spec):
     diameter: Annotated[float, Field(ge=0.01, le=200)] | None = None
     """None means 0.8 m, or 1.2 m for a ring."""
     cone_angle_deg: Annotated[float, Field(ge=10, le=70)] = 35.0
-    stiffness: Positive | None = None
-    damping: NonNegative | None = None
+    stiffness: NonNegativeByAxis | None = None
+    """One number is for x, the port's axis. Six are for x, y, z, roll, pitch and yaw (in radians)."""
+    damping: NonNegativeByAxis | None = None
+    force_limit: PositiveByAxis | None = None
+    travel: PositiveByAxis | None = None
+    """The deflection, either way, at which the stop begins."""
+    stop_stiffness: PositiveByAxis | None = None
+    stroke_table: StrokeTables | None = None
+    """Rows of deflection and force, in place of `stiffness`: one table for x, or tables by axis."""
+    rate_table: RateTables | None = None
+    """Rows of rate and force, in place of `damping`."""
+    lunge: NonNegative | None = None
+    """The force (N) with which the head reaches forward, from first contact until capture."""
     friction: Annotated[float, Field(ge=0, le=2)] = 0.1
     break_force: Positive | None = None
     break_torque: Positive | None = None

@@ -13,14 +13,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sim3d.docking.loads import five_loads
 from sim3d.errors import InputError, UnknownNameError
 from sim3d.model.files import shown
 from sim3d.propulsion.rows import STUCK_ON
 from sim3d.recording.telemetry import as_cell, csv_line
 from sim3d.scenario.own_code import CodeError, numbers_of, running
+from sim3d.spatial import vec
 
 if TYPE_CHECKING:
-    from sim3d.docking.port import Port
     from sim3d.ship import Ship
     from sim3d.world import World
 
@@ -80,30 +81,11 @@ class Details:
 
     def _loads(self, ship: "Ship") -> Entries:
         for name, port in ship.ports.items():
-            force, torque = _samples(port, self._world.time - self._world.dt)
-            if len(force):
-                parts = (
-                    force[:, 0],
-                    -force[:, 0],
-                    np.hypot(*force.T[1:]),
-                    np.hypot(*torque.T[1:]),
-                    abs(torque[:, 0]),
-                )
-                yield name, [float(part.max(initial=0.0)) for part in parts]
-
-
-def _samples(port: "Port", since: float) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The forces and torques between a port and its mate from `since` (s) on. A push is along -x."""
-    forces, torques = [np.empty((0, 3))], [np.empty((0, 3))]
-    if (loads := port.loads) is not None:
-        recent = loads.time + loads.duration / 2 > since
-        forces.append(loads.force[recent])
-        torques.append(loads.torque[recent])
-    if port.stage == "latched":
-        force, torque = port.latch_load
-        forces.append(force)
-        torques.append(torque)
-    return np.vstack(forces), np.vstack(torques)
+            latest = port.loads.latest if port.loads else (0.0,) * 5
+            if port.stage == "latched":
+                latest = tuple(map(max, latest, five_loads(*map(vec, port.latch_load))))
+            if port.stage != "free" or any(latest):
+                yield name, [float(load) for load in latest]
 
 
 def _tanks(ship: "Ship") -> Entries:

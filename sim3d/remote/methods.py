@@ -59,6 +59,7 @@ class Describe(Method):
             "clock": session.clock._asdict(),
             "limits": dict(world.limits),
             "orbit": described(world.orbit),
+            "load_limits": world.load_limits and dict(world.load_limits),
             "ships": {name: _outline(ship) for name, ship in world.ships.items()},
         }
 

@@ -30,6 +30,7 @@ def build_world(scenario: Scenario, seed: int) -> World:
         contact_step=scenario.contact_step,
         limits=scenario.limits,
         orbit=scenario.orbit.orbit() if scenario.orbit else None,
+        load_limits=scenario.load_limits,
     )
     tested = {command.ship for command in scenario.commands if command.do == "contact_test"}
     with contextlib.ExitStack() as on_error:

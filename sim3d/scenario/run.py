@@ -14,7 +14,7 @@ from sim3d.scenario.schedule import Job, Schedule
 from sim3d.scenario.spec import Scenario
 from sim3d.world import World
 
-Cause = Literal["done", "collision", "limits", "latch_broke", "planet", "pilot", "timeout", "error"]
+Cause = Literal["done", "collision", "limits", "loads", "latch_broke", "planet", "pilot", "timeout", "error"]
 
 
 class Verdict(NamedTuple):
@@ -73,7 +73,7 @@ class Run:
         self._news = world.events.follow(since=math.inf)
         self._end_time = scenario.duration - 1e-6 * world.dt
         self._stops_when_done = _stops_when_done(scenario)
-        self._mishaps = {"collision", "limits", "latch_broke", "planet"} - set(scenario.allow)
+        self._mishaps = {"collision", "limits", "loads", "latch_broke", "planet"} - set(scenario.allow)
         self.schedule.listeners.append(self._note_job)
         self.schedule.advance(world.time)
         for job, label in zip(self.jobs, scenario.labels, strict=True):
@@ -162,6 +162,10 @@ class Run:
             )
         elif mishap == "latch_broke":
             self._blame("latch_broke", f"the latch between {first} and {second} broke {when}")
+        elif mishap == "loads":
+            self._blame(
+                "loads", f"{first} and {second} passed the load limits {when}: {', '.join(event.exceeded)}"
+            )
         elif not any(map(self._is_in_contact_test, event.ships)):
             beyond = ", ".join(f"{name} = {getattr(event, name):.3g}" for name in event.exceeded)
             self._blame("limits", f"{first} met {second} outside the contact limits {when}: {beyond}")

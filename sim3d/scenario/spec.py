@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, SkipValidation, Strict
 
 from sim3d.docking.conditions import ContactLimits
+from sim3d.docking.load_limits import LoadLimits
 from sim3d.errors import InputError
 from sim3d.model.loading import load_model
 from sim3d.model.spec import ShipModel, Spec
@@ -19,7 +20,7 @@ from sim3d.world import CONTACT_STEP
 FORMAT = 1
 DEFAULT_DURATION = 3600.0
 
-Mishap = Literal["collision", "limits", "latch_broke", "planet"]
+Mishap = Literal["collision", "limits", "loads", "latch_broke", "planet"]
 Changes = dict[str, Any]
 
 
@@ -60,6 +61,7 @@ class Settings(Spec):
     contact_step: Annotated[float, Strict(), Field(ge=1e-6, le=0.05)] = CONTACT_STEP
     limits: ContactLimits = Field(default_factory=ContactLimits)
     orbit: OrbitEntry | None = None
+    load_limits: LoadLimits | None = None
     allow: list[Mishap] = Field(default_factory=list)
     stop_when_done: Flag | None = None
     telemetry: list[Literal["thrusters", "tanks", "loads", "pilot"]] = Field(default_factory=list)

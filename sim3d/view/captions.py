@@ -13,6 +13,8 @@ _BAD = {
     "bounce",
     "latch_broke",
     "planet",
+    "latch_refused",
+    "overload",
     "fault",
     "fault_detected",
     "damage",

@@ -42,7 +42,7 @@ def test_a_measure_adds_columns_and_an_error_fails_only_its_run(own_reference):
     assert own_reference.failures["crashed"] == [3, 7, 11]
     assert "own_code.py, line 23: ship.thrusters.steer(" in own_reference.row(3)["detail"]
     page = (own_reference.folder / "report.html").read_text()
-    assert "speed against command.1.speed" in page and "<td>speed</td>" in page and "speed too high" in page
+    assert "speed against command 1 speed" in page and "<td>speed</td>" in page and "speed too high" in page
 
 
 def test_two_workers_and_a_resume_give_the_same_and_changed_code_is_refused(own_reference, tmp_path):

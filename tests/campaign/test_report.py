@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from sim3d.campaign.labels import label
 from sim3d.campaign.results import load_results
 from sim3d.campaign.running import run_campaign
 from sim3d.campaign.statistics import boundaries, deciding_keys, percent, wilson_interval
@@ -83,17 +84,33 @@ def test_in_a_browser_the_report_is_whole_and_names_stay_text(hostile, reference
         assert SCRIPT in page.text_content("details")
 
 
-def test_a_blow_on_the_hard_stop_and_a_grid_cut_short_are_pointed_out(tmp_path):
-    vary = {"contact_test.closing_speed": {"grid": [0.08, 0.6, 0.7]}}
+def test_margins_stops_and_a_grid_cut_short_are_pointed_out(tmp_path):
+    vary = {"contact_test.closing_speed": {"grid": [0.08, 0.3, 0.7]}}
     results = run_campaign({"scenario": "contact", "vary": vary}, tmp_path, runs=2, workers=1)
-    short, blow = results.notes()
-    assert results.table["hit_stop"].tolist() == [False, True]
+    (short,), gentle, hard = results.notes(), results.row(1), results.row(2)
     assert "2 of the grid's 3" in short
+    assert (results.stopped, results.failures) == ([2], {"loads outside the limits": [2]})
+    assert gentle["load_margin"] == pytest.approx(1 - gentle["peak_compression"] / 3500, abs=0.01)
+    assert hard["compression_margin"] == pytest.approx(1 - hard["peak_compression"] / 6500)
     page = (tmp_path / "report.html").read_text()
-    assert blow in page
-    assert f"Greatest force<b>{results.row(1)['peak_force']:,.0f} N</b>in run 1<" in page
-    assert f"{results.row(2)['peak_force']:,.0f}" not in page
-    assert list(results.histories) == [1]
+    assert f"Greatest force<b>{hard['peak_force']:,.0f} N</b>in run 2<" in page
+    assert f">{hard['load_margin']:,.0%}</b>compression, in run 2" in page
+    stops = page.partition("Runs that reached a stop")[2].partition("</details>")[0]
+    assert "Closing speed (m/s)" in stops and "<tr><td>2</td>" in stops and "<tr><td>1</td>" not in stops
+
+
+@pytest.mark.parametrize(
+    ("key", "expected"),
+    [
+        ("ship.capsule.ports.nose.stiffness", "capsule nose stiffness (N/m)"),
+        ("ship.capsule.position.y", "capsule position y (m)"),
+        ("contact_test.roll_rate_deg", "Roll rate (deg/s)"),
+        ("peak_bending", "Peak bending (N m)"),
+        ("my_own", "my_own"),
+    ],
+)
+def test_a_value_is_labeled_with_its_name_and_unit(key, expected):
+    assert label(key, ["my_own"]) == expected
 
 
 def test_the_csv_file_keeps_every_digit(reference):

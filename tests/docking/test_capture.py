@@ -3,17 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
 import sim3d
-from benchmarks.capture_envelope import corner_arrivals, fly, random_arrivals
 from sim3d.collision.gap import gap_between
-from sim3d.controllers.pilots.push import Push
-from sim3d.docking.arrival import Arrival
-from sim3d.docking.loads import MAX_SAMPLES, Loads
+from sim3d.controllers import Push
 from sim3d.model.spec import ConvexPiece
-from sim3d.world import CONTACT_STEP
 
 ASKEW = {"lateral_offset": 0.08, "lateral_speed": 0.03, "lateral_speed_direction_deg": 70, "pitch_yaw_deg": 3}
 
@@ -22,41 +17,55 @@ def kinds(world):
     return [event.kind for event in world.events]
 
 
-def test_arrivals_at_the_corners_of_the_limits_latch(kind):
-    assert all(fly(kind, arrival).latched for arrival in list(corner_arrivals())[::53])
+def arrivals():
+    """Anywhere inside the contact limits. Hypothesis favors their ends."""
+    sizes = {"lateral_offset": 0.1, "lateral_speed": 0.04, "pitch_yaw_deg": 4, "pitch_yaw_rate_deg": 0.2}
+    fields = {name: st.floats(0, size) for name, size in sizes.items()}
+    fields |= {name.removesuffix("_deg") + "_direction_deg": st.integers(0, 359) for name in sizes}
+    fields |= {"roll_deg": st.floats(-4, 4), "roll_rate_deg": st.floats(-0.2, 0.2)}
+    return st.fixed_dictionaries(fields | {"closing_speed": st.floats(0.05, 0.1)})
 
 
-def test_halving_the_contact_step_keeps_the_peak_load(kind):
-    for arrival in random_arrivals(3, seed=1):
-        usual, finer = fly(kind, arrival), fly(kind, arrival, step=CONTACT_STEP / 2)
-        assert usual.latched
-        assert usual.peak_force == pytest.approx(finer.peak_force, rel=0.05)
+def latches(port, target, force=None):
+    """Whether a contact test latches, with no touch outside the ports."""
+    world = port.ship.world
+    pilot = port.ship.pilot = Push(port, target, force)
+    world.run(400, until=lambda: pilot.done)
+    return pilot.failure is None and "collision" not in kinds(world)
+
+
+@settings(max_examples=20)
+@given(arrival=arrivals(), kind=st.sampled_from(["probe", "ring"]), force=st.sampled_from([None, 0]))
+def test_arrivals_inside_the_limits_latch_inside_the_standards_loads(meet, arrival, kind, force):
+    with sim3d.World() as world:
+        port, target = meet(world, kind, **arrival)
+        assert latches(port, target, force)
+    assert port.loads.limits == sim3d.LoadLimits()
+    assert (port.loads.exceeded, port.loads.hit_stop) == ([], False)
 
 
 @pytest.mark.parametrize(
     "conditions",
     [{"lateral_offset": 0.7}, {"pitch_yaw_deg": 30}, {"closing_speed": 3}, {"lateral_speed": 0.8}],
 )
-def test_arrivals_well_outside_the_limits_fail(kind, conditions):
-    assert not fly(kind, Arrival(**{"lateral_offset": 0.1} | conditions)).latched
+def test_arrivals_well_outside_the_limits_fail(world, meet, kind, conditions):
+    port, target = meet(world, kind, **{"lateral_offset": 0.1} | conditions)
+    assert not latches(port, target) or port.loads.exceeded
 
 
 @settings(max_examples=10)
-@given(seed=st.integers(0, 1000), kind=st.sampled_from(["probe", "ring"]))
-def test_a_ship_is_placed_touching_with_the_conditions_asked_for(meet, seed, kind):
-    (arrival,) = random_arrivals(1, seed)
+@given(arrival=arrivals(), kind=st.sampled_from(["probe", "ring"]))
+def test_a_ship_is_placed_touching_with_the_conditions_asked_for(meet, arrival, kind):
     with sim3d.World() as world:
-        port, target = meet(world, kind, **dict(arrival))
+        port, target = meet(world, kind, **arrival)
         assert 0 <= gap_between(port.ship.body, port.ship.shape, target.ship.body, target.ship.shape) < 1e-4
         placed = port.conditions(target)
-    assert placed[1:] == pytest.approx([getattr(arrival, name) for name in placed._fields[1:]], abs=1e-9)
+    assert placed[1:] == pytest.approx([arrival[name] for name in placed._fields[1:]], abs=1e-9)
 
 
-def test_an_arrival_that_drifts_clear_touches_farther_in():
-    inward = Arrival(
-        closing_speed=0.05, lateral_offset=0.1, lateral_speed=0.02, lateral_speed_direction_deg=180
-    )
-    assert fly("ring", inward).latched
+def test_an_arrival_that_drifts_clear_touches_farther_in(world, meet):
+    inward = {"lateral_offset": 0.1, "lateral_speed": 0.02, "lateral_speed_direction_deg": 180}
+    assert latches(*meet(world, "ring", closing_speed=0.05, **inward))
 
 
 def test_conditions_agree_with_the_ports_own_geometry(world, meet):
@@ -69,31 +78,16 @@ def test_conditions_agree_with_the_ports_own_geometry(world, meet):
     assert world.events[0].exceeded == ["closing_speed", "lateral_offset"]
 
 
-@pytest.mark.parametrize(("stiffness", "damping"), [(1e5, 2e4), (2e5, 0.0), (3e6, 5e4)])
-def test_a_head_on_contact_peaks_as_a_spring_and_damper_do(world, meet, kind, stiffness, damping):
-    port, target = meet(world, kind, {"stiffness": stiffness, "damping": damping}, closing_speed=0.08)
-    mass = 1 / (1 / port.ship.mass + 1 / target.ship.mass)
-    if kind == "ring":  # The station's ring is not in line with its center of mass.
-        lever = np.cross(target.position - target.ship.position, target.axis)
-        mass = 1 / (1 / mass + lever @ np.linalg.solve(target.ship.inertia, lever))
-    swing = solve_ivp(
-        lambda _, x: (x[1], -(stiffness * x[0] + damping * x[1]) / mass), (0, 1), (0, 0.08), max_step=1e-3
-    )
-    world.run(2)
-    assert port.loads.peak_force == pytest.approx(
-        (stiffness * swing.y[0] + damping * swing.y[1]).max(), rel=0.02
-    )
-    assert port.loads.peak_penetration == pytest.approx(swing.y[0].max(), rel=0.03)
-
-
-def test_docking_keeps_momentum_loses_energy_and_never_jumps(world, meet, totals, kind):
+def test_docking_keeps_momentum_gains_only_the_lunges_work_and_never_jumps(world, meet, totals, kind):
     port, target = meet(world, kind, **ASKEW)
     before, momentum = totals(world), target.ship.mass * target.ship.velocity
     while not port.docked_to and world.time < 60:
         position = port.position
         world.step()
         assert np.linalg.norm(port.position - position) < 0.012
-        assert totals(world)[2] <= before[2] * (1 + 1e-9)
+        table = port.loads.table
+        lunge = np.diff(table["extension"], prepend=0) * table["compression"] * (table["phase"] == "contact")
+        assert totals(world)[2] <= before[2] + lunge.sum()
     assert kinds(world) == ["contact", "capture", "docked"]
     after = totals(world)
     assert np.linalg.norm(after[0] - before[0]) < 1e-9 * np.linalg.norm(before[0])
@@ -117,13 +111,6 @@ def test_the_latch_draws_in_against_steady_thrust_and_a_turning_target(world, me
     assert abs(port.conditions(target).roll_deg) < 0.05
 
 
-@pytest.mark.parametrize(("closing_speed", "hard"), [(0.1, False), (0.6, True)])
-def test_loads_say_when_the_mechanism_ran_out_of_travel(world, meet, kind, closing_speed, hard):
-    port, _ = meet(world, kind, closing_speed=closing_speed)
-    world.run(1)
-    assert (port.loads.hit_stop, port.loads.peak_force > 1e5) == (hard, hard)
-
-
 def test_a_ports_own_pieces_replace_the_built_ones(world, meet):
     small_ball = ConvexPiece(np.array([[0.76, 0.0, 0.0]]), 0.02)
     port, _ = meet(world, "probe", {"pieces": (small_ball,)})
@@ -132,23 +119,52 @@ def test_a_ports_own_pieces_replace_the_built_ones(world, meet):
     assert port.loads.conditions.distance == pytest.approx(0.041 + 0.1, abs=0.002)
 
 
-def test_a_long_load_history_keeps_its_peak_and_impulse():
-    loads = Loads(None, 0.0)
-    for sample in range(MAX_SAMPLES + 10):
-        row = loads.begin_sample(sample, 1.0)
-        loads.rows["force"][row] = (5.0 if sample == 3 else 1.0), 0, 0
-    assert (loads.peak_force, loads.impulse[0]) == (5, MAX_SAMPLES + 14)
-    assert (len(loads.time), loads.time[-1]) == (MAX_SAMPLES // 2 + 10, MAX_SAMPLES + 9)
-
-
 def test_a_ring_mates_at_each_third_of_a_turn(world, meet):
     port, target = meet(world, "ring", roll_deg=122)
     assert world.run(60, until=lambda: port.docked_to)
     assert port.conditions(target).roll_deg == pytest.approx(120, abs=0.05)
 
 
-def test_a_ring_that_meets_petal_on_petal_is_not_captured():
-    assert not fly("ring", Arrival(roll_deg=60), force=0.0).latched
+def test_a_ring_that_meets_petal_on_petal_is_not_captured(world, meet):
+    assert not latches(*meet(world, "ring", roll_deg=60), force=0)
+    assert kinds(world)[:2] == ["contact", "bounce"]
+
+
+def test_the_head_moves_to_the_target_and_goes_back_to_rest(world, meet, kind):
+    port, target = meet(world, kind, **ASKEW)
+    assert port.mechanism_pose is None
+    assert world.run(5, until=lambda: port.stage == "captured")
+    ship, (offset, turn) = port.ship, port.mechanism_pose
+    moved = Rotation.from_quat(turn).apply(port.frame["point"][0]) + offset
+    head = ship.position + Rotation.from_quat(ship.orientation).apply(moved - ship.center_of_mass)
+    assert_allclose(head, target.position + target.mechanism.stroke * target.axis, atol=0.001)
+    assert np.linalg.norm(head - port.position) > 0.05 and target.mechanism_pose is None
+    port.undock()
+    assert world.run(60, until=lambda: port.mechanism_pose is None)
+
+
+def test_the_stock_ring_has_the_standards_dimensions(world):
+    mechanism = world.add("capsule").ports["aft"].mechanism
+    bar = mechanism.head[0]
+    middle = np.hypot(*bar.vertices[0, 1:])
+    assert (2 * (middle + bar.radius), 2 * (middle - bar.radius)) == pytest.approx((1.25, 1.16))
+    assert np.ptp([piece.vertices[:, 0].max() for piece in mechanism.head]) == pytest.approx(0.2)
+
+
+def test_a_head_that_strikes_the_hull_beside_its_port_collides(world):
+    def plate(kind, mass):
+        builder = sim3d.ShipBuilder().box((1, 4, 4), mass=mass)
+        return builder.port("port", (0.5, 0, 0), kind=kind).build()
+
+    post = ConvexPiece(np.array([[0.3, 0.1, 0.0]]), 0.05)
+    probe = sim3d.vary(
+        plate("probe", 1000), ports={"port": {"pieces": (ConvexPiece(np.array([[1.0, 0, 0]]), 0.05),)}}
+    )
+    target = world.add(sim3d.vary(plate("drogue", 1e4), ports={"port": {"pieces": (post,)}})).ports["port"]
+    port = world.add(probe, position=(20, 0, 0)).ports["port"]
+    port.arrive(target, lateral_offset=0.19)
+    world.run(5)
+    assert kinds(world)[:2] == ["contact", "collision"] and world.events[1].parts == ("port", "hull")
 
 
 @pytest.mark.parametrize(("mass", "diameter"), [(4, 0.1), (4, 0.8), (0.002, 0.8), (1e9, 0.8), (1e9, 12)])

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 import sim3d
+from sim3d.collision.gap import gap_between
 
 
 @pytest.fixture
@@ -116,3 +117,56 @@ def test_docked_ships_cannot_be_placed_and_free_ports_cannot_undock(dock):
         port.ship.velocity = (1, 0, 0)
     with pytest.raises(sim3d.Sim3dError, match=r"station\.aft is not docked"):
         target.ship.ports["aft"].undock()
+
+
+@pytest.mark.parametrize(("speed", "breaks"), [(0.03, False), (0.5, True)])
+@pytest.mark.parametrize("dt", [0.01, 0.1, 10])
+def test_whether_a_blow_breaks_a_latch_does_not_depend_on_the_step(meet, dt, speed, breaks):
+    with sim3d.World(dt=dt) as world:
+        port, _ = meet(world, "probe", {"break_force": 50e3})
+        assert world.run(60, until=lambda: port.docked_to)
+        rock = sim3d.ShipBuilder().sphere(1, mass=15_000).build()
+        ball = world.add(rock, position=port.ship.position - (0, 0, 10))
+        while (gap := gap_between(ball.body, ball.shape, port.ship.body, port.ship.shape)) > 0.02:
+            ball.position += (0, 0, gap - 0.01)
+        ball.velocity = np.add(port.ship.velocity, (0, 0, speed))
+        world.run(3)
+    kinds = [event.kind for event in world.events]
+    assert "collision" in kinds and ("latch_broke" in kinds) == breaks
+
+
+def square_of_ships(world, last_port=(0, 1, 0)):
+    """Four ships, each with two rings at right angles, that drift together."""
+    ships = []
+    for number, (x, y) in enumerate([(-1, -1), (1, -1), (1, 1), (-1, 1)]):
+        builder = sim3d.ShipBuilder().box((2, 2, 2), mass=1000).port("a", (1, 0, 0), kind="ring")
+        builder.port("b", last_port if number == 0 else (0, 1, 0), axis=(0, 1, 0), kind="ring")
+        turn = Rotation.from_euler("z", 90 * number, degrees=True).as_quat()
+        place = np.array([x, y, 0])
+        ships.append(world.add(builder.build(), f"s{number}", 1.78 * place, turn, -0.04 * place))
+    return ships
+
+
+def test_a_closed_ring_of_ships_latches_shares_its_load_and_comes_apart(world):
+    first, second, *_ = ships = square_of_ships(world)
+    assert world.run(60, until=lambda: all(port.docked_to for ship in ships for port in ship.ports.values()))
+    assert [event.kind for event in world.events].count("docked") == 4
+
+    first.apply((0, 0, 400), frame="world")
+    second.apply((0, 0, -400), frame="world")
+    world.step()
+    direct, round_about = first.ports["a"].latch_load[0][2], first.ports["b"].latch_load[0][2]
+    assert direct < round_about
+
+    first.ports["a"].undock()
+    world.run(1)
+    assert (first.ports["a"].stage, len(first.docked_ships)) == ("free", 3)
+    first.ports["b"].undock()
+    world.run(5)
+    assert (first.docked_ships, len(second.docked_ships)) == ([], 2)
+
+
+def test_a_ring_of_ships_that_does_not_fit_is_refused_with_an_event(world):
+    square_of_ships(world, last_port=(0, 1, 0.06))
+    world.run(1000, until=lambda: world.events and world.events[-1].kind == "latch_refused")
+    assert "latch_refused" in [event.kind for event in world.events]

@@ -53,7 +53,8 @@ def test_a_capsule_never_passes_through_the_station(world, totals, speed, aside)
     for _ in range(round(10 + 50 / speed)):
         world.step()
         deepest = max([deepest, *(contact.depth for contact in world.contacts)])
-    assert 0 < deepest < nose.mechanism.travel + 0.005
+    # At 1 m/s the mechanism gives, and its stop of 30 rad/s after it.
+    assert 0 < deepest < (nose.coupling(port).spring.travel + 1 / 30 if speed == 1 else 0.045)
     assert station.velocity[0] * station.mass > 0.2 * speed * capsule.mass
     assert_momentum_kept(before, totals(world))
 
@@ -152,3 +153,19 @@ def test_the_events_of_one_step_are_in_order_of_time(world):
         world.add(cube(), position=(2 + gap, y, 0), velocity=(-1, 0, 0))
     world.step()
     assert [event.time for event in world.events] == pytest.approx([0.02, 0.08], abs=0.002)
+
+
+@pytest.mark.parametrize(("heavy", "light"), [(1e3, 10), (3e6, 10), (1e9, 1)])
+def test_a_light_body_between_heavy_ones_holds_them_apart_or_is_refused(world, heavy, light):
+    def box(mass, side):
+        return sim3d.ShipBuilder().box((side,) * 3, mass=mass).build()
+
+    left = world.add(box(heavy, 4), "left", position=(-2.17, 0, 0), velocity=(0.1, 0, 0))
+    right = world.add(box(heavy, 4), "right", position=(2.17, 0, 0), velocity=(-0.1, 0, 0))
+    world.add(box(light, 0.3), "crate")
+    if heavy > 5000 * light:
+        with pytest.raises(sim3d.Sim3dError, match="crate is crushed between"):
+            world.run(1)
+    else:
+        world.run(1)
+        assert right.position[0] - left.position[0] > 4.3 and right.velocity[0] >= 0

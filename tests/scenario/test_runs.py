@@ -84,6 +84,7 @@ def test_a_duration_is_a_limit_for_a_goal_and_otherwise_the_length_of_the_flight
 
 RAMMING = {"ships": (STATION, {"model": "capsule", "position": [0, 0, 12], "velocity": [0, 0, -2]})}
 HASTY = {"ships": (STATION, CAPSULE | {"velocity": [0.3, 0, 0]}), "duration": 45}
+STRONG = dict.fromkeys(("tension", "compression", "shear", "bending", "torsion"), 1e6)
 BRITTLE = STATION | {"ports": {"forward": {"break_force": 10}}}
 
 
@@ -93,8 +94,9 @@ BRITTLE = STATION | {"ports": {"forward": {"break_force": 10}}}
         ([], RAMMING, "collision", "hull against hull"),
         ([], RAMMING | {"allow": ["collision"], "duration": 9}, "done", "flew for 9 s"),
         ([], HASTY, "limits", "closing_speed = 0.3"),
-        ([], HASTY | {"limits": {"closing_speed": 0.4}}, "done", "flew"),
-        ([], HASTY | {"allow": ["limits"]}, "done", "flew"),
+        ([], HASTY | {"limits": {"closing_speed": 0.4}}, "loads", "compression"),
+        ([], HASTY | {"limits": {"closing_speed": 0.4}, "load_limits": STRONG}, "done", "flew"),
+        ([], HASTY | {"allow": ["limits", "loads"]}, "done", "flew"),
         ([do("dock", **PORTS)], {"duration": 5}, "timeout", "had not finished its dock"),
         ([do("wait", seconds=9), do("coast")], {"duration": 5}, "timeout", "had not begun its coast"),
         ([do("fault", thruster="*_x", kind="stuck_off"), do("dock", **PORTS)], {}, "pilot", "slide_"),

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sim3d.cli.output import results
+from sim3d.docking.load_limits import LOAD_UNITS
 from sim3d.units import quantity
 
 _MAX_ROWS = 20
@@ -53,6 +54,7 @@ def _print_docking(docking: dict[str, Any], limits: dict[str, float]) -> None:
         mark = Text("outside", "red") if key in docking["exceeded"] else Text("inside", "green")
         table.add_row(label, f"{docking['conditions'][key]:z.4f}", f"{least}{limits[key]:g}", unit, mark)
     results.print(table)
+    _print_loads(docking)
     force, torque = quantity(docking["peak_force"], "N"), quantity(docking["peak_torque"], "N m")
     capture, latch = (
         f"{done} after {docking[key]:.1f} s" if docking[key] is not None else f"not {done}"
@@ -60,7 +62,20 @@ def _print_docking(docking: dict[str, Any], limits: dict[str, float]) -> None:
     )
     results.print(f" Peak load {force} and {torque}; {capture}, {latch}")
     if docking["hit_stop"]:
-        results.print(" The mechanism hit its hard stop, so that peak depends on the step.", style="yellow")
+        results.print(" The mechanism ran out of travel and reached its stop.", style="yellow")
+
+
+def _print_loads(docking: dict[str, Any]) -> None:
+    limits = docking["load_limits"]
+    table = figure_table("Load", "Peak", "Lasting", *(("Limit", "Margin", "") if limits else ()))
+    for name, peak in docking["peaks"].items():
+        cells: list[str | Text] = [quantity(peak, LOAD_UNITS[name]), f"{docking['durations'][name]:.2f} s"]
+        if limits:
+            mark = Text("outside", "red") if name in docking["loads_exceeded"] else Text("inside", "green")
+            cells += quantity(limits[name], LOAD_UNITS[name]), f"{docking['margins'][name]:.0%}", mark
+        table.add_row(name.capitalize(), *cells)
+    results.print()
+    results.print(table)
 
 
 def _print_ships(ships: dict[str, Any]) -> None:
