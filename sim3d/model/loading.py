@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+import sim3d.models
 from sim3d.errors import InputError, ModelError, UnknownNameError
 from sim3d.model.extension import read_extension
 from sim3d.model.files import MAX_XML_BYTES, PathLike, is_file, listed, read_bytes, shown
@@ -18,7 +19,7 @@ from sim3d.model.xml_file import XmlFile
 ModelLike = PathLike | ShipModel
 """A stock name, the path of a URDF file, or a model."""
 
-_STOCK_FOLDER = (Path(__file__).parents[1] / "models").resolve()
+_STOCK_FOLDER = Path(sim3d.models.__file__).parent.resolve()
 _MAX_REMEMBERED = 64
 _IMPORT_HINT = "`sim3d import` fills in masses and inertias from the shapes"
 
