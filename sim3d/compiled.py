@@ -100,6 +100,8 @@ def _field_type(hint: Any) -> Any:
 
 def rule(function: F, **options: object) -> F:
     """Let compiled code call `function`. Called from Python, it runs as plain Python."""
+    # Left unset, these would come from whichever caller happened to be compiled first.
+    options = {"forceinline": False, "fastmath": False} | options
     # numba's `register_jitable` does the same, but compiles a rule anew for each kind of caller.
     compiled = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options, **_OPTIONS)(function)
     compile_options[function] = options | {"by": _THIS_FILE}

@@ -10,7 +10,7 @@ import numpy as np
 import platformdirs
 import pytest
 
-from sim3d.compiled import kernel
+from sim3d.compiled import fused_rule, kernel, rule
 
 
 def total(values):
@@ -26,6 +26,21 @@ def test_compiling_leaves_the_users_numba_settings_as_they_were(monkeypatch, tmp
     assert kernel(total)(np.arange(5.0)) == 10
     assert (str(tmp_path), 1) == (numba.config.CACHE_DIR, numba.config.LOOP_VECTORIZE)
     assert list(tmp_path.rglob("*.bin"))
+
+
+@rule
+def difference(a, b, c):
+    return a * b - c
+
+
+@fused_rule
+def fused_caller(a, b, c):
+    return difference(a, b, c)
+
+
+def test_a_rule_keeps_its_own_rounding_whoever_calls_it_first(monkeypatch, tmp_path):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert kernel(lambda a, b, c: fused_caller(a, b, c))(0.1, 0.3, 0.1 * 0.3) == 0
 
 
 FILES = {

@@ -21,7 +21,7 @@ from sim3d.model.loading import load_model
 from sim3d.model.spec import ShipModel
 from sim3d.scenario.building import blamed_on
 from sim3d.scenario.loading import parse_scenario
-from sim3d.scenario.own_code import CodeError, OwnCode, seed_shared_streams
+from sim3d.scenario.own_code import SOURCE_FOLDERS, CodeError, OwnCode, seed_shared_streams
 from sim3d.scenario.run import Run
 
 ATTEMPTS = 3
@@ -136,10 +136,14 @@ class Batch:
 @functools.cache
 def code_digest() -> str:
     """Tells versions of the simulation apart, even those that were installed under one version number."""
-    package = Path(__file__).parents[1]
     fronts = {"cli", "importer", "meshes", "recording", "remote", "render", "view"}
-    files = [file for depth in range(3) for file in package.glob("*/" * depth + "*.py")]
-    texts = [file.read_text("utf-8") for file in files if file.relative_to(package).parts[0] not in fronts]
+    files = {
+        file.resolve()
+        for folder in SOURCE_FOLDERS
+        for file in folder.rglob("*.py")
+        if file.relative_to(folder).parts[0] not in fronts
+    }
+    texts = [file.read_text("utf-8") for file in files]
     return hashlib.sha256("".join(sorted(texts)).encode()).hexdigest()[:16]
 
 

@@ -125,7 +125,7 @@ class Harness:
     def _by_own_rules(self, outcome: int) -> int:
         array, outcomes = self.ship.thrusters, np.array([outcome])
         rows = {"hardware": array.hardware[None], "firing": array.firing[None], "plants": array.states}
-        rows |= {"bodies": self.ship.body, "episodes": self._episodes, "setups": self._setups}
+        rows |= {"bodies": self.ship.world_body, "episodes": self._episodes, "setups": self._setups}
         fleet = SimpleNamespace(settings=self.settings, count=1, due=np.zeros(1, bool), **rows)
         apply_own_rules(cast(Fleet, fleet), np.zeros(1), outcomes)
         return int(outcomes[0])

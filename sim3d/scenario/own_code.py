@@ -20,6 +20,7 @@ from typing import Any
 
 import numpy as np
 
+from sim3d import controllers
 from sim3d.errors import InputError, Sim3dError
 from sim3d.model.files import PathLike, shown
 
@@ -28,6 +29,8 @@ Pilots = Mapping[str, Callable[..., Any]]
 Measure = Callable[[Any], Mapping[str, Any]]
 """Takes a `Run` that has finished, and returns numbers by name."""
 
+SOURCE_FOLDERS = Path(__file__).parents[1], Path(controllers.__file__).parent
+"""Where sim3d's own code is. In a checkout without symbolic links, the second is not inside the first."""
 MAX_MEASUREMENTS = 200
 _MAX_NAME = 200
 _MAX_MESSAGE = 500
@@ -146,7 +149,7 @@ def is_installed(file: str) -> bool:
 
 
 def _is_ours(file: str) -> bool:
-    return Path(file).is_relative_to(Path(__file__).parents[1])
+    return any(Path(file).is_relative_to(folder) for folder in SOURCE_FOLDERS)
 
 
 def _told(error: BaseException) -> str:

@@ -101,6 +101,14 @@ def test_it_docks_anywhere_and_is_saved_with_its_world(task, dt):
         assert capsule.ports["nose"].docked_to is station.ports["forward"] and pilot.stage == "docked"
 
 
+def test_in_orbit_it_observes_the_local_frame():
+    with sim3d.World(orbit=sim3d.Orbit(400e3)) as world:
+        ship = world.add("capsule", position=(-100, 0, 0))
+        pilot = ship.pilot = PolicyPilot(lambda _: np.zeros(24), "sim3d/Waypoint-v0", (-105, 0, 0))
+        world.run(30)
+        assert pilot.observation[[0, 1, 2, 6, 7, 8]] == pytest.approx([0, 0, 0, 0.5, 0, 0], abs=2e-3)
+
+
 def test_a_pilot_hands_over_and_takes_back(world):
     asked = []
     policy = PolicyPilot(
