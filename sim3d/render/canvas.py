@@ -12,8 +12,8 @@ from sim3d.render.cameras import Camera
 from sim3d.render.marks import PLUME_WIDTH, Color
 from sim3d.render.paint import paints_of
 from sim3d.render.raster import Pixels, Surface, fill
-from sim3d.render.snapshot import Figure
-from sim3d.spatial import ZERO
+from sim3d.render.snapshot import Figure, Sky
+from sim3d.spatial import ZERO, to_matrix
 
 _AMBIENT, _DIFFUSE = 0.34, 0.74
 
@@ -21,7 +21,7 @@ _AMBIENT, _DIFFUSE = 0.34, 0.74
 class Canvas:
     """Draws things that are given in the world frame, hiding what lies behind the hulls."""
 
-    def __init__(self, camera: Camera, width: int, height: int, backdrop: bool = True) -> None:
+    def __init__(self, camera: Camera, width: int, height: int, sun: Array = sky.SUN) -> None:
         self.camera, self.width, self.height = camera, width, height
         self._eye, self._near, view = camera.position, camera.near, camera.view
         self.focal = height / 2 / math.tan(camera.fov / 2)
@@ -29,13 +29,11 @@ class Canvas:
             np.array([[self.focal, 0, width / 2], [0, self.focal, height / 2], [0, 0, 1]]) @ view
         )
         # With no shadows there is one light. Drawn part of the way to the camera, it leaves no ship in shade.
-        light = sky.SUN - 1.1 * view[2]
+        light = sun - 1.1 * view[2]
         self._light = light * (_DIFFUSE / math.hypot(*light))
         self.pixels: Pixels = np.zeros((height, width, 3), np.uint8)
         self.nearness = np.zeros((height, width))
         """1 / depth (m) of the hull at each pixel, and 0 where there is none."""
-        if backdrop:
-            self._draw_sky()
 
     def project(self, points: Array) -> Array:
         """Rows of column, row and depth. The depth is negative behind the camera."""
@@ -86,11 +84,21 @@ class Canvas:
         dimming = np.exp(light[..., None] * -((np.array(color, np.float32) / 255) ** 1.6) * 1.1)
         self.pixels[box] = 255 - (255 - self.pixels[box]) * dimming
 
-    def _draw_sky(self) -> None:
+    def draw_sky(self, orbit: Sky | None) -> None:
+        """Draw the stars and the planet, before anything else: those of an orbit, or else the backdrop."""
+        if orbit:
+            directions, colors = sky.stars()
+            self._draw_stars(directions @ to_matrix(orbit.orientation).T, colors)
+            sky.draw_planet(self.pixels, np.linalg.inv(self.projection), self._eye, orbit)
+            return
+        # The backdrop's planet never changes, so it is a picture, which is quicker to draw.
         planet = _planet(max(1, round(sky.PLANET_PIXELS / (2 * sky.PLANET_SPAN * self.focal) - 0.4)))
         fill(self.pixels, self.nearness, planet, planet.vertices @ self.projection.T, np.zeros(4), 1.0, 1e-3)
         self.nearness.fill(0.0)
-        directions, colors = (values[: 12 * self.height] for values in sky.stars())
+        self._draw_stars(*sky.backdrop_stars())
+
+    def _draw_stars(self, directions: Array, colors: Pixels) -> None:
+        directions, colors = directions[: 12 * self.height], colors[: 12 * self.height]
         seen = self.project(self._eye + directions * (1e6 * self._near))
         sizes = 1 + self.height / 700 * (0.4 + colors[:, 1] / 255)
         shown = self.shows(seen)
@@ -105,5 +113,5 @@ def _planet(reduction: int) -> Surface:
     """Its picture, hung at a distance of 1."""
     uvs = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
     corners = np.column_stack([(2 * uvs - 1) * (1, -1) * sky.PLANET_SPAN, np.ones(4)]) @ sky.PLANET_AXES.T
-    faces, picture = np.array([[0, 1, 2], [0, 2, 3]]), np.array(sky.planet().reduce(reduction))
+    faces, picture = np.array([[0, 1, 2], [0, 2, 3]]), np.array(sky.backdrop_planet().reduce(reduction))
     return Surface(corners, -corners, faces, np.ones((4, 3)), uvs, picture)

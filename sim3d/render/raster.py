@@ -70,7 +70,7 @@ def fill(
                     continue
                 nearness[row, column], depth = here, 1.0 / here
                 shade = depth * (ambient + max(0.0, depth * dot(light, at)))
-                texel = _texel(texture, depth * dot(u, at), depth * dot(v, at))
+                texel = texel_at(texture, depth * dot(u, at), depth * dot(v, at))
                 pixels[row, column, 0] = min(255.0, texel[0] * shade * dot(red, at) + 0.5)
                 pixels[row, column, 1] = min(255.0, texel[1] * shade * dot(green, at) + 0.5)
                 pixels[row, column, 2] = min(255.0, texel[2] * shade * dot(blue, at) + 0.5)
@@ -113,7 +113,7 @@ def _plane(weights: tuple[Vec, Vec, Vec], first: float, second: float, third: fl
 
 
 @inline_rule
-def _texel(texture: Pixels, u: float, v: float) -> Vec:
+def texel_at(texture: Pixels, u: float, v: float) -> Vec:
     """A blend of the four nearest, or ones if there is no texture."""
     height, width, _ = texture.shape
     if not height:

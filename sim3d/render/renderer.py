@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from sim3d.errors import InputError
-from sim3d.render import marks
+from sim3d.render import marks, sky
 from sim3d.render.cameras import Camera
 from sim3d.render.canvas import Canvas
 from sim3d.render.pen import Pen
@@ -52,9 +52,11 @@ class Renderer:
         # A hull that would cover less than a pixel is not worth its triangles.
         pixel, eye = camera.fov / self._size[1], camera.position
         large = [f for f in figures if f.look.radius > pixel * math.dist(f.position, eye)]
-        canvas = Canvas(camera, *self._size)
+        sun = np.multiply(snapshot.sky.sun, not snapshot.sky.eclipse) if snapshot.sky else sky.SUN
+        canvas = Canvas(camera, *self._size, sun)
+        canvas.draw_sky(snapshot.sky)
         if self._shadows:
-            draw_sunlit(canvas, large)
+            draw_sunlit(canvas, large, sun)
         else:
             for figure in large:
                 canvas.hull(figure)

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.compiled import Array, kernel
-from sim3d.render import sky
 from sim3d.render.cameras import Camera, level_axes
 from sim3d.render.canvas import Canvas
 from sim3d.render.raster import Pixels
@@ -24,16 +23,19 @@ _BIAS = 2.5
 """In the map's pixels. A surface must be this far behind another to be in its shadow, and not in its own."""
 
 
-def draw_sunlit(canvas: Canvas, figures: Sequence[Figure]) -> None:
-    """Draw these hulls, nearest first."""
-    sunlit = Canvas(canvas.camera, canvas.width, canvas.height, backdrop=False)
+def draw_sunlit(canvas: Canvas, figures: Sequence[Figure], sun: Array) -> None:
+    """Draw these hulls, nearest first. `sun` is a unit vector toward it, or zero in an eclipse."""
+    sunlit = Canvas(canvas.camera, canvas.width, canvas.height)
     for figure in figures:
         canvas.hull(figure, -FILL * canvas.camera.view[2], AMBIENT)
-        sunlit.hull(figure, DIRECT * sky.SUN, 0.0)
+    if not sun.any():
+        return
+    for figure in figures:
+        sunlit.hull(figure, DIRECT * sun, 0.0)
     pending = sunlit.nearness > 0
     # The smallest ship has the finest map, so it goes first.
     for figure in sorted(figures[:MOST_SHADED], key=lambda figure: figure.look.radius):
-        depths = _from_the_sun(figure, figures, 2 * canvas.height)
+        depths = _from_the_sun(figure, figures, sun, 2 * canvas.height)
         transform = depths.projection @ np.column_stack(
             [np.linalg.inv(canvas.projection), canvas.camera.position - depths.camera.position]
         )
@@ -44,12 +46,12 @@ def draw_sunlit(canvas: Canvas, figures: Sequence[Figure]) -> None:
     canvas.pixels += np.minimum(sunlit.pixels, 255 - canvas.pixels)
 
 
-def _from_the_sun(figure: Figure, figures: Sequence[Figure], side: int) -> Canvas:
+def _from_the_sun(figure: Figure, figures: Sequence[Figure], sun: Array, side: int) -> Canvas:
     center, radius = figure.to_world(ZERO), figure.look.radius
     eye, fov = (-_SUN_DISTANCE * radius, 0.0, 0.0), 2 * math.atan(1.05 / _SUN_DISTANCE)
-    depths = Canvas(Camera(center, level_axes(-sky.SUN), eye, ZERO, radius, fov), side, side, backdrop=False)
+    depths = Canvas(Camera(center, level_axes(-sun), eye, ZERO, radius, fov), side, side)
     for caster in figures:
-        if np.linalg.norm(np.cross(caster.to_world(ZERO) - center, sky.SUN)) < radius + caster.look.radius:
+        if np.linalg.norm(np.cross(caster.to_world(ZERO) - center, sun)) < radius + caster.look.radius:
             depths.hull(caster)
     return depths
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from sim3d.render import sky
+from sim3d.render.ground import HAZES, ground_of
 from sim3d.render.look import Look
 from sim3d.render.paint import Paint, paints_of
 
@@ -33,12 +34,12 @@ def look_data(look: Look) -> msgspec.Raw:
 def sky_data() -> dict[str, Any]:
     directions, colors = sky.stars()
     return {
-        "sun": sky.SUN.tolist(),
+        "backdrop": msgspec.structs.asdict(sky.BACKDROP),
+        "tiles": {"backdrop": sky.BACKDROP_TILE, "orbit": sky.ORBIT_TILE},
         "stars": _bytes(directions, "<f4"),
         "starColors": _bytes(colors, "u1"),
-        "planet": _picture(sky.planet()),
-        "planetAxes": sky.PLANET_AXES.T.tolist(),
-        "planetSpan": sky.PLANET_SPAN,
+        "hazes": HAZES,
+        "grounds": {planet: _picture(Image.fromarray(ground_of(planet))) for planet in HAZES},
     }
 
 

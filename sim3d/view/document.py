@@ -13,7 +13,7 @@ from sim3d.docking.conditions import Conditions
 from sim3d.events import Contact
 from sim3d.propulsion.rows import AUXILIARY_MODES
 from sim3d.render import cameras, marks, sunlight
-from sim3d.render.snapshot import Docking, Equipment, Figure, Snapshot
+from sim3d.render.snapshot import Docking, Equipment, Figure, Sky, Snapshot
 from sim3d.view.assets import sky_data
 from sim3d.view.results import LOAD_UNITS, READINGS
 
@@ -28,7 +28,9 @@ def document(flight: bytes | None = None) -> str:
         f"sim3d/{file.stem}": _address(file.read_bytes() + f"\n//# sourceURL={file.name}".encode())
         for file in sorted(_FOLDER.glob("*.js"))
     }
-    modules["sim3d/constants"] = _address(b"export default " + msgspec.json.encode(_constants()))
+    modules["sim3d/constants"] = _address(
+        b"export default " + msgspec.json.encode(_constants(), enc_hook=float)
+    )
     return Template((_FOLDER / "page.html").read_text("utf-8")).substitute(
         style="".join((_FOLDER / f"{name}.css").read_text("utf-8") for name in _STYLES),
         imports=json.dumps({"imports": modules}),
@@ -39,7 +41,9 @@ def document(flight: bytes | None = None) -> str:
 def _constants() -> dict[str, object]:
     """What the page's scripts take from Python, so that it is set in one place."""
     return {
-        "fields": {kind.__name__: kind.__struct_fields__ for kind in (Snapshot, Figure, Docking, Equipment)}
+        "fields": {
+            kind.__name__: kind.__struct_fields__ for kind in (Snapshot, Figure, Docking, Equipment, Sky)
+        }
         | {"Conditions": Conditions._fields, "Contact": Contact._fields},
         "readings": READINGS,
         "loadUnits": LOAD_UNITS,

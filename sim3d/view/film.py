@@ -101,4 +101,4 @@ def _with_pulses_of(earlier: Snapshot, snapshot: Snapshot) -> Snapshot:
             }
             figure = replace(figure, thrusts=figure.thrusts | peaks)
         figures.append(figure)
-    return Snapshot(tuple(figures), snapshot.time, snapshot.contacts or earlier.contacts)
+    return replace(snapshot, figures=tuple(figures), contacts=snapshot.contacts or earlier.contacts)

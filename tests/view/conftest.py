@@ -21,6 +21,7 @@ HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu-compositing",
     "--disable-quic",
     "--disable-sync",
     "--enable-unsafe-swiftshader",

@@ -67,6 +67,7 @@ def advance(page, steps, dt):
 
 
 def test_a_script_that_reads_only_the_page_docks_from_30_degrees_off(page, fly):
+    page.set_viewport_size({"width": 320, "height": 400})
     with fly("position = [-36, 2, -1]\nattitude_deg = [30, 30, 30]") as flights:
         page.keyboard.press("KeyT")
         page.shows("[aria-pressed=true]", "Rates")

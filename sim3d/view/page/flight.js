@@ -62,8 +62,9 @@ function named(kind, values) {
 }
 
 function snapshotOf(values) {
-  const { figures, time, contacts } = named("Snapshot", values);
-  return { figures: figures.map(figureOf), time, contacts: contacts.map((one) => named("Contact", one)) };
+  const { figures, time, contacts, sky } = named("Snapshot", values);
+  const touches = contacts.map((contact) => named("Contact", contact));
+  return { figures: figures.map(figureOf), time, contacts: touches, sky: named("Sky", sky) };
 }
 
 function figureOf(values) {

@@ -39,7 +39,6 @@ export function program(gl, sources) {
 export function mesh(gl, surface, loaded) {
   const array = gl.createVertexArray();
   gl.bindVertexArray(array);
-  const bytesOf = (data) => (typeof data === "string" ? decoded(data) : data);
   const upload = (target, data) => {
     gl.bindBuffer(target, gl.createBuffer());
     gl.bufferData(target, data, gl.STATIC_DRAW);
@@ -53,11 +52,11 @@ export function mesh(gl, surface, loaded) {
   ];
   attributes.forEach(([data, size, type, normalized], place) => {
     if (!data) return;
-    upload(gl.ARRAY_BUFFER, bytesOf(data));
+    upload(gl.ARRAY_BUFFER, decoded(data));
     gl.enableVertexAttribArray(place);
     gl.vertexAttribPointer(place, size, type, normalized, 0, 0);
   });
-  const faces = bytesOf(surface.faces);
+  const faces = decoded(surface.faces);
   upload(gl.ELEMENT_ARRAY_BUFFER, faces);
   const picture = texture(gl, surface.texture, loaded);
   return {
@@ -110,10 +109,11 @@ export function depthMap(gl, side) {
   return { depths, frame, side };
 }
 
-function texture(gl, address, loaded) {
+export function texture(gl, address, loaded, wrapping = gl.REPEAT) {
   const made = gl.createTexture();
   gl.bindTexture(gl.TEXTURE_2D, made);
   gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB, 1, 1, 0, gl.RGB, gl.UNSIGNED_BYTE, null);
+  for (const axis of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) gl.texParameteri(gl.TEXTURE_2D, axis, wrapping);
   if (!address) return made;
   const image = new Image();
   image.onload = () => {

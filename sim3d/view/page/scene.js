@@ -4,12 +4,11 @@ import { toView } from "sim3d/cameras";
 import constants from "sim3d/constants";
 import { toWorld } from "sim3d/flight";
 import { depthMap, mesh, program, spots } from "sim3d/gl";
-import { plumeSpots, starSpots, trailSpots } from "sim3d/glows";
+import { plumeSpots, trailSpots } from "sim3d/glows";
 import {
   AXES,
   IDENTITY,
   ZERO,
-  add,
   cross,
   distance,
   levelTurn,
@@ -20,9 +19,9 @@ import {
   unrotate,
 } from "sim3d/math";
 import * as shaders from "sim3d/shaders";
+import { skyOf, skyPainter } from "sim3d/sky";
 
-const { sky, light, mostShaded } = constants;
-const SUN_TURN = levelTurn(scale(sky.sun, -1));
+const { light, mostShaded } = constants;
 const MOST_TRAILS = 8;
 
 // Returns the function that draws, or null if this browser cannot.
@@ -51,11 +50,9 @@ class Scene {
     [this.hull, this.caster, this.glow] = [shaders.hull, shaders.caster, shaders.glow].map((s) =>
       program(gl, s),
     );
-    [this.stars, this.glows] = [spots(gl), spots(gl)];
-    this.stars.set(starSpots());
-    this.planet = mesh(gl, planetSurface(), () => this.refresh());
+    this.glows = spots(gl);
+    this.drawSky = skyPainter(gl, this.glow, () => this.refresh());
     this.noShadows = depthMap(gl, 1);
-    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_COLOR);
   }
 
   refresh() {
@@ -74,19 +71,21 @@ class Scene {
     );
     if (gl.canvas.width !== width || gl.canvas.height !== height) Object.assign(gl.canvas, { width, height });
 
+    const { sun, eclipse } = skyOf(snapshot);
+    this.sun = sun;
     const [near] = nearAndFar(snapshot, camera);
     const shown = near.filter((figure) => figure.name !== camera.inside && isInView(figure, camera));
     gl.enable(gl.DEPTH_TEST);
     const side = height > 600 ? 2048 : 1024;
-    const maps = shown.slice(0, mostShaded).map((figure, slot) => this.shadowsOn(figure, near, slot, side));
+    const maps = shown.slice(0, eclipse ? 0 : mostShaded).map((figure, slot) => this.shadowsOn(figure, near, slot, side));
 
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     gl.viewport(0, 0, width, height);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     const lens = [(2 * camera.focal) / camera.width, (2 * camera.focal) / camera.height, camera.near];
     const worldToView = AXES.map((axis) => toView(camera, axis));
-    this.drawSky(lens, worldToView);
-    this.hull({ light: [light.ambient, light.fill, light.sun], sun: toView(camera, sky.sun), lens });
+    this.drawSky(snapshot, camera, lens);
+    this.hull({ light: [light.ambient, light.fill, eclipse ? 0 : light.sun], sun: toView(camera, sun), lens, shadows: 1 });
     shown.forEach((figure, slot) => this.drawHull(figure, camera, maps[slot]));
 
     const plumes = shown.flatMap((figure) => plumeSpots(figure, camera.position));
@@ -98,26 +97,10 @@ class Scene {
     this.glow({ lens, toView: worldToView, leastAngle: 0.8 / camera.focal });
     gl.enable(gl.BLEND);
     gl.depthMask(false);
-    this.stars.draw(Math.round(6 * camera.focal)); // the brightest, so that a small view is not crowded
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_COLOR);
     this.glows.draw();
     gl.depthMask(true);
     gl.disable(gl.BLEND);
-  }
-
-  drawSky(lens, worldToView) {
-    const { gl } = this;
-    this.useShadows(this.noShadows);
-    this.hull({
-      lens: [lens[0], lens[1], 1e-3],
-      toView: worldToView,
-      origin: ZERO,
-      light: [1, 0, 0],
-      sun: AXES[0],
-    });
-    this.hull({ texel: 0, textured: 1, picture: 0, shadows: 1 });
-    gl.depthMask(false);
-    this.planet.draw();
-    gl.depthMask(true);
   }
 
   drawHull(figure, camera, map) {
@@ -126,7 +109,7 @@ class Scene {
       toView: AXES.map((axis) => toView(camera, rotate(figure.orientation, axis))),
       origin: toView(camera, sub(toWorld(figure, ZERO), camera.position)),
       texel: map ? 1 / map.side : 0,
-      ...inSunMap(figure, figure),
+      ...inSunMap(figure, figure, this.sun),
     });
     this.drawMeshes(figure, this.hull);
   }
@@ -157,9 +140,9 @@ class Scene {
     const { gl } = this;
     const casters = others.filter((other) => {
       const apart = sub(toWorld(other, ZERO), toWorld(figure, ZERO));
-      return norm(cross(apart, sky.sun)) < figure.look.radius + other.look.radius;
+      return norm(cross(apart, this.sun)) < figure.look.radius + other.look.radius;
     });
-    const places = casters.map((other) => inSunMap(other, figure));
+    const places = casters.map((other) => inSunMap(other, figure, this.sun));
     const rounded = (_, value) => (typeof value === "number" ? value.toPrecision(4) : value);
     const picture = JSON.stringify([places, casters.map((other) => other.mechanisms)], rounded);
     if (this.maps[slot]?.side !== side) this.maps[slot] = depthMap(gl, side);
@@ -185,9 +168,10 @@ class Scene {
 }
 
 // How a ship's body frame lies in the cube, from -1 to 1, that holds `receiver` as the sun sees it.
-function inSunMap(figure, receiver) {
+function inSunMap(figure, receiver, sun) {
+  const turn = levelTurn(scale(sun, -1));
   const inMap = (vector) => {
-    const [depth, x, y] = scale(unrotate(SUN_TURN, vector), 1 / (1.1 * receiver.look.radius));
+    const [depth, x, y] = scale(unrotate(turn, vector), 1 / (1.1 * receiver.look.radius));
     return [x, y, depth];
   };
   return {
@@ -202,20 +186,4 @@ function isInView(figure, camera) {
   const slope = Math.hypot(camera.width, camera.height) / 2 / camera.focal;
   const outside = (Math.hypot(x, y) - slope * depth) / Math.hypot(1, slope);
   return outside < reach && figure.look.radius * camera.focal > 0.5 * depth;
-}
-
-// The planet's picture, hung at a distance of 1.
-function planetSurface() {
-  const [right, down, center] = sky.planetAxes;
-  const uvs = [
-    [0, 0],
-    [1, 0],
-    [1, 1],
-    [0, 1],
-  ];
-  const corners = uvs.map(([u, v]) => {
-    return add(center, scale(add(scale(right, 2 * u - 1), scale(down, 1 - 2 * v)), sky.planetSpan));
-  });
-  const [vertices, faces] = [new Float32Array(corners.flat()), new Uint32Array([0, 1, 2, 0, 2, 3])];
-  return { vertices, faces, uvs: new Float32Array(uvs.flat()), texture: sky.planet };
 }

@@ -78,6 +78,36 @@ export const caster = {
     void main() { gl_FragDepth = clamp(depth, 0.0, 1.0); }`,
 };
 
+// One triangle covers the view, and each pixel's ray meets a sphere, as in sim3d/render/sky.py.
+export const planet = {
+  vertex: `
+    uniform vec3 lens;
+    uniform mat3 toPlanet;
+    out vec3 way;
+    void main() {
+      vec2 corner = 4.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1) - 1.0;
+      way = toPlanet * vec3(corner / lens.xy, 1.0);
+      gl_Position = vec4(corner, 0.0, 1.0);
+    }`,
+  fragment: `
+    uniform vec3 center, sun, haze;
+    uniform float tile;
+    uniform sampler2D ground;
+    in vec3 way;
+    out vec4 result;
+    void main() {
+      vec3 ray = normalize(way);
+      float along = dot(ray, center), miss = length(cross(ray, center));
+      float facing = sqrt(max(1.0 - miss * miss, 0.0));
+      vec3 normal = ray * (along - facing) - center;
+      vec3 color = texture(ground, 0.5 + 0.5 * normal.xy / (tile * (1.0 + abs(normal.z)))).rgb;
+      color = mix(color, haze, 0.08 + 0.8 * pow(1.0001 - facing, 2.6));
+      color = mix(color, haze, clamp((miss - 0.997) / 0.004, 0.0, 1.0));
+      float air = along > 0.0 ? exp(-max(miss - 1.0, 0.0) / 0.0055) : 0.0;
+      result = air * vec4(0.8 * color * pow(clamp(1.15 * dot(normal, sun) + 0.12, 0.004, 1.0), 0.6), 1.0);
+    }`,
+};
+
 // Soft round spots of light, for stars, plumes and trails.
 export const glow = {
   vertex: `${LENS}

@@ -83,16 +83,13 @@ function hullPicture(look) {
   const canvas = Object.assign(document.createElement("canvas"), { width: 2 * WIDTH, height: 2 * HEIGHT });
   const pen = canvas.getContext("2d", { willReadFrequently: true });
   pen.scale(2, 2);
-  pen.lineWidth = 0.4;
-  pen.lineJoin = "round";
   const byDepth = triangles.map(([a, b, c]) => ({ a, b, c, depth: dot(add(add(a, b), c), TOWARD_EYE) }));
   for (const { a, b, c } of byDepth.sort((first, second) => first.depth - second.depth)) {
     const facing = Math.abs(dot(unit(cross(sub(b, a), sub(c, a))), TOWARD_EYE));
-    pen.fillStyle = pen.strokeStyle = `hsl(214 28% ${(14 + 20 * facing).toFixed(0)}%)`;
+    pen.fillStyle = `hsl(214 28% ${(14 + 20 * facing).toFixed(0)}%)`;
     pen.beginPath();
-    for (const corner of [a, b, c, a]) pen.lineTo(...flat(corner));
+    for (const corner of [a, b, c]) pen.lineTo(...flat(corner));
     pen.fill();
-    pen.stroke();
   }
   return { address: canvas.toDataURL(), flat };
 }
