@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from sim3d.collision.shape import Shape, Surface
+from sim3d.docking.mechanism import mechanism_for
 from sim3d.docking.port import mechanism_surface
 from sim3d.model.spec import ConvexPiece, Part, PortSpec, ShipModel, ShipSettings
 
@@ -48,6 +49,11 @@ def _port_mesh(port: PortSpec) -> "trimesh.Trimesh":
     pieces, housing = mechanism_surface(port).pieces, mechanism_surface(port, housing=True).pieces
     meshes = [_piece_mesh(piece) for piece in pieces + housing]
     fixed = [np.full(len(mesh.vertices), place >= len(pieces)) for place, mesh in enumerate(meshes)]
+    for strut in range(len(mechanism_for(port).head), len(pieces)):
+        to_foot, to_head = (
+            np.linalg.norm(meshes[strut].vertices - end, axis=1) for end in pieces[strut].vertices
+        )
+        fixed[strut] = to_foot < to_head
     whole = cast("trimesh.Trimesh", trimesh.util.concatenate(meshes))
     whole.metadata = {"port": port.name, "fixed": np.flatnonzero(np.concatenate(fixed)).tolist()}
     return whole

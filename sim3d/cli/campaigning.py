@@ -83,7 +83,8 @@ def repeat_and_report(
             ours = {name: row.get(name) for name in QUANTITIES} if json else {}
             return told | {"measured": ours | finite(row.get("own", {}))}
 
-        return fly_and_report(flight, json=json, describe=describe, **outputs)
+        title = f"{campaign.name}, run {run}"
+        return fly_and_report(flight, json=json, title=title, describe=describe, **outputs)
 
 
 @contextlib.contextmanager

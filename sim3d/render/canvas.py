@@ -88,7 +88,7 @@ class Canvas:
         """Draw the stars and the planet, before anything else: those of an orbit, or else the backdrop."""
         if orbit:
             directions, colors = sky.stars()
-            self._draw_stars(directions @ to_matrix(orbit.orientation).T, colors)
+            self._draw_stars(directions @ to_matrix(orbit.stars).T, colors)
             sky.draw_planet(self.pixels, np.linalg.inv(self.projection), self._eye, orbit)
             return
         # The backdrop's planet never changes, so it is a picture, which is quicker to draw.

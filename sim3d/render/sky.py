@@ -12,6 +12,7 @@ from sim3d.render.ground import HAZES, ground_of
 from sim3d.render.raster import Pixels, texel_at
 from sim3d.render.snapshot import Sky
 from sim3d.spatial import (
+    IDENTITY,
     ZERO,
     Vec,
     add_scaled,
@@ -41,6 +42,7 @@ BACKDROP = Sky(
     False,
     ZERO,
     ZERO,
+    IDENTITY,
 )
 BACKDROP_TILE, ORBIT_TILE = 0.53, 0.18
 """Half the width of one square of ground, in a stereographic map of the planet whose equator has radius 1."""

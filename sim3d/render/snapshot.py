@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from sim3d.compiled import Array
 from sim3d.docking.conditions import Conditions
+from sim3d.docking.load_limits import LOAD_UNITS
 from sim3d.docking.port import Port
 from sim3d.dynamics.local_frame import LocalFrame
 from sim3d.events import Contact
@@ -162,7 +163,16 @@ def docking_of(port: Port, target: Port) -> Docking:
     """The state of an approach between these two ports."""
     stage = port.stage if _partner(port) is target else "free"
     bounds = port.ship.world.limits.bounds
-    return Docking(port.name, target.ship.name, target.name, stage, port.conditions(target), bounds)
+    loads = _loads_on(port) if _partner(port) in (target, None) else ()
+    return Docking(port.name, target.ship.name, target.name, stage, port.conditions(target), bounds, *loads)
+
+
+def _loads_on(port: Port) -> tuple[Any, ...]:
+    """The loads of the last step and their limits, if the mechanism was at work in it."""
+    loads = port.loads
+    if loads is None or not (port.stage in ("contact", "captured") or any(loads.latest)):
+        return ()
+    return loads.latest, loads.limits and tuple(getattr(loads.limits, name) for name in LOAD_UNITS)
 
 
 def aim(ship: "Ship", ports: tuple[Port, Port] | None) -> None:
@@ -222,6 +232,11 @@ class _Sitter:
             array.impulse,
             sum(tank.propellant for tank in ship.tanks.values()) if ship.tanks else None,
             self._equipment,
+            {
+                name: pose
+                for name, port in ship.ports.items()
+                if port.engagement and (pose := port.mechanism_pose)
+            },
         )
 
 
@@ -283,4 +298,8 @@ def _between(first: Figure, second: Figure, share: float) -> Figure:
         orientation=normalized(mix([sign * part for part in first.orientation], second.orientation)),
         angular_velocity=mix(first.angular_velocity, second.angular_velocity),
         docking=now,
+        mechanisms={
+            port: (mix(first.mechanisms.get(port, (offset,))[0], offset), turn)
+            for port, (offset, turn) in second.mechanisms.items()
+        },
     )

@@ -9,18 +9,10 @@ Tone = Literal["good", "plain", "bad"]
 
 _GOOD = {"contact", "capture", "docked", "repair"}
 _BAD = {
-    "collision",
-    "bounce",
-    "latch_broke",
-    "planet",
-    "latch_refused",
-    "overload",
-    "fault",
-    "fault_detected",
-    "damage",
-    "pilot_failed",
-    "violation",
+    *("collision", "planet", "bounce", "latch_broke", "latch_refused", "violation"),
+    *("fault", "fault_detected", "damage", "pilot_failed"),
 }
+_AT_PORTS = {"contact", "capture", "docked", "undocked", "bounce", "latch_broke", "latch_refused"}
 _MOST_NAMES = 3
 _MOST_FIELDS = 4
 
@@ -35,17 +27,19 @@ def caption_of(event: Event) -> str:
     kind = spaced(event.kind)
     match event.as_dict():
         case {"kind": "stage", "stage": str(stage)}:
-            return spaced(stage)
+            return f"pilot: {spaced(stage)}"
+        case {"kind": "power", "limit": float() | None as limit}:
+            return "power limit lifted" if limit is None else f"power limited to {quantity(limit, 'W')}"
         case {"thrusters": [*names], "state": state}:
             listed = ", ".join(map(str, names)) if len(names) <= _MOST_NAMES else f"{len(names)} thrusters"
             return f"{kind}: {listed} {state}"
         case {"kind": "collision", "ships": [first, second], "speed": float(speed)}:
-            return f"collision of {first} and {second} at {quantity(abs(speed), 'm/s')}"
+            return f"collision of {first} and {second}, {quantity(abs(speed), 'm/s')} into the surface"
         case {"reason": str(reason)}:
             return f"{kind}: {reason}"
         case {"exceeded": [_, *_] as names}:
             return f"{kind}, outside the limits: {', '.join(spaced(str(name)) for name in names)}"
-        case {"ports": _, "kind": "contact" | "capture" | "docked" | "undocked" | "bounce" | "latch_broke"}:
+        case {"ports": _} if event.kind in _AT_PORTS:
             return kind
         case fields:
             told = [

@@ -1,4 +1,4 @@
-"""Events that show as a change between two snapshots: thruster faults, damage, repairs and pilot stages."""
+"""Events that show as a change between two snapshots: faults, damage, power cuts and pilot stages."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,6 +8,8 @@ from sim3d.render.snapshot import Figure, Snapshot
 
 _NOTABLE_CHANGE = 0.05
 """Of a thruster's rated thrust. Wear takes less at a time, and would crowd out all else."""
+_TOLD_BY_PORTS = {"free", "contact", "capture", "captured", "docked", "latched"}
+"""Stages that only repeat the world's own events."""
 
 
 def end_event(time: float, ok: bool, reason: str) -> Event:
@@ -36,13 +38,20 @@ class Changes:
         if before is None or (before.damage, before.equipment) != (now.damage, now.equipment):
             for (kind, state), names in _thruster_changes(before, now).items():
                 yield {"kind": kind, "thrusters": names, "state": state}
+            if (limit := _power_limit(now)) != _power_limit(before):
+                yield {"kind": "power", "limit": limit}
         if now.failure:
             if before is None or before.failure != now.failure:
                 self._stages.pop(now.name, None)
                 yield {"kind": "pilot_failed", "reason": now.failure}
         elif now.stage and now.stage != self._stages.get(now.name):
             self._stages[now.name] = now.stage
-            yield {"kind": "stage", "stage": now.stage}
+            if now.stage not in _TOLD_BY_PORTS:
+                yield {"kind": "stage", "stage": now.stage}
+
+
+def _power_limit(figure: Figure | None) -> float | None:
+    return figure.equipment.power_limit if figure and figure.equipment else None
 
 
 def _thruster_changes(before: Figure | None, now: Figure) -> dict[tuple[str, str], list[str]]:

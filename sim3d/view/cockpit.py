@@ -48,9 +48,10 @@ class Cockpit:
         return self.run.world.ships.get(self.name or "")
 
     @property
-    def taken_over(self) -> bool:
-        """Whether the flight may differ from the scenario's."""
-        return any(not isinstance(entry.action, Watch | Aim) for entry in self.log)
+    def first_command_time(self) -> float:
+        """When (s) a person first changed the flight; infinity if nobody has."""
+        changes = (entry.time for entry in self.log if isinstance(entry.action, Stick | Nudge | Give))
+        return next(changes, math.inf)
 
     def act(self, action: Action) -> None:
         """Carry out an action, or raise an `InputError` and change nothing."""

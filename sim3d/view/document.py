@@ -10,12 +10,13 @@ import msgspec
 
 from sim3d.controllers.array.pod import EXHAUSTS
 from sim3d.docking.conditions import Conditions
+from sim3d.docking.load_limits import LOAD_UNITS
 from sim3d.events import Contact
 from sim3d.propulsion.rows import AUXILIARY_MODES
 from sim3d.render import cameras, marks, sunlight
 from sim3d.render.snapshot import Docking, Equipment, Figure, Sky, Snapshot
 from sim3d.view.assets import sky_data
-from sim3d.view.results import LOAD_UNITS, READINGS
+from sim3d.view.results import READINGS
 
 _FOLDER = Path(__file__).parent / "page"
 _STYLES = ("controls", "view", "cards", "layout")

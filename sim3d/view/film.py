@@ -26,7 +26,7 @@ _MOST_STEPS_READ = 16
 class Frame(NamedTuple):
     snapshot: Snapshot
     speed: float
-    """Seconds of flight for each second of film."""
+    """Seconds of flight for each second of film; 0 in the last frame, which is a still."""
     events: list[Event]
     """Those so far, but for pilots' stages."""
 
@@ -71,7 +71,7 @@ def frames(recording: Recording, times: Array, rate: float) -> Iterator[Frame]:
         if event.kind not in ("stage", "end")
     ]
     events.sort(key=lambda event: event.time)
-    speeds = np.gradient(times) * rate if len(times) > 1 else [1.0]
+    speeds = np.diff(times, append=times[-1]) * rate
     for time, speed in zip(times.tolist(), speeds, strict=True):
         snapshot, step = recording.at(time), recording.step_at(time)
         for skipped in recording.steps(range(last + 1, step)[-_MOST_STEPS_READ:]):

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -115,7 +116,7 @@ class Flights(Viewer):
         finished = self._run.finished
         self._run.step()
         verdict = self._run.verdict
-        if verdict and not finished and self._run.jobs and not self._controls.taken_over:
+        if verdict and not finished and self._run.jobs and self._controls.first_command_time == math.inf:
             self._note_verdict(verdict.ok, verdict.reason)
 
     def _change_flight(self, request: actions.Start | actions.Rewind) -> None:
@@ -137,12 +138,14 @@ class Flights(Viewer):
         self._attach(run.world, None, run)
         if isinstance(request, actions.Rewind):
             self._redo(before.log, request.time)
-            self._notify("Paused at the moment that you chose. Press P or Play to fly on.")
         elif self._name == name and before.name in run.world.ships:
             self._try(actions.Watch(str(before.name)))
         if before.rate_hold != self._controls.rate_hold:
             self._try(actions.Mode(before.rate_hold))
-        self.clock.pause(isinstance(request, actions.Rewind))
+        self._try(actions.Speed(1.0))
+        self._try(actions.Pause(False))
+        if isinstance(request, actions.Rewind):
+            self._pause("Paused at the moment that you chose. Press P or Play to fly on.")
         self._publish()
 
     def _redo(self, log: list[Entry], until: float) -> None:
@@ -179,10 +182,22 @@ class Flights(Viewer):
             for mark in marks:
                 if mark.kind == "docked" and mark.result:
                     for name in self._controls.flown_by_hand.intersection(mark.ships):
-                        self._compare(mark.result, name)
+                        self._compare(mark.result, name, mark.time)
+        if not self._catching_up and any(self._ends_flight(mark) for mark in marks):
+            self.clock.set_speed(1.0)
+            self._pause("Paused at the result. Press P or Play to fly on.")
         return marks
 
-    def _compare(self, result: Result, name: str) -> None:
+    def _ends_flight(self, mark: Mark) -> bool:
+        return bool(mark.result and mark.result.title) and self._controls.name in (
+            mark.ships or [self._controls.name]
+        )
+
+    def _pause(self, notice: str) -> None:
+        self.clock.pause()
+        self._notify(notice)
+
+    def _compare(self, result: Result, name: str, time: float) -> None:
         """Put the autopilot's figures, from the same start, beside those of a docking by hand."""
         figure = self._now.find(name)
         if not (figure and (docking := figure.docking)):
@@ -192,6 +207,8 @@ class Flights(Viewer):
         values = {row.label: row.value for row in rival.rows} if rival else {}
         for row in result.rows:
             row.autopilot = values.get(row.label, "")
+            if row.label == "Time" and not self._run.jobs:
+                row.label, row.value = "Time flown", f"{time - self._controls.first_command_time:.1f} s"
         if rival is None:
             result.text += ". The autopilot does not dock from this start"
 
@@ -206,6 +223,6 @@ def autopilot_result(
         run.world.run(_AUTOPILOT_SECONDS, until=lambda: job.end is not None)
         last = snapshot_of(run.world)
         for event in run.world.events:
-            if ship in event.ships and (result := results.of(event, last)) and event.kind == "docked":
+            if ship in event.ships and (result := results.of(event, last, last)) and event.kind == "docked":
                 return result
     return None

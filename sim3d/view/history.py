@@ -51,6 +51,7 @@ class History:
         """Goes up when steps or marks are dropped. Otherwise both lists only grow."""
         self.thinned = False
         self._stride, self._count, self._figures = 1, 0, 0
+        self._last = first
         self._changes, self._results = Changes(), Results(first)
         self._encode = msgspec.json.Encoder(enc_hook=self._plain).encode
 
@@ -60,6 +61,7 @@ class History:
         marks = [self._mark(event, snapshot) for event in (*events, *self._changes.events_in(snapshot))]
         marks.sort(key=lambda mark: mark.time)
         self.marks += marks
+        self._last = snapshot
         if len(self.marks) > MAX_MARKS:
             self._drop_marks()
         if not self.steps or snapshot.time > self.steps[-1].time:
@@ -78,7 +80,7 @@ class History:
         return msgspec.Raw(self._encode(snapshot))
 
     def _mark(self, event: Event, snapshot: Snapshot) -> Mark:
-        result = self._results.of(event, snapshot)
+        result = self._results.of(event, self._last, snapshot)
         return Mark(
             float(event.time), event.kind, tuple(event.ships), caption_of(event), tone_of(event), result
         )

@@ -95,7 +95,7 @@ def _encode(pictures: Iterable[Image.Image], path: Path, options: str) -> None:
 
 def _captioned(picture: Image.Image, frame: film.Frame, ship: Figure | None) -> Image.Image:
     size = max(8, round(picture.height / 27))
-    lines = [f"{frame.snapshot.time:.1f} s, at {frame.pace}"]
+    lines = [f"{frame.snapshot.time:.1f} s" + (f", at {frame.pace}" if frame.speed else "")]
     if ship:
         lines.insert(0, f"{ship.name}: {ship.stage.replace('_', ' ') or 'coasting'}")
         if docking := ship.docking:

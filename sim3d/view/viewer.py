@@ -176,6 +176,7 @@ class Viewer:
         match action:
             case actions.Pause(paused):
                 self.clock.pause(paused)
+                self._notify("")
             case actions.Step():
                 self.clock.step()
             case actions.Speed(speed):

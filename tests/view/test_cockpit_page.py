@@ -13,7 +13,7 @@ from sim3d.recording import Recording
 from sim3d.view import Viewer
 from sim3d.view.flights import Flights
 
-AXES = "Forward", "To port", "Up", "Roll right", "Pitch down", "Yaw left"
+PLUS = "Forward", "Left", "Up", "Roll right", "Nose down", "Nose left"
 ARROWS = {"↑": "ArrowUp", "↓": "ArrowDown", "←": "ArrowLeft", "→": "ArrowRight"}
 NEAR_THE_STATION = """
 dt = 0.5
@@ -63,7 +63,9 @@ def advance(page, steps, dt):
     then = page.time
     for _ in range(steps):
         page.keyboard.press("Period")
-    page.wait_for_function("t => parseFloat(clock.textContent) > t", arg=then + (steps - 0.5) * dt)
+    page.wait_for_function(
+        "t => parseFloat(clock.textContent) > t || window.result", arg=then + (steps - 0.5) * dt
+    )
 
 
 def test_a_script_that_reads_only_the_page_docks_from_30_degrees_off(page, fly):
@@ -80,7 +82,7 @@ def test_a_script_that_reads_only_the_page_docks_from_30_degrees_off(page, fly):
         world, shown = flights.world, page.table("result")
         assert [event.kind for event in world.events] == ["contact", "capture", "docked"]
         assert number(shown["Closing speed"][0]) == pytest.approx(world.events[0].closing_speed, abs=1e-3)
-        assert number(shown["Time"][0]) == pytest.approx(world.events[-1].time, abs=0.051)
+        assert number(shown["Time flown"][0]) == pytest.approx(world.events[-1].time - 0.5, abs=0.051)
         impulse = world.ships["capsule"].thrusters.impulse
         assert 1e3 * number(shown["Impulse used"][0]) == pytest.approx(impulse, rel=5e-3)
 
@@ -88,7 +90,7 @@ def test_a_script_that_reads_only_the_page_docks_from_30_degrees_off(page, fly):
         capsule = run.world.ships["capsule"]
         capsule.pilot = Dock(capsule.ports["nose"], run.world.ships["station"].ports["forward"])
         run.world.run(600, until=lambda: capsule.docked_ships)
-        assert number(shown["Time"][1]) == pytest.approx(run.world.events[-1].time, abs=0.051)
+        assert number(shown["Time flown"][1]) == pytest.approx(run.world.events[-1].time, abs=0.051)
 
 
 def test_the_line_up_and_the_sights_are_true_from_any_attitude(page, cockpit):
@@ -107,7 +109,10 @@ def test_the_line_up_and_the_sights_are_true_from_any_attitude(page, cockpit):
         s.velocity + np.cross(s.angular_velocity, nose.position - s.position) for s in (capsule, station)
     )
     spin = np.degrees(capsule.angular_velocity - station.angular_velocity)
-    shown = np.array([[number(cell) for cell in page.table("lineup")[axis][:2]] for axis in AXES]).T
+    rows = list(page.table("lineup").items())[1:]
+    shown = np.array(
+        [[number(cell) * (1 if way in PLUS else -1) for cell in cells[:2]] for way, cells in rows]
+    ).T
     assert shown[0] == pytest.approx([*to_body(target.position - nose.position), *to_body(turn)], abs=0.051)
     assert shown[1] == pytest.approx([*to_body(own - carried), *to_body(spin)], abs=0.0051)
 
@@ -140,7 +145,10 @@ def test_a_crash_is_told_and_the_flight_can_be_rewound_or_started_again(page, fl
         page.press("Play")
         page.shows("#headline", "Crashed")
         crash = flights.world.events[0]
-        assert f"capsule hit station at {abs(crash.speed):.2f} m/s" in page.text_content("#result")
+        assert "capsule hit station at 1.50 m/s" in page.text_content("#result")
+        assert page.table("result")["Into the surface"] == [f"{abs(crash.speed):.2f} m/s"]
+        page.shows("#clock", "paused")
+        assert page.control("Camera").input_value() == "tracking" and page.time < crash.time + 0.6
 
         page.seek(5)
         page.press("Fly from here")
@@ -150,6 +158,8 @@ def test_a_crash_is_told_and_the_flight_can_be_rewound_or_started_again(page, fl
         assert rewound == list(Recording(tmp_path / "out")[10].find("capsule").position) and rewound[2] > 0.1
 
         page.control("Scenario").select_option("contact")
+        page.shows("h1", "contact")
+        page.control("Time warp").select_option("fastest")
         page.shows("#headline", "Docked")
         first = flights.world
         page.locator("#result").get_by_text("Start again").click()
@@ -173,7 +183,7 @@ def test_the_thrusters_tab_shows_the_world_also_after_a_reload(page, cockpit, wa
         page.press("Thrusters", "tab")
         assert page.control("Power (%)").input_value() == page.control("Power").input_value() == "0"
         told = dict(title.split(": ") for title in page.locator("#nozzles title").all_text_contents())
-        assert told["bow_up"] == "stuck on, health 100%, auxiliary off"
+        assert told["bow_up"] == "stuck on, auxiliary off"
         assert told["bow_down"] == "weak, health 75%, auxiliary off"
         assert page.locator("#nozzles .backup").count() == len(ship.pods["stern"].thrusters)
         page.control("Unit").select_option("pod stern")
@@ -222,6 +232,7 @@ def test_controls_keep_their_keys_and_a_refusal_changes_nothing(page, cockpit, w
     page.shows("#ship", "no pilot")
     assert page.text_content("#docking h2") == "To station.forwardlatched"
     assert page.control("Target").input_value() == "station.aft"
+    assert page.text_content("#next") == "For the next command. Now: nose to station.forward."
     page.press("Undock")
     wait_for(lambda: nose.docked_to is None)
     pilot = capsule.pilot

@@ -103,7 +103,7 @@ def test_a_replay_plays_from_disk(firefox, docked, tmp_path, wait_for):
     wait_for(lambda: "paused" in firefox.text("#clock"))
     step = recording[recording.step_at(float(firefox.text("#clock b").split()[0]))]
     closing = step.find(list(world.ships)[1]).docking.conditions.closing_speed
-    assert firefox.text("#docking tr:nth-child(2) td") == f"{closing:z.3f} m/s"
+    assert firefox.text("#docking tr:nth-child(3) td") == f"{closing:z.3f} m/s"
 
 
 def test_a_key_thrusts_until_another_tab_takes_the_focus(firefox, stepping, wait_for):

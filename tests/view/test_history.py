@@ -24,27 +24,31 @@ def marks_of(run, seconds):
     for _ in range(round(seconds / run.world.dt)):
         told.add(snapshot_of(run.world), [news.popleft() for _ in range(len(news))])
         run.step()
+    told.add(snapshot_of(run.world), [end_event(run.world.time, True, "every command was done")])
     return told.marks
 
 
 def test_faults_and_stages_are_events_with_names_and_times():
     with Run("damaged-dock") as run:
-        marks = [(round(mark.time, 1), mark.text) for mark in marks_of(run, 125)]
-    assert [mark for mark in marks if ":" in mark[1]] == [
+        marks = [(round(mark.time, 1), mark.text) for mark in marks_of(run, 125)[:-1]]
+    assert [mark for mark in marks if not mark[1].startswith("pilot")] == [
         (20, "fault: front_port_top_x stuck off"),
         (60, "damage: rear_starboard_bottom_y at 40% thrust"),
         (100, "fault: front_starboard_top_z stuck on"),
         (120, "fault: front_starboard_top_z stuck off"),
     ]
-    assert "close to 5 m" in dict(marks).values()
+    assert "pilot: close to 5 m" in dict(marks).values()
 
 
-def test_a_docking_outside_the_limits_is_not_a_success():
+@pytest.mark.parametrize(
+    ("seconds", "title"), [(1, "Met outside the limits"), (200, "Docked, outside the limits")]
+)
+def test_a_contact_outside_the_limits_is_no_success_even_in_a_run_that_passes(seconds, title):
     ships = [{"name": name, "model": name} for name in ("station", "capsule")]
     test = {"ship": "capsule", "port": "nose", "target": "station.forward", "closing_speed": 0.12}
     with Run({"ship": ships, "contact_test": test}) as run:
-        (result,) = [mark.result for mark in marks_of(run, 90) if mark.result]
-    assert (result.title, result.good) == ("Docked, outside the limits", False)
+        (result,) = [mark.result for mark in marks_of(run, seconds) if mark.result]
+    assert (result.title, result.good) == (title, False)
     assert (result.rows[0].value, result.rows[0].exceeded) == ("0.120 m/s", True)
 
 

@@ -5,16 +5,22 @@ import pytest
 import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from PIL import Image
+from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 import sim3d
+from sim3d.docking.port import mechanism_surface
+from sim3d.recording import Recorder, Recording
 from sim3d.render import Camera, Renderer, Snapshot, figure_of, free_camera, port_camera, sky, snapshot_of
 from sim3d.render.cameras import VIEWS, camera_for
 from sim3d.render.canvas import Canvas
 from sim3d.render.look import Look, Outline
 from sim3d.render.marks import DEAD
+from sim3d.render.paint import paints_of
 from sim3d.render.snapshot import Figure
+from sim3d.spatial import ZERO
 from sim3d.units import quantity
 from sim3d.view import assets
 
@@ -130,6 +136,37 @@ def test_a_shadow_falls_where_the_sun_puts_it():
     canvas = Canvas(camera, 120, 120)
     assert (columns.mean() + 30.5, rows.mean() + 30.5) == pytest.approx(canvas.project(spot)[:2], abs=1)
     assert len(rows) == pytest.approx(math.pi * (0.3 * canvas.focal / 4) ** 2 / sky.SUN[2], rel=0.1)
+
+
+def test_a_recorded_ring_is_drawn_where_it_has_moved_on_struts_that_stay_bolted_on(tmp_path):
+    with sim3d.World() as world:
+        station, capsule = world.add("station"), world.add("capsule", position=(-99, 0, 0))
+        port = capsule.ports["aft"]
+        port.arrive(station.ports["ring"], lateral_offset=0.08, pitch_yaw_deg=3)
+        with Recorder(world, tmp_path):
+            world.run(3)
+        offset, turn = port.mechanism_pose
+    figure = Recording(tmp_path)[-1].find("capsule")
+    (paint,) = [paint for paint in paints_of(figure.look) if paint.port == "aft"]
+    drawn, pieces = KDTree(paint.posed(figure).vertices), mechanism_surface(port.spec).pieces
+    feet, tops = np.array([strut.vertices for strut in pieces[-6:]]).transpose(1, 0, 2)
+    moved = Rotation.from_quat(turn).apply(np.vstack([tops, pieces[0].vertices])) + offset
+    assert np.abs(moved[:6] - tops).max() > 0.05
+    assert drawn.query(np.vstack([feet, moved]))[0].max() < 1.01 * pieces[0].radius
+
+
+def test_in_orbit_the_planet_is_below_and_its_shadow_is_dark():
+    orbit, camera = sim3d.Orbit(altitude=400e3), Camera(np.zeros(3), np.eye(3), (-8, 0, 0), ZERO, 0.1, 1.5)
+    with sim3d.World(orbit=orbit) as world:
+        lit = snapshot_of(world).sky
+    skies = [replace(lit, sun=(0, 0, up), eclipse=up < 0) for up in (1, -1)]
+    ball = still(trimesh.creation.icosphere(2), (0, 0, 2))
+    day, night = (Renderer(200, 200, shadows=True).draw(Snapshot((ball,), sky=sky), camera) for sky in skies)
+    dip = math.acos(6378137 / (6378137 + 400e3))
+    horizon = 100 + 100 * math.tan(dip) / math.tan(0.75)
+    first_bright_row = 101 + np.flatnonzero(day[100:, 100, 2] < 60).max()
+    assert horizon - 4 < first_bright_row <= horizon, "the air glows a little above the ground"
+    assert night[150:].max() < 20 and night[55:90, 85:115].mean() < 0.9 * day[55:90, 85:115].mean()
 
 
 def test_a_snapshot_follows_a_restored_state():

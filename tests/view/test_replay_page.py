@@ -84,6 +84,22 @@ def test_the_plots_are_the_recorded_curves_wherever_the_playhead_has_been(page, 
     assert np.median(np.abs(speeds - np.interp(times, columns["time"], columns["closing_speed"]))) < 1e-3
 
 
+def test_the_loads_are_shown_and_plotted_up_to_their_peaks(page, docked, replay):
+    recording, world = docked
+    peaks = list(world.ships.values())[1].ports["nose"].loads.peaks
+    dockings = {step.time: step.figures[1].docking for step in recording}
+    hardest = max(dockings, key=lambda time: dockings[time].loads[1] if dockings[time].loads else 0)
+    page.open(replay.as_uri())
+    page.seek(hardest)
+    assert page.table("docking")["Compression"][0] == quantity(peaks["compression"], "N")
+    plot = page.locator(".plot", has_text="Compression")
+    high = float(plot.locator("text").all_text_contents()[1].replace("k", "e3"))
+    top = min(map(float, re.findall(r" ([\d.]+)", plot.locator("path.series1").get_attribute("d"))))
+    assert (78 - top) / 73 * high == pytest.approx(peaks["compression"], abs=high / 500)
+    page.seek(recording.end)
+    assert page.table("result")["Bending"] == [quantity(peaks["bending"], "N m")]
+
+
 def test_the_cameras_are_those_of_videos(page, docked, replay):
     recording, _ = docked
     page.open(replay.as_uri())

@@ -67,6 +67,7 @@ def fly_and_report(
     overwrite: bool = False,
     telemetry: str | None = None,
     json: bool = False,
+    title: str = "",
     describe: Callable[[Run], dict[str, Any]] = report,
 ) -> int:
     """Fly to the verdict or to Ctrl-C, print what `describe` says of it, and return the exit status."""
@@ -79,7 +80,7 @@ def fly_and_report(
                 from sim3d.view.outputs import outputs
 
                 asked = (telemetry or "").replace(",", " ").split()
-                title, say = run.scenario.name, messages.print
+                title, say = title or run.scenario.name, messages.print
                 stack.enter_context(
                     outputs(
                         run.world,

@@ -10,7 +10,16 @@ import { degrees, norm } from "sim3d/math";
 import { canFly } from "sim3d/playhead";
 import { troubleOf } from "sim3d/thrusters";
 
-const AXIS_NAMES = ["Forward", "To port", "Up", "Roll right", "Pitch down", "Yaw left"];
+// For each body axis, and then about each: the way that is plus, and the way that is minus.
+const WAYS = [
+  ["Forward", "Back"],
+  ["Left", "Right"],
+  ["Up", "Down"],
+  ["Roll right", "Roll left"],
+  ["Nose down", "Nose up"],
+  ["Nose left", "Nose right"],
+];
+const SETTLED = [0.005, 0.005, 0.005, 0.05, 0.05, 0.05]; // m/s and deg/s from the rate that is set
 const ROUNDING = 1e-6;
 
 export function instruments(ship, step) {
@@ -53,7 +62,12 @@ function dockingCard(docking) {
     const inside = least - ROUNDING <= value && value <= most + ROUNDING;
     const style = docking.stage !== "free" ? null : inside ? "good" : "warn";
     const limit = name === "closing_speed" ? `${least}–${most}` : `${most}`;
-    return tableRow(label, `${fixed(value, digits)} ${unit}`, style, limitCell(limit));
+    return tableRow(
+      label,
+      `${fixed(value, Math.abs(value) < 10 ? digits : 1)} ${unit}`,
+      style,
+      limitCell(limit),
+    );
   });
   const loads =
     docking.loads &&
@@ -74,45 +88,62 @@ function dockingCard(docking) {
     h(
       "table",
       {},
-      tableRow("Range", quantity(rangeOf(docking), "m"), null, limitCell("limit")),
+      h(
+        "tr",
+        {},
+        ["", "now", "limit"].map((text) => h("th", { class: "small" }, text)),
+      ),
+      tableRow("Range", quantity(rangeOf(docking), "m"), null, limitCell("")),
       conditions,
       loads,
     ),
   );
 }
 
+// Each row names the way that the ship has to go. Its rate is plus when the ship is going that way.
 function lineUp(ship, step) {
   const approach = ship.docking?.stage === "free" && approachOf(ship, step);
-  const held =
-    canFly() && flight.state.cockpit.heldRates?.map((rate, axis) => (axis < 3 ? rate : degrees(rate)));
-  const rate = (value, axis) => (axis < 3 ? `${signed(value, 3)} m/s` : `${signed(value, 2)} °/s`);
-  if (!approach) {
-    const rows = held && held.map((value, axis) => tableRow(AXIS_NAMES[axis], rate(value, axis)));
-    return rows && card("held", "Held rates", "", h("table", {}, rows));
-  }
-  const advice = canFly() && adviceFor(approach, ship.docking, held || approach.rates);
+  const cockpit = canFly() && flight.state.cockpit;
+  const held = cockpit.heldRates?.map((rate, axis) => (axis < 3 ? rate : degrees(rate)));
+  if (!approach) return held && heldCard(held);
+  const rates = held ?? approach.rates;
+  const advice = cockpit && adviceFor(approach, ship.docking, rates);
   const rows = approach.toGo.map((toGo, axis) => {
-    const digits = Math.abs(toGo) > 999 ? 0 : axis < 3 ? 2 : 1;
-    const key =
-      advice?.[axis] &&
-      (advice[axis].fine ? "⇧" : "") + capOf(AXIS_KEYS[axis][advice[axis].positive ? 0 : 1]);
-    return tableRow(
-      AXIS_NAMES[axis],
-      signed(toGo, digits) + (axis < 3 ? " m" : "°"),
-      null,
-      h("td", {}, rate(approach.rates[axis], axis)),
-      advice && h("td", { class: "press" }, key && h("kbd", {}, key)),
-    );
+    const lagging = Math.abs(rates[axis] - approach.rates[axis]) > SETTLED[axis];
+    const size = axis < 3 ? quantity(Math.abs(toGo), "m") : `${fixed(Math.abs(toGo), 1)}°`;
+    const rate = h("td", { class: lagging && "warn" }, rateText(toGo < 0 ? -rates[axis] : rates[axis], axis));
+    return tableRow(wayOf(toGo, axis), size, null, rate, advice && keyCell(advice[axis], axis));
   });
-  const headings = ["", "to go", "rate", ...(advice ? ["press"] : [])].map((text) =>
-    h("th", { class: "small" }, text),
-  );
+  const headings = ["", "to go", held ? "set rate" : "rate", ...(advice ? ["press"] : [])];
+  const note = (style, text) => h("p", { class: `${style} small` }, text);
   return card(
     "lineup",
     "Line up",
-    held ? "rate hold" : "",
-    h("table", {}, h("tr", {}, headings), rows),
-    ship.docking.conditions.distance < 0 &&
-      h("p", { class: "warn small" }, "Behind the port: fly round to its front."),
+    "along the ship's axes",
+    h(
+      "table",
+      {},
+      h(
+        "tr",
+        {},
+        headings.map((text) => h("th", { class: "small" }, text)),
+      ),
+      rows,
+    ),
+    ship.docking.conditions.distance < 0 && note("warn", "Behind the port: fly round to its front."),
+    cockpit && !cockpit.rateHold && note("dim", "To dock by hand, press T and then the lit keys."),
   );
 }
+
+function heldCard(rates) {
+  const rows = rates.map((rate, axis) => tableRow(wayOf(rate, axis), rateText(Math.abs(rate), axis)));
+  return card("held", "Set rates", "", h("table", {}, rows));
+}
+
+function keyCell(advice, axis) {
+  const cap = advice && (advice.fine ? "⇧" : "") + capOf(AXIS_KEYS[axis][advice.positive ? 0 : 1]);
+  return h("td", { class: "press" }, cap && h("kbd", {}, cap));
+}
+
+const wayOf = (value, axis) => WAYS[axis][value < 0 ? 1 : 0];
+const rateText = (rate, axis) => (axis < 3 ? `${signed(rate, 3)} m/s` : `${signed(rate, 2)} °/s`);

@@ -47,6 +47,10 @@ export function between(before, after, share) {
     const was = earlier.get(figure.name) ?? figure;
     const position = mix(was.position, figure.position, share);
     const mixed = { ...figure, position, orientation: mixTurns(was.orientation, figure.orientation, share) };
+    const moving = Object.entries(figure.mechanisms).map(([port, [offset, turn]]) => {
+      return [port, [mix(was.mechanisms[port]?.[0] ?? offset, offset, share), turn]];
+    });
+    mixed.mechanisms = Object.fromEntries(moving);
     if (was.docking && figure.docking?.target_port === was.docking.target_port) {
       const [from, to] = [was.docking.conditions, figure.docking.conditions];
       const conditions = { ...to, distance: from.distance + share * (to.distance - from.distance) };

@@ -25,6 +25,8 @@ export function flyTab(ship) {
   const order = (label, command) => button(label, () => give(command));
   const dock = (label, distance) => order(label, { do: "dock", port, target, stop_at: distance });
   const latched = ship.docking?.stage === "latched" ? ship.docking.port : port;
+  const atWork = ship.docking && `${ship.docking.target}.${ship.docking.target_port}`;
+  const differs = atWork && (atWork !== target || ship.docking.port !== port);
   const help = rateHold
     ? "Each press changes a rate by 0.05 m/s or 0.5 °/s, or with Shift by a fifth of that. The ship holds it."
     : "Thrusters fire while a key is held, or with Shift at a tenth of their thrust.";
@@ -58,6 +60,12 @@ export function flyTab(ship) {
             "data-world": "",
           }),
         ),
+        differs &&
+          h(
+            "p",
+            { id: "next", class: "warn small" },
+            `For the next command. Now: ${ship.docking.port} to ${atWork}.`,
+          ),
         controlRow(
           "Approach",
           STAGES.map(([label, distance]) => dock(label, distance)),

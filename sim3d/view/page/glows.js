@@ -8,7 +8,7 @@ import { distance, mix, placeOf, rotate, scale, sub } from "sim3d/math";
 const { JET, MAIN_JET, TRAIL, PLUME_WIDTH } = constants.marks;
 const PUFFS = Array.from({ length: 22 }, (_, i) => (0.02 + (0.98 * i) / 21) ** 1.5);
 const STAR_DISTANCE = 1e9;
-const TRAIL_DOTS = 400;
+const TRAIL_DOTS = 2000;
 const TRAIL_STEPS = 600;
 
 export function starSpots() {
@@ -37,9 +37,9 @@ export function plumeSpots(figure, eye) {
   });
 }
 
-// Dots along the way that the ship came, which fade with their distance from it.
-export function trailSpots(figure, time, eye) {
-  const spacing = 0.12 * figure.look.radius;
+// The way that the ship came, as dots about a pixel apart, which fade toward its start.
+export function trailSpots(figure, time, { position: eye, focal, near }) {
+  const spacingAt = (point) => (1.2 * Math.max(distance(point, eye), 10 * near)) / focal;
   const end = placeOf(flight.steps, time);
   const stride = 2 ** Math.ceil(Math.log2(Math.max(1, end / TRAIL_STEPS)));
   const rows = [];
@@ -48,10 +48,10 @@ export function trailSpots(figure, time, eye) {
     const earlier = find(flight.steps[step], figure.name)?.position;
     if (!earlier) break;
     last ??= earlier;
-    while (distance(last, earlier) > spacing) {
+    while (distance(last, earlier) > spacingAt(last)) {
       if (rows.length === TRAIL_DOTS) return rows;
-      last = mix(last, earlier, spacing / distance(last, earlier));
-      rows.push([...sub(last, eye), 0, ...scale(TRAIL, (3 * (1 - rows.length / TRAIL_DOTS)) / 255)]);
+      last = mix(last, earlier, spacingAt(last) / distance(last, earlier));
+      rows.push([...sub(last, eye), 0, ...scale(TRAIL, (1.2 * (1 - rows.length / TRAIL_DOTS)) / 255)]);
     }
   }
   return rows;

@@ -27,11 +27,11 @@ const TABS = {
 
 const element = (id) => document.getElementById(id);
 // How this page looks at the flight. Null is as sim3d chose.
-const chosen = { ship: null, camera: null, tab: null };
-const camera = () => chosen.camera ?? flight.state.camera;
+const chosen = { ship: null, camera: null, tab: null, forResult: null };
+const camera = () => chosen.forResult ?? chosen.camera ?? flight.state.camera;
 const drawScene = sceneOn(element("scene"), redraw);
 let pending = false;
-let shownResult = null;
+let resultTime;
 
 function redraw() {
   if (pending) return;
@@ -50,14 +50,16 @@ function draw() {
   const hasCockpit = playhead.isLive() && Boolean(state.cockpit);
   const title = state.title ? `${state.title} · sim3d` : "sim3d";
   if (document.title !== title) document.title = title;
+  const resultChanged = mark?.time !== resultTime;
+  resultTime = mark?.time;
+  // The cameras that suit flying hide the nose, and so the docking or the crash.
+  if (resultChanged) chosen.forResult = mark && hasCockpit && camera() !== "free" ? "tracking" : null;
   patch(element("bar"), bar(ship, step, hasCockpit));
   patch(element("cards"), [mark && resultCard(mark), instruments(ship, step)]);
   patch(element("panel"), ship && panel(ship, step, hasCockpit));
   patch(element("keys"), hasCockpit && legend());
   patch(element("timeline"), timeline(ship?.name, step));
-  if (mark && mark !== shownResult && playhead.isPlaying())
-    element("result").scrollIntoView({ block: "nearest" });
-  shownResult = mark;
+  if (mark && resultChanged && hasCockpit) element("result").scrollIntoView({ block: "nearest" });
 
   const { clientWidth, clientHeight } = element("view");
   const pictured = find(picture, ship?.name);
@@ -103,13 +105,20 @@ function panel(ship, step, hasCockpit) {
   const names = Object.keys(TABS).filter((name) => hasCockpit || name !== "Fly");
   const open = names.includes(chosen.tab) ? chosen.tab : names[0];
   const tabs = names.map((name) => {
-    return button(name, () => (chosen.tab = name), { role: "tab", "aria-selected": String(name === open) });
+    return button(name, () => chooseTab(name), { role: "tab", "aria-selected": String(name === open) });
   });
   return [h("div", { id: "tabs", role: "tablist" }, tabs), TABS[open](ship, step)];
 }
 
+// In a narrow window, the tab's content lies below the readings.
+function chooseTab(name) {
+  chosen.tab = name;
+  draw();
+  element("side").scrollTo({ top: element("cards").offsetHeight + 16 });
+}
+
 function chooseCamera(name) {
-  chosen.camera = name;
+  Object.assign(chosen, { camera: name, forResult: null });
   resetOrbit();
 }
 

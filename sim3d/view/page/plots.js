@@ -121,10 +121,12 @@ function trace(series, samples) {
   return { start, end, drawing };
 }
 
-// To two figures.
+// To 1, 1.5, 2, 3, 4, 5, 6 or 8 times a power of ten.
 function roundedUp(value) {
-  const step = 10 ** (Math.floor(Math.log10(value)) - 1);
-  return value > 0 ? step * Math.ceil(value / step) : 0;
+  const power = 10 ** Math.floor(Math.log10(value));
+  return value > 0
+    ? power * [1, 1.5, 2, 3, 4, 5, 6, 8, 10].find((step) => step * power >= value * (1 - 1e-9))
+    : 0;
 }
 
 // Of the points in each half unit across, the highest and the lowest are kept, so that no peak is lost.

@@ -77,7 +77,9 @@ class Scene {
     const shown = near.filter((figure) => figure.name !== camera.inside && isInView(figure, camera));
     gl.enable(gl.DEPTH_TEST);
     const side = height > 600 ? 2048 : 1024;
-    const maps = shown.slice(0, eclipse ? 0 : mostShaded).map((figure, slot) => this.shadowsOn(figure, near, slot, side));
+    const maps = shown
+      .slice(0, eclipse ? 0 : mostShaded)
+      .map((figure, slot) => this.shadowsOn(figure, near, slot, side));
 
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     gl.viewport(0, 0, width, height);
@@ -85,15 +87,17 @@ class Scene {
     const lens = [(2 * camera.focal) / camera.width, (2 * camera.focal) / camera.height, camera.near];
     const worldToView = AXES.map((axis) => toView(camera, axis));
     this.drawSky(snapshot, camera, lens);
-    this.hull({ light: [light.ambient, light.fill, eclipse ? 0 : light.sun], sun: toView(camera, sun), lens, shadows: 1 });
+    this.hull({
+      light: [light.ambient, light.fill, eclipse ? 0 : light.sun],
+      sun: toView(camera, sun),
+      lens,
+      shadows: 1,
+    });
     shown.forEach((figure, slot) => this.drawHull(figure, camera, maps[slot]));
 
     const plumes = shown.flatMap((figure) => plumeSpots(figure, camera.position));
     const trailing = near.slice(0, MOST_TRAILS).filter((figure) => figure.name !== camera.inside);
-    this.glows.set([
-      ...plumes,
-      ...trailing.flatMap((figure) => trailSpots(figure, snapshot.time, camera.position)),
-    ]);
+    this.glows.set([...plumes, ...trailing.flatMap((figure) => trailSpots(figure, snapshot.time, camera))]);
     this.glow({ lens, toView: worldToView, leastAngle: 0.8 / camera.focal });
     gl.enable(gl.BLEND);
     gl.depthMask(false);

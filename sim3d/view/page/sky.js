@@ -17,7 +17,7 @@ export function skyPainter(gl, glow, loaded) {
   stars.set(starSpots());
   return (snapshot, camera, lens) => {
     const [sky, inOrbit] = [skyOf(snapshot), Boolean(snapshot.sky)];
-    const turned = AXES.map((axis) => toView(camera, rotate(inOrbit ? sky.orientation : IDENTITY, axis)));
+    const turned = AXES.map((axis) => toView(camera, rotate(inOrbit ? sky.stars : IDENTITY, axis)));
     gl.disable(gl.DEPTH_TEST);
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);

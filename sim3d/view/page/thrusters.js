@@ -22,17 +22,21 @@ export function statusOf(ship, place) {
   return {
     name: nozzle.name,
     state: fault ? spaced(fault) : lost >= 1 ? "out" : lost > 0 ? "weak" : "sound",
-    style: fault ? "stuck" : lost >= 1 ? "bad" : lost > 0 ? "warn" : "good",
+    stuck: Boolean(fault),
+    usable: 1 - lost,
+    style: lost >= 1 ? "bad" : lost > 0 ? "warn" : "good",
     health: equipment ? (equipment.health[place] ?? 1) : null,
     mode: aided ? constants.auxiliaryModes[equipment.auxiliary_modes[place] ?? 0] : null,
     auxiliaryHealth: aided ? (equipment.auxiliary_health[place] ?? 1) : null,
   };
 }
 
-export function described({ state, health, mode, auxiliaryHealth }) {
+export function described({ state, stuck, health, mode, auxiliaryHealth }) {
   const auxiliary =
     mode && `auxiliary ${mode}${auxiliaryHealth < 1 ? ` at ${percent(auxiliaryHealth)}` : ""}`;
-  return [state, health != null && `health ${percent(health)}`, auxiliary].filter(Boolean).join(", ");
+  return [state, health != null && !(stuck && health === 1) && `health ${percent(health)}`, auxiliary]
+    .filter(Boolean)
+    .join(", ");
 }
 
 // Such as "1 stuck on, 2 weak".
@@ -55,13 +59,21 @@ export function thrusterPicture(ship, chosen, choose) {
     const status = statusOf(ship, place);
     const [x1, y1] = flat(nozzle.position);
     const [cx, cy] = sub([x1, y1], scale([dot(nozzle.direction, RIGHT), dot(nozzle.direction, DOWN)], stalk));
+    const size = radius * (status.state === "sound" ? 1 : 1.4);
     const style = [status.style, ship.thrusts[place] && "firing", chosen.includes(place) && "chosen"];
     return h(
       "g",
       { class: style.filter(Boolean).join(" "), onclick: () => choose(place) },
       h("title", {}, `${status.name}: ${described(status)}`),
       h("line", { x1, y1, x2: cx, y2: cy }),
-      h("circle", { class: "dot", cx, cy, r: radius * (status.state === "sound" ? 1 : 1.4) }),
+      h("rect", {
+        class: "dot",
+        x: cx - size,
+        y: cy - size,
+        width: 2 * size,
+        height: 2 * size,
+        rx: status.stuck ? 0 : size,
+      }),
       status.mode &&
         status.mode !== "off" &&
         h("circle", { class: `ring ${status.mode}`, cx, cy, r: radius + 2.2 }),

@@ -10,10 +10,10 @@ import { described, statusOf, tally, thrusterPicture } from "sim3d/thrusters";
 const DAMAGE = 0.125; // of health, which is a quarter of the thrust
 const ALL = "all thrusters";
 const KEY = [
-  ["good", "sound"],
-  ["warn", "weak"],
-  ["bad", "out"],
-  ["stuck", "stuck"],
+  ["good", "● sound"],
+  ["warn", "● weak"],
+  ["bad", "● out"],
+  ["bad", "■ stuck"],
 ];
 
 // What the next command will be given for. None of it is the world's state.
@@ -39,7 +39,7 @@ export function thrustersTab(ship) {
       h(
         "div",
         { class: "legend small" },
-        KEY.map(([style, word]) => h("span", { class: style }, `● ${word}`)),
+        KEY.map(([style, word]) => h("span", { class: style }, word)),
         aided && [h("span", {}, "◌ auxiliary as backup"), h("span", {}, "○ auxiliary on")],
       ),
     ),
@@ -86,6 +86,7 @@ function summary(ship, { places }, statuses) {
     tableRow("State", tally(statuses.map((status) => status.state))),
     ship.equipment &&
       tableRow("Health", percent(sum(statuses.map((status) => status.health)) / places.length)),
+    tableRow("Usable thrust", percent(sum(statuses.map((status) => status.usable)) / places.length)),
     tableRow("Thrust", quantity(sum(places.map((place) => ship.thrusts[place] ?? 0)), "N")),
     modes.length > 0 && tableRow("Auxiliaries", tally(modes)),
   );
