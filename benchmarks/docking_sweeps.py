@@ -14,7 +14,7 @@ import numpy as np
 import sim3d
 from benchmarks.generated_ships import has_full_control, random_direction, random_ship, target_for
 from sim3d.controllers import Dock, Navigation
-from sim3d.controllers.planning.routing import NORMALS, bounding_planes
+from sim3d.controllers.planning.routing import NORMALS, obstacle_for
 
 NOISY = Navigation(
     position_noise=0.03, velocity_noise=0.01, attitude_noise_deg=0.3, rate_noise_deg=0.05, delay=1
@@ -84,7 +84,9 @@ def fly(trial, coast_once_damaged=False):
 def _station_planes():
     with sim3d.World() as world:
         station = world.add("station")
-        return bounding_planes(station.estimate, station.body) - NORMALS @ station.center_of_mass
+        return (
+            obstacle_for(station.shape, station.body, station.body).planes - NORMALS @ station.center_of_mass
+        )
 
 
 def random_start(rng):

@@ -1,5 +1,7 @@
 """What a ship's thrusters can do: its twelve pure motions, and the failures that would cost it one."""
 
+import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ from sim3d.controllers.allocation.allocator import NO_STEP, Thrusters, throttle_
 from sim3d.controllers.allocation.authority import authority
 from sim3d.controllers.array.kernels import find_throttles
 from sim3d.controllers.array.thruster_array import ThrusterArray
-from sim3d.controllers.navigation.model import STUCK_ON
+from sim3d.controllers.navigation.model import STUCK_ON, wrenches
 from sim3d.errors import Named
 from sim3d.spatial import vec
 
@@ -34,6 +36,19 @@ MOTIONS: Named[Array] = Named(
     },
 )
 """The twelve motions, each as a body-frame linear and angular direction."""
+
+_WAYS = dict(
+    zip(
+        MOTIONS,
+        (
+            f"{kind} {sign}{axis}"
+            for kind in ("force along", "torque about")
+            for axis in "xyz"
+            for sign in "+-"
+        ),
+        strict=True,
+    )
+)
 
 MASS_CHANGE = 0.005
 """Pilots measure the thrusters again when the mass has changed by this share."""
@@ -61,8 +76,11 @@ class Capability:
     def __init__(self, array: ThrusterArray, as_built: bool = False, among: Mask | None = None) -> None:
         self.thrusters = thrusters = array.as_built() if as_built else array.estimate.scratch()
         self._stack = array.stack
-        self._measure = bound(_measure, thrusters, array.stack, then=(np.zeros(6), False, False, np.zeros(6)))
         thrusters.columns["excluded"][:-1] = False if among is None else ~among
+
+    @functools.cached_property
+    def _measure(self) -> Callable[..., float]:
+        return bound(_measure, self.thrusters, self._stack, then=(np.zeros(6), False, False, np.zeros(6)))
 
     def wrench(self, motion: str) -> Array:
         """The force, and torque about the center of mass, that give this motion one unit of acceleration."""
@@ -98,6 +116,35 @@ class Capability:
                         lost[name].append(motion)
                     excluded[:] = left_out
         return {name: motions for name, motions in lost.items() if motions}
+
+
+def why_lacking(array: ThrusterArray, motions: list[str]) -> str | None:
+    """In one sentence, why an array cannot give these of the `MOTIONS`. None if there are none."""
+    if not motions:
+        return None
+    units, states = array.estimate.units, array.estimate.states
+    helps = (
+        wrenches(units["position"] - array.stack["center"], units["direction"])
+        @ np.array([MOTIONS[m] for m in motions]).T
+    )
+    starved = set(units["tank"][(helps > 0.0).any(axis=1) & ~units["main"]].tolist())
+    empty = [
+        repr(name) for i, name in enumerate(array.tanks) if i in starved and states["propellant"][0, i] <= 0.0
+    ]
+    if empty:
+        return (
+            f"the tank {empty[0]} is empty"
+            if len(empty) == 1
+            else f"the tanks {' and '.join(empty)} are empty"
+        )
+    named = [f"{motion} ({_WAYS[motion]})" for motion in motions]
+    if len(named) == len(MOTIONS):
+        named[1:] = ["any other motion"]
+    lack = f"the thrusters cannot give {' or '.join(named)}"
+    stuck = [repr(array[i].name) for i in np.flatnonzero(units["fault"] == STUCK_ON).tolist()]
+    if states["power_limit"].item() == 0.0:
+        return f"the power limit is 0, so {lack}"
+    return f"with {' and '.join(stuck)} stuck on, {lack}" if stuck else lack
 
 
 @kernel

@@ -1,19 +1,17 @@
 """What a pilot is, and what it sees of a ship."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from sim3d.compiled import Rows
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.navigation.estimate import Estimate
+from sim3d.controllers.navigation.model import Shape
 from sim3d.docking.coupling import Coupling
 from sim3d.errors import InputError
 from sim3d.model.spec import ShipModel
-
-if TYPE_CHECKING:
-    from sim3d.collision.shape import Shape
 
 
 @runtime_checkable
@@ -27,7 +25,9 @@ class Vessel(Protocol):
     rng: np.random.Generator
 
     @property
-    def shape(self) -> "Shape": ...
+    def shape(self) -> Shape: ...
+    @property
+    def pilot(self) -> "Pilot | None": ...
     @property
     def ports(self) -> Mapping[str, "DockingPort"]: ...
     @property
@@ -82,6 +82,6 @@ def checked_port(what: str, value: object) -> DockingPort:
 
 
 def check_owner(port: DockingPort, ship: Vessel) -> None:
-    """Raise an error if a pilot that was given `port` is flying another ship."""
-    if ship is not port.ship:
-        raise InputError(f"Port {port.name!r} is on {port.ship.name!r}, not {ship.name!r}")
+    """Raise an error if a pilot that was given `port` is flying a ship that does not carry it."""
+    if ship is not port.ship and port.ship not in ship.docked_ships:
+        raise InputError(f"Port {port.name!r} is on {port.ship.name!r}, which {ship.name!r} is not carrying")

@@ -57,6 +57,8 @@ class ContactManager:
         self.space = OrbitalSpace(dt, contact_step, self, orbit) if orbit else Space(dt, contact_step, self)
         self.mechanisms: list[Engagement] = []
         self.events = EventLog()
+        self.mishaps: dict[str, Event] = {}
+        """By ship, its latest collision or broken latch, which outlasts a clearing of the events."""
         self.touches: dict[tuple[Vehicle | Port, Vehicle | Port], Touch] = {}
         """The hardest of the last step, for each two hulls or ports."""
         self._unreported: list[Event] = []
@@ -103,7 +105,7 @@ class ContactManager:
         """Set the clock, and forget all that has touched or pushed. No ships may be latched."""
         for engagement in self.mechanisms:
             engagement.enter("over")
-        for memory in (self.mechanisms, self.events, self.touches, self._last_collisions):
+        for memory in (self.mechanisms, self.events, self.mishaps, self.touches, self._last_collisions):
             memory.clear()
         self.space.steps = steps
         self.space.forces.clear()
@@ -189,6 +191,8 @@ class ContactManager:
         """Islands are stepped one after another, so their events are not found in order."""
         for event in sorted(self._unreported, key=lambda event: event.time):
             self.events.append(event)
+            if event.kind in ("collision", "latch_broke"):
+                self.mishaps |= dict.fromkeys(event.ships, event)
         self._unreported.clear()
 
     def load_on(self, port: Port) -> tuple[Array, Array]:

@@ -6,26 +6,29 @@ import numpy as np
 
 from sim3d.binding import bound
 from sim3d.compiled import Array, Rows, kernel
-from sim3d.controllers.actuation.minimum_impulse import Compensator
+from sim3d.controllers.actuation.minimum_impulse import fire_burst
+from sim3d.controllers.actuation.two_bursts import TwoBursts
 from sim3d.controllers.allocation.allocator import Thrusters
 from sim3d.controllers.array.thruster_array import ThrusterArray
-from sim3d.controllers.capability import MOTIONS, Capability
+from sim3d.controllers.capability import MOTIONS, Capability, why_lacking
 from sim3d.controllers.guidance.limits import Channel, ControlLimits, measure_authority
 from sim3d.controllers.navigation.model import wrenches
 from sim3d.spatial import vec
 
-_WAYS = [
-    f"{kind} {sign}{axis}" for kind in ("force along", "torque about") for axis in "xyz" for sign in "+-"
-]
-_NAMES = [f"{motion} ({way})" for motion, way in zip(MOTIONS, _WAYS, strict=True)]
 # Errors finer than the first of each pair are left alone. Pulses coarser than the second are compensated.
 _FINEST_SPEED, _COARSEST_SPEED = 3e-4, 3e-3
 _FINEST_RATE, _COARSEST_RATE = math.radians(0.005), math.radians(0.04)
 _POSITION_TOLERANCE, _ANGLE_TOLERANCE = 2e-3, math.radians(0.05)
 _PULSES_IN_DEADBAND = 1.5
 """With fewer, one pulse could cross the deadband and call for another."""
-_PULSES_IF_COMPENSATED, _PULSES_IF_TWO_BURSTS = 3, 32
-"""The length of a period, in shortest pulses."""
+_PULSES_IN_STEP = 12
+"""A firing of this many loses little to one pulse that is too short."""
+_PULSES_IN_PERIOD, _PULSES_IF_TWO_BURSTS = 4, 32
+"""The length of a period, in shortest pulses, that leaves room to compensate them."""
+_TOLERANCES_IN_BOX = 2.25
+"""A little more than a ship may be off when it arrives."""
+_PULSED_BOX = 0.01, math.radians(0.1)
+"""The least room (m and rad) that a hold gives pulsed thrusters by default."""
 _MAX_DOUBLINGS, _LONG_PERIOD, _MAX_PERIOD = 10, 5.0, 60.0
 """A period too short to compensate in is doubled, to 4 times its length or `_LONG_PERIOD` seconds."""
 _PERIODS_TO_SETTLE, _PERIODS_IF_PREDICTED = 1.5, 0.6
@@ -46,8 +49,8 @@ class Actuator:
         """The greatest force and torque along +x, +y and +z, and in the second row along their opposites."""
         self.any_stuck_on = False
         """If so, the other thrusters must fire in every step to cancel it."""
-        self.at_rest = False
-        """Whether the ship only has to stay as it is: one exact correction then outlasts many rough ones."""
+        self.boxes: tuple[float | None, float | None] = None, None
+        """How far a hold may stray (m and rad), if the user has said."""
         self.uses_main = False
         self.failures = 0
         """Periods in a row whose pulses could not be compensated."""
@@ -58,6 +61,11 @@ class Actuator:
         limits: ControlLimits = self.limit_rows[0]
         return limits
 
+    @property
+    def can_hold(self) -> bool:
+        """Whether pulses can be exact, as the holding law needs."""
+        return not self.any_stuck_on
+
     def measure(self, arm: float = 0.0) -> None:
         """Measure the array as it is now. `arm` (m) is how far out the point lies that must be placed."""
         self._capability = Capability(self.array)
@@ -65,6 +73,8 @@ class Actuator:
         channels = self.limits.translation, self.limits.rotation
         self.authority = np.hstack([(channel.positive, channel.negative) for channel in channels])
         self.any_stuck_on = bool(self.array.estimate.states["any_stuck_on"].item())
+        rows = self.limit_rows, self.array.estimate, self.array.stack, np.zeros((2, len(self.array)))
+        self._fire_burst = bound(fire_burst, *rows, then=(False,))
         self._measure_pulses(1.0 / arm if arm > 0.0 else math.inf)
 
     def _measure_pulses(self, per_arm: float) -> None:
@@ -79,36 +89,55 @@ class Actuator:
         pulse, ramp = (units[field][thrusts > 0.0].max(initial=0.0) for field in ("min_on_time", "lag"))
 
         coarse = speed > _COARSEST_SPEED or rate > min(_COARSEST_RATE, 2.0 * _COARSEST_SPEED * per_arm)
-        self._can_compensate = pulse > 0.0 and not self.any_stuck_on
-        self._must_compensate = coarse and self._can_compensate
-        harmless = pulse * max(speed / _POSITION_TOLERANCE, rate / angle) < 0.5
-        doublings = self._doublings + (pulse > 0.5 * array.dt and not harmless)
-        limits.two_bursts = two_bursts = self._must_compensate and doublings > 0
-        # A period must hold a shortest pulse, leave room to compensate it, and see the thrust build up.
-        seconds = pulse * (_PULSES_IF_COMPENSATED if self._must_compensate else 1)
+        limits.coarse = self._coarse = coarse = bool(coarse and not self.any_stuck_on)
+        shakes = coarse and pulse * max(speed / _POSITION_TOLERANCE, rate / angle) >= 0.5
+        self._choose_period(pulse, ramp, shakes)
+        self._two_bursts = TwoBursts(array, self.limit_rows, full, self.steps) if limits.two_bursts else None
+        limits.disturbance.enabled, limits.disturbance.primed = not self.any_stuck_on, False
+
+        # A step must also fit in one burst, beside whatever else that has to do.
+        gains = self.authority.min(axis=0) / np.append([body.mass] * 3, body.inertia.diagonal())
+        most = 0.8 * limits.burst * np.where(gains > 0.0, gains, math.inf).reshape(2, 3).min(axis=1)
+        steps = np.minimum(_PULSES_IN_STEP / _PULSES_IN_DEADBAND * np.array([speed, rate]), most)
+        limits.translation.step, limits.rotation.step = steps * (not (self.any_stuck_on or limits.two_bursts))
+        if coarse:
+            speed, rate = 2.0 * _FINEST_SPEED, min(2.0 * _FINEST_RATE, _FINEST_SPEED * per_arm)
+        deadbands = max(speed, _FINEST_SPEED), max(rate, min(_FINEST_RATE, _FINEST_SPEED * per_arm))
+        for k, channel in enumerate((limits.translation, limits.rotation)):
+            if (box := self.boxes[k]) is None:
+                self._set_precision(channel, deadbands[k], (_POSITION_TOLERANCE, angle)[k])
+                channel.box = max(channel.box, _PULSED_BOX[k] * (pulse > 0.0))
+            else:
+                tolerance = box / _TOLERANCES_IN_BOX
+                self._set_precision(channel, min(deadbands[k], tolerance / self._crossing_time()), tolerance)
+
+    def _choose_period(self, pulse: float, ramp: float, shakes: bool) -> None:
+        """A period must hold a shortest pulse, leave room to compensate it, and see the thrust build up."""
+        limits, dt = self.limits, self.array.dt
+        doublings = self._doublings + (shakes and pulse > 0.5 * dt)
+        limits.two_bursts = two_bursts = self._coarse and doublings > 0
+        seconds = pulse * (1 if self.any_stuck_on or shakes else _PULSES_IN_PERIOD)
         if two_bursts:
             first = _PULSES_IF_TWO_BURSTS * pulse
             seconds = min(first * 2 ** (doublings - 1), max(4.0 * first, _LONG_PERIOD))
-        self.steps = max(1, math.ceil(min(seconds + 3.0 * ramp, _MAX_PERIOD) / array.dt - 1e-9))
+        self.steps = max(1, math.ceil(min(seconds + 3.0 * ramp, _MAX_PERIOD) / dt - 1e-9))
         self.steps += two_bursts and self.steps % 2
-        self._compensator = Compensator(array, self.limit_rows, full, self.steps, harmless)
-        limits.period = self.steps * array.dt
+        limits.period = self.steps * dt
+        limits.burst = 0.5 * limits.period if two_bursts else dt if shakes else limits.period
         periods = _PERIODS_IF_PREDICTED if two_bursts else _PERIODS_TO_SETTLE
         limits.time_constant = max(self._time_constant, periods * limits.period)
 
-        if self._must_compensate:
-            speed, rate = 2.0 * _FINEST_SPEED, min(2.0 * _FINEST_RATE, _FINEST_SPEED * per_arm)
-        self._set_precision(limits.translation, max(speed, _FINEST_SPEED), _POSITION_TOLERANCE)
-        self._set_precision(limits.rotation, max(rate, min(_FINEST_RATE, _FINEST_SPEED * per_arm)), angle)
+    def _crossing_time(self) -> float:
+        """An error in speed that is left alone must take this long to cross the tolerance."""
+        return max(2.0, 3.0 * self.limits.period)
 
     def _set_precision(self, channel: Channel, deadband: float, tolerance: float) -> None:
-        # An error in speed that is left alone must take several periods to cross the tolerance.
-        crossing = deadband * max(2.0, 3.0 * self.limits.period)
-        channel.deadband, channel.tolerance = deadband, max(tolerance, crossing)
+        channel.deadband, channel.tolerance = deadband, max(tolerance, deadband * self._crossing_time())
+        channel.box = _TOLERANCES_IN_BOX * channel.tolerance
 
     def use_two_bursts(self) -> bool:
         """Have the next `measure` choose two bursts a period. Returns False if that would change nothing."""
-        helps = self._must_compensate and not self.limits.two_bursts
+        helps = self._coarse and not self.limits.two_bursts
         self._doublings += helps
         return bool(helps)
 
@@ -117,10 +146,19 @@ class Actuator:
         slide, turn = self.limits.translation, self.limits.rotation
         self._set_precision(slide, max(slide.deadband, speed), max(slide.tolerance, position))
         self._set_precision(turn, max(turn.deadband, rate), max(turn.tolerance, angle))
+        self.limits.disturbance.enabled &= not (position or speed or angle or rate)
+
+    def forget_disturbance(self) -> None:
+        """Call it when the law's frame changes, or a period is cut short."""
+        self.limit_rows["disturbance"]["primed"] = False
 
     def greatest_force(self, direction: Array, main: bool = False) -> float:
         """Newtons that the thrusters can give along a body-frame unit vector, with no other motion."""
         return self._capability.greatest(np.append(direction, np.zeros(3)), main, True).acceleration
+
+    def load_of(self, wrench: Array) -> float:
+        """The share of the thrust that a body-frame force and torque take."""
+        return 1.0 / (self._capability.greatest(wrench).acceleration or 1e-300) if wrench.any() else 0.0
 
     def least_acceleration(self) -> float:
         """What the ship is sure of (m/s^2) in any direction that it can slide in."""
@@ -128,31 +166,40 @@ class Actuator:
         return float(1.0 / ((np.linalg.norm(1.0 / weakest) or math.inf) * self.array.stack[0].mass))
 
     def lack(self, needed: Array | None = None) -> str | None:
-        """Name the motions that the thrusters cannot give, of those that `needed` marks (by default all)."""
+        """Why the thrusters cannot give the motions that `needed` marks (by default all), if they cannot."""
         missing = (self.authority == 0.0) & (True if needed is None else needed)
-        names = [name for name, lacks in zip(_NAMES, missing.T.flat, strict=True) if lacks]
-        return f"the thrusters cannot give {' or '.join(names)}" if names else None
+        return why_lacking(
+            self.array, [name for name, lacks in zip(MOTIONS, missing.T.flat, strict=True) if lacks]
+        )
 
-    def fire(self, step: int) -> bool:
-        """Give the law's command for this step of the period. Returns False, having fired nothing, if the
-        period has proved too short to compensate in: the next `measure` lengthens it."""
-        command = self.limit_rows["command"][0]
-        if step == 0:
-            exact = self._must_compensate or (self.at_rest and self._can_compensate)
-            self._compensates = exact and not (self.uses_main and command[:3].any())
-            insist = self.failures > _MAX_DOUBLINGS
-            if self._compensates and not self._compensator.plan(command, insist):
-                if self._must_compensate and self.authority.all():
+    def fire(self) -> bool:
+        """Give the law's command, in the first step of its period. Returns False, having fired nothing, if
+        the period has proved too short to compensate in: the next `measure` lengthens it."""
+        insist = self.failures > _MAX_DOUBLINGS
+        self._steers = self.any_stuck_on or (self.uses_main and self.limit_rows["command"][0, :3].any())
+        if not self._steers:
+            planner = self._two_bursts
+            if not (
+                planner.plan(self.limit_rows["command"][0], insist) if planner else self._fire_burst(insist)
+            ):
+                if self._coarse and self.authority.all():
                     self.failures += 1
                     self._doublings = min(self._doublings + 1, _MAX_DOUBLINGS)
                     return False
-                self._compensates = False
-            self.failures = 0
-        if self._compensates:
-            self._compensator.fire(step)
-        else:
-            self.array.steer(command[:3], command[3:], self.uses_main)
+                self._steers = True
+        self.failures = 0
+        if self._steers or self._two_bursts:
+            self.forget_disturbance()
+            self.continue_firing(0)
         return True
+
+    def continue_firing(self, step: int) -> None:
+        """Do what the command needs in this step of its period."""
+        if self._steers:
+            command = self.limit_rows["command"][0]
+            self.array.steer(command[:3], command[3:], self.uses_main)
+        elif self._two_bursts:
+            self._two_bursts.fire(step)
 
 
 @kernel

@@ -1,155 +1,137 @@
-"""Minimum-impulse compensation: exact impulses, however small, from thrusters with a long shortest pulse.
+"""From a force and torque to pulses, when thrusters cannot fire for less than a minimum time.
 
-A pulse that would be too short is fired for its minimum, and other thrusters cancel the excess. That spends
-propellant, so pilots do it only where plain pulses would not do.
+Rounding each pulse is cheap and leaves an error. Compensation is exact: a pulse that would be too short is
+fired for its minimum, and other thrusters cancel the excess. That spends propellant, so it is done only where
+the law needs the precision.
 """
 
-import math
+from sim3d.compiled import Array, Rows, kernel, rule
+from sim3d.controllers.allocation.allocator import Thrusters, allocate, throttle_of
+from sim3d.controllers.array.pulses import start_pulse
+from sim3d.controllers.guidance.limits import ROUNDING, ControlLimits, utilization
+from sim3d.controllers.navigation.model import BodyEstimate
+from sim3d.spatial import ZERO, Vec, add, cross, norm, put, scale, sub, times, vec
 
-import numpy as np
-
-from sim3d.compiled import Array, Rows
-from sim3d.controllers.actuation.prediction import predict_miss
-from sim3d.controllers.array.thruster_array import ThrusterArray
-from sim3d.controllers.guidance.limits import utilization
-from sim3d.spatial import vec
-
-_ROUNDS = 24
-"""Of predicting and correcting two bursts."""
-_SETTLED, _TOLERABLE, _LAST_RESORT = 0.2, 2.0, 100.0
-"""Misses, as `predict_miss` measures them."""
-_FULL_THRUST, _SOON_UNDONE = 0.4, 0.15
-"""Shares of the thrusters' authority."""
-_HURRIED = 1.0
-"""A ship that asks for this many m/s in a period is not docking, and any fair plan will do."""
+FULL_THRUST, SOON_UNDONE = 0.4, 0.15
+"""Shares of the authority: a command that counts as a long burn, and an error that the next period undoes."""
+REDUCTIONS = (0.5, 0.2, 0.05)
+"""Shares of a command that are tried when the whole leaves no thrust to compensate with."""
 _NEGLIGIBLE = 1e-9
 
-Bursts = dict[int, Array]
-"""The on-times to command in some steps of a period."""
+
+@rule
+def _impulse_of(thrusters: Thrusters, center: Vec, on_times: Array) -> tuple[Vec, Vec]:
+    """The linear impulse (N s), and the angular one about `center`, of these times at full thrust."""
+    linear, angular = ZERO, ZERO
+    for i in range(len(on_times)):
+        unit = thrusters.units[i]
+        push = scale(vec(unit.direction), unit.available * on_times[i])
+        linear, angular = add(linear, push), add(angular, cross(sub(vec(unit.position), center), push))
+    return linear, angular
 
 
-class Compensator:
-    """Fires one impulse in each period of `steps` steps."""
+@rule
+def _round_pulses(thrusters: Thrusters, center: Vec, command: Array, period: float, plan: Array) -> float:
+    """Set `plan[0]` to the nearest whole pulses to `command`, and `plan[1]` to what each lacks. Returns the
+    share of the command that is within reach."""
+    share = allocate(thrusters, center, vec(command), vec(command[3:]), False, period)
+    for i in range(len(thrusters.units)):
+        wanted, shortest = throttle_of(thrusters, i) * period, thrusters.units[i].min_on_time
+        plan[0, i] = max(wanted, shortest) if wanted > 0.5 * shortest else 0.0
+        plan[1, i] = wanted - plan[0, i]
+    return share
 
-    def __init__(
-        self, array: ThrusterArray, limit_rows: Rows, wrenches: Array, steps: int, may_overlap: bool
-    ) -> None:
-        """`wrenches` has each thruster's full force and torque about the center of mass.
 
-        Pulses of unequal length that outlast a step displace the ship even though their impulses cancel.
-        With the limits' `two_bursts`, the coast between the bursts takes that back. With `may_overlap` it is
-        too small to matter, and one burst may span several steps.
-        """
-        self._array, self._limit_rows, self._wrenches, self._steps = array, limit_rows, wrenches, steps
-        self._period, self._in_two = steps * array.dt, bool(limit_rows[0].two_bursts)
-        self._may_overlap = may_overlap and steps > 1
-        self._shortest = array.configuration.min_on_times
-        self._longest_minimum = self._shortest[wrenches.any(axis=1)].max(initial=0.0)
-        self._bursts: Bursts = {}
+@rule
+def compensate(
+    thrusters: Thrusters, center: Vec, impulse: tuple[Vec, Vec], limit: float, plan: Array
+) -> bool:
+    """Set `plan[0]` to pulses of at most `limit` s that give a linear and angular impulse exactly, if any do.
 
-    def plan(self, wrench: Array, insist: bool = False) -> bool:
-        """Work out pulses whose mean over the period is this force and torque, or a share of it.
-        Returns False, and plans nothing, if even a small share needs a longer period. With `insist`
-        there is no longer one to be had, and any fair plan will do."""
-        self._least_miss, self._nearest = _LAST_RESORT, Bursts()
-        impulse = wrench * self._period
-        self._bursts = self._exact(impulse)
-        if self._bursts:
-            return True
-        hurried = self._in_two and math.hypot(*impulse[:3]) > _HURRIED * self._array.stack[0].mass
-        insist, saturated = insist or hurried, self._utilization(wrench) > _FULL_THRUST
-        if not (insist or saturated):
-            return False
-        rounded, is_calm = self._rounded(wrench)
-        bursts = rounded if is_calm else self._exact(0.5 * impulse)
-        # Braking is planned with half the thrust, so a shaky plan is safer than one with less.
-        bursts = bursts or (rounded if saturated and not hurried else {})
-        bursts = bursts or self._exact(0.2 * impulse) or self._exact(0.05 * impulse)
-        self._bursts = bursts or (self._nearest if insist else {})
-        return bool(self._bursts)
-
-    def fire(self, step: int) -> None:
-        """Command what is planned for this step of the period."""
-        if (on_times := self._bursts.get(step)) is not None:
-            throttled = (self._shortest == 0.0) & (on_times > 0.0)
-            lengths = np.where(throttled, np.maximum(on_times, self._array.dt), on_times)
-            self._array.command(
-                lengths, np.divide(on_times, lengths, out=np.ones_like(lengths), where=throttled)
-            )
-
-    def _rounded(self, wrench: Array) -> tuple[Bursts, bool]:
-        """The nearest whole pulses, if their error is soon undone, and whether they leave the ship calm."""
-        throttles, share = self._array.allocate(wrench[:3], wrench[3:])
-        wanted = throttles * self._period
-        rounded = np.maximum(wanted, self._shortest) * (wanted > 0.5 * self._shortest)
-        if self._utilization((wanted - rounded) @ self._wrenches / self._period) >= _SOON_UNDONE:
-            return {}, False
-        halves, impulse = (rounded, rounded - 0.5 * self._period), share * wrench * self._period
-        return {0: rounded}, not self._in_two or self._predict(halves, impulse)[0] < _TOLERABLE
-
-    def _exact(self, impulse: Array) -> Bursts:
-        """Bursts that give the impulse exactly, if there are any."""
-        # Pulses that all end within one step displace nothing, so those are tried first.
-        on_times = self._burst(impulse, self._array.dt)
-        if on_times is None and self._in_two:
-            return self._two_bursts(impulse)
-        if on_times is None and self._may_overlap:
-            on_times = self._burst(impulse, self._period)
-        return {} if on_times is None else {0: on_times}
-
-    def _burst(self, impulse: Array, limit: float, stretched: Array | None = None) -> Array | None:
-        """On-times of at most `limit` that give a linear and angular impulse exactly, if there are any.
-
-        `stretched` holds the minimum of each thruster that is fired whatever happens, and is added to.
-        """
-        shortest = self._shortest
-        if limit <= self._longest_minimum:
-            return None
-        stretched = np.zeros_like(shortest) if stretched is None else stretched
-        span = limit
-        while True:
-            rest = (impulse - stretched @ self._wrenches) / span
-            throttles, fraction = self._array.allocate(rest[:3], rest[3:])
-            if fraction < 1.0 - _NEGLIGIBLE:
-                return None
-            on_times = stretched + throttles * (throttles > _NEGLIGIBLE**1.5) * span
-            short = (on_times > 0.0) & (on_times < shortest)
-            if short.any():
-                stretched[short] = shortest[short]
-            elif on_times.max() > limit and span == limit:
-                span = limit - self._longest_minimum
-            else:
-                return np.asarray(np.minimum(on_times, limit))
-
-    def _two_bursts(self, impulse: Array) -> Bursts:
-        """Two bursts that move the ship just as `impulse` would, spread over the period.
-
-        A burst turns the ship, and its thrust with it, so they are predicted and corrected until they do.
-        """
-        impulses, stretched = np.array([np.zeros(6), impulse]), np.zeros(len(self._shortest))
-        last, gain = math.inf, 1.0
-        for _ in range(_ROUNDS):
-            first, second = (self._burst(part, 0.5 * self._period, stretched) for part in impulses)
-            if first is None or second is None:
-                break
-            miss, correction = self._predict((first, second), impulse)
-            if miss < self._least_miss:
-                self._least_miss, self._nearest = miss, {0: first, self._steps // 2: second}
-            if miss < _SETTLED:
-                break
-            # Where whole corrections overshoot, smaller ones settle.
-            last, gain = miss, gain if miss < last else max(0.5 * gain, 0.25)
-            impulses += gain * correction
-        return self._nearest if self._least_miss < _TOLERABLE else {}
-
-    def _predict(self, bursts: tuple[Array, Array], impulse: Array) -> tuple[float, Array]:
-        copies, correction = self._array.stack.repeat(2), np.empty((2, 6))
-        plan = self._wrenches, np.array(bursts), self._steps // 2
-        return predict_miss(self._limit_rows, copies, plan, impulse, correction), correction
-
-    def _utilization(self, wrench: Array) -> float:
-        """The share of the thrusters that a force and torque take, at most."""
-        limits = self._limit_rows[0]
-        return utilization(limits.translation, vec(wrench[:3])) + utilization(
-            limits.rotation, vec(wrench[3:])
+    `plan[1]` holds the minimum of each thruster that is fired whatever happens, and is added to.
+    """
+    on_times, stretched, span = plan[0], plan[1], limit
+    while True:
+        given = _impulse_of(thrusters, center, stretched)
+        force, torque = (
+            scale(sub(impulse[0], given[0]), 1.0 / span),
+            scale(sub(impulse[1], given[1]), 1.0 / span),
         )
+        if allocate(thrusters, center, force, torque, False, span) < 1.0 - _NEGLIGIBLE:
+            return False
+        worst, worst_share, longest, longest_minimum = -1, 0.0, 0.0, 0.0
+        for i in range(len(on_times)):
+            throttle, shortest = throttle_of(thrusters, i), thrusters.units[i].min_on_time
+            on_times[i] = stretched[i] + (throttle * span if throttle > _NEGLIGIBLE**1.5 else 0.0)
+            longest, longest_minimum = max(longest, on_times[i]), max(longest_minimum, stretched[i])
+            if worst_share * shortest < on_times[i] < shortest:
+                worst, worst_share = i, on_times[i] / shortest
+        # One at a time, since the thrusters that cancel it may leave the other short ones with nothing to do.
+        if worst >= 0:
+            stretched[worst] = thrusters.units[worst].min_on_time
+        elif longest <= limit * (1.0 + _NEGLIGIBLE):
+            return True
+        elif 0.0 < limit - longest_minimum < span:
+            span = limit - longest_minimum
+        else:
+            return False
+
+
+@rule
+def _start_burst(thrusters: Thrusters, on_times: Array, seconds: float) -> None:
+    """Start these pulses. A thruster that can be throttled spreads its impulse over at least `seconds`."""
+    for i in range(len(on_times)):
+        if on_times[i] > 0.0:
+            unit = thrusters.units[i]
+            length = on_times[i] if unit.min_on_time > 0.0 else max(on_times[i], seconds)
+            start_pulse(unit, thrusters.firing[i], length, on_times[i] / length)
+
+
+@rule
+def _choose_burst(
+    limits: ControlLimits, thrusters: Thrusters, body: BodyEstimate, insist: bool, plan: Array
+) -> bool:
+    slide, turn, period, center = limits.translation, limits.rotation, limits.period, vec(body.center)
+    share = _round_pulses(thrusters, center, limits.command, period, plan)
+    force, torque = scale(vec(limits.command), share), scale(vec(limits.command[3:]), share)
+    lacks = _impulse_of(thrusters, center, plan[1])
+    error = max(
+        norm(lacks[0]) / (body.mass * slide.deadband),
+        norm(times(body.inverse_inertia, lacks[1])) / turn.deadband,
+    )
+    saturated = utilization(slide, force) + utilization(turn, torque) > FULL_THRUST
+    soon_undone = (
+        saturated and utilization(slide, lacks[0]) + utilization(turn, lacks[1]) < SOON_UNDONE * period
+    )
+    may_be_rough = limits.roughness > ROUNDING and not limits.coarse
+    if limits.burst == period and (error <= limits.roughness or (soon_undone and may_be_rough)):
+        return True
+    for reduction in (1.0, *REDUCTIONS):
+        for i in range(len(thrusters.units)):
+            plan[1, i] = 0.0
+        impulse = scale(force, reduction * period), scale(torque, reduction * period)
+        if compensate(thrusters, center, impulse, limits.burst, plan):
+            return True
+        if soon_undone:
+            _round_pulses(thrusters, center, limits.command, period, plan)
+            return True
+        if not (saturated or insist):
+            break
+    return False
+
+
+@kernel
+def fire_burst(limit_rows: Rows, thrusters: Thrusters, stacks: Rows, plan: Array, insist: bool) -> bool:
+    """Give the law's command as one burst, and put what that will really give in its place.
+
+    Returns False, having fired nothing, if it takes a precision that there is no room for. With `insist`, any
+    share of the command will do. `plan` (2 x n) is working space.
+    """
+    limits: ControlLimits = limit_rows[0]
+    if not _choose_burst(limits, thrusters, stacks[0], insist, plan):
+        return False
+    _start_burst(thrusters, plan[0], limits.burst)
+    linear, angular = _impulse_of(thrusters, vec(stacks[0].center), plan[0])
+    put(limits.command, scale(linear, 1.0 / limits.period))
+    put(limits.command[3:], scale(angular, 1.0 / limits.period))
+    return True

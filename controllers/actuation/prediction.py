@@ -2,7 +2,7 @@
 
 from sim3d.compiled import Array, Rows, kernel, rule
 from sim3d.controllers.guidance.limits import ControlLimits
-from sim3d.controllers.navigation.model import BodyEstimate, fly_free
+from sim3d.controllers.navigation.model import BodyEstimate, fly_free_out_of_line
 from sim3d.controllers.navigation.relative import turn_between
 from sim3d.spatial import ZERO, Vec, add_scaled, norm, put, quat, scale, sub, times, unrotate, vec
 
@@ -39,6 +39,7 @@ def predict_miss(
     period, dt = limits.period, 0.5 * limits.period / steps
     real: BodyEstimate = copies[0]
     ideal: BodyEstimate = copies[1]
+    real.has_outside_load = ideal.has_outside_load = False
     push, twist = _halves(wanted)
     put(ideal.force, scale(push, 1.0 / period))
     put(ideal.torque, scale(twist, 1.0 / period))
@@ -50,8 +51,8 @@ def predict_miss(
             force, torque = add_scaled(force, full[0], duty), add_scaled(torque, full[1], duty)
         put(real.force, force)
         put(real.torque, torque)
-        fly_free(real, dt)
-        fly_free(ideal, dt)
+        fly_free_out_of_line(real, dt)
+        fly_free_out_of_line(ideal, dt)
 
     q, mass = quat(ideal.orientation), ideal.mass
     speed = unrotate(q, sub(vec(ideal.velocity), vec(real.velocity)))

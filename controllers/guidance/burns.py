@@ -4,7 +4,7 @@ import math
 
 from sim3d.compiled import Floats3, Record, Rows, kernel, rule
 from sim3d.controllers.guidance.limits import ARRIVED, ControlLimits, store_command
-from sim3d.controllers.guidance.pose import Goal
+from sim3d.controllers.guidance.pose import Goal, way_to
 from sim3d.controllers.guidance.steering import apply_deadband, closing_rate, stopping_speed, wrench_for
 from sim3d.controllers.navigation.model import BodyEstimate
 from sim3d.controllers.navigation.relative import relative_motion
@@ -99,8 +99,7 @@ def aimed_flight(
 ) -> tuple[Vec, Vec]:
     """The body-frame force and torque that bring the ship to rest near the goal's position."""
     position, velocity, orientation, rate = relative_motion(body, reference, 0.0)
-    offset = sub(vec(goal.position), position) if goal.top_speed > 0.0 else ZERO
-    offset = unrotate(orientation, add_scaled(offset, _unit(offset), -goal.standoff))
+    offset = unrotate(orientation, way_to(goal, position))
     velocity, axis = unrotate(orientation, velocity), vec(burn.axis)
     boosting = burn.phase == BOOST
     if boosting:
@@ -131,4 +130,4 @@ def aimed_flight(
 def fly_aimed(limit_rows: Rows, goals: Rows, bodies: Rows, references: Rows, burns: Rows) -> int:
     """One period of `aimed_flight` for one ship."""
     force, torque = aimed_flight(limit_rows[0], burns[0], goals[0], bodies[0], references[0])
-    return store_command(limit_rows[0], force, torque) | (ARRIVED if burns[0].phase == STOPPED else 0)
+    return store_command(limit_rows[0], force, torque, 1.0) | (ARRIVED if burns[0].phase == STOPPED else 0)

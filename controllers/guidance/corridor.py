@@ -10,10 +10,13 @@ from sim3d.controllers.guidance.steering import (
     closing_rate,
     closing_speed,
     closing_velocity,
+    coasting,
     saturate,
+    stepped,
     stopping_speed,
     wrench_for,
 )
+from sim3d.controllers.navigation.disturbance import observe
 from sim3d.controllers.navigation.model import BodyEstimate
 from sim3d.controllers.navigation.relative import relative_motion, turn_between
 from sim3d.docking.conditions import PortFrame, mated_pose
@@ -89,6 +92,7 @@ class Corridor(Record):
     taper: float  # nearer in, it keeps this many meters from the gate for each that it is out of line
     radius: float  # of the ship
     top_speed: float
+    pace: float  # seconds in which the speed over what remains to the gate would cover it
     stop_at: float
     touching: bool
     # Set by the law. All zero at the start of a flight.
@@ -111,6 +115,7 @@ def new_corridor(coupling: Coupling) -> Rows:
     corridor.max_angle = math.radians(min(allowed.pitch_yaw_deg, allowed.roll_deg))
     corridor.max_rate = math.radians(min(allowed.pitch_yaw_rate_deg, allowed.roll_rate_deg))
     corridor.entry, corridor.taper, corridor.top_speed = math.inf, 2.0, 0.5
+    corridor.pace = _AXIAL_PACE
     return corridors
 
 
@@ -177,7 +182,7 @@ def _axial_speed(limits: ControlLimits, corridor: Corridor, closing: float, misf
     before_gate = max(0.0, ahead - corridor.gate)
     speed = min(
         max(corridor.top_speed, arrival),
-        arrival + before_gate / _AXIAL_PACE,
+        arrival + stepped(limits.translation, before_gate / corridor.pace),
         math.hypot(arrival, stopping_speed(limits, before_gate, acceleration)),
     )
     stop = corridor.stop_at
@@ -186,13 +191,27 @@ def _axial_speed(limits: ControlLimits, corridor: Corridor, closing: float, misf
         stop = max(stop, waiting)
         wait_at = min(waiting + corridor.taper * misfit, corridor.entry)
         if wait_at > stop and ahead > stop:
-            speed = min(speed, stopping_speed(limits, ahead - wait_at, acceleration))
+            speed = min(
+                speed, stepped(limits.translation, stopping_speed(limits, ahead - wait_at, acceleration))
+            )
     if stop == 0.0:
         return speed
     sign = math.copysign(1.0, ahead - stop)
     return sign * min(
         speed, closing_speed(limits, limits.translation, abs(ahead - stop), sign * closing, acceleration, 1.0)
     )
+
+
+@rule
+def _looseness(corridor: Corridor) -> float:
+    return min(MAX_LOOSENESS, max(1.0, 2.0 * (corridor.distance - corridor.stop_at) / corridor.gate - 1.0))
+
+
+@rule
+def _centripetal(corridor: Corridor, body: BodyEstimate, target: BodyEstimate) -> float:
+    """The acceleration, outward along the axis, that it takes to circle with the target."""
+    spin, arm = vec(target.angular_velocity), sub(vec(body.position), vec(target.position))
+    return dot(unrotate(quat(target.orientation), cross(spin, cross(spin, arm))), vec(corridor.axis))
 
 
 @rule
@@ -223,30 +242,28 @@ def final_approach(
         )
         _update_state(corridor, limit_share, closing)
 
-    # A ship that shakes when it fires coasts in at the right speed, and pushes only if it is all but stopped.
+    # A ship whose firings are costly coasts in at the right speed, and pushes only if it is all but stopped.
     last_moments = corridor.distance < 0.25 * corridor.mouth + 2.0 * limits.period * closing
     stalled = corridor.touching and closing < _STALLED * corridor.least_speed
-    coasts = (
-        limits.two_bursts and last_moments and closing < _TOO_FAST * corridor.contact_speed and not stalled
-    )
+    coasts = limits.coarse and last_moments and closing < _TOO_FAST * corridor.contact_speed and not stalled
     if coasts and corridor.state == CLEARED and corridor.stop_at == 0.0:
         return ZERO, ZERO
 
-    looseness = min(
-        MAX_LOOSENESS, max(1.0, 2.0 * (corridor.distance - corridor.stop_at) / corridor.gate - 1.0)
-    )
-    sideways = min(
-        corridor.top_speed, _LATERAL_SPEED * corridor.max_lateral_speed + corridor.offset / _LATERAL_PACE
-    )
+    slide, looseness = limits.translation, _looseness(corridor)
+    next_velocity, next_rate = coasting(limits, velocity, rate)
+    slowest = _LATERAL_SPEED * corridor.max_lateral_speed
+    sideways = min(corridor.top_speed, slowest + stepped(slide, corridor.offset / _LATERAL_PACE))
     wanted = closing_velocity(limits, offset, drift, corridor.lateral_acceleration, sideways, looseness)
-    across = apply_deadband(limits, limits.translation, wanted, drift, looseness)
+    across = apply_deadband(limits, slide, wanted, _across(corridor, next_velocity), looseness)
     if corridor.touching and corridor.state != BACKING_OFF:
         push = corridor.push if closing < corridor.push_until else 0.0
-        along = scale(axis, -push * limits.period / body.mass)
+        along = scale(
+            axis, -push * limits.period / body.mass + _centripetal(corridor, body, target) * limits.period
+        )
     else:
         speed = _axial_speed(limits, corridor, closing, corridor.offset + angle * corridor.radius)
         along = apply_deadband(
-            limits, limits.translation, scale(axis, -speed), scale(axis, -closing), looseness
+            limits, slide, scale(axis, -speed), scale(axis, dot(next_velocity, axis)), looseness
         )
     # Each is held to the thrusters' authority, or the larger would starve the other.
     change = add(
@@ -262,12 +279,17 @@ def final_approach(
         and angle < _ARRIVAL_TOLERANCES * limits.rotation.tolerance
         and norm(velocity) < ARRIVAL_DEADBANDS * limits.translation.deadband
     )
-    rate_change = apply_deadband(limits, limits.rotation, wanted_rate, rate, looseness)
+    rate_change = apply_deadband(limits, limits.rotation, wanted_rate, next_rate, looseness)
     return wrench_for(limits, body, change, rate_change)
 
 
 @kernel
 def fly_corridor(limit_rows: Rows, corridors: Rows, bodies: Rows, targets: Rows) -> int:
     """One period of `final_approach` for one ship."""
-    force, torque = final_approach(limit_rows[0], corridors[0], bodies[0], targets[0])
-    return store_command(limit_rows[0], force, torque) | (ARRIVED if corridors[0].reached else 0)
+    limits, corridor, body = limit_rows[0], corridors[0], bodies[0]
+    # What the mechanisms do to the ship is theirs to do.
+    limits.disturbance.primed &= not corridor.touching
+    motion = relative_motion(body, targets[0], math.inf)
+    observe(limits.disturbance, body, motion, limits.command, limits.period)
+    force, torque = final_approach(limits, corridor, body, targets[0])
+    return store_command(limits, force, torque, _looseness(corridor)) | (ARRIVED if corridor.reached else 0)

@@ -1,15 +1,20 @@
 """A ship's control limits: what its thrusters can give, how often it decides, and which errors it ignores."""
 
+import math
+
 from sim3d.compiled import Floats3, Floats6, Record, inline_rule, rule
 from sim3d.controllers.allocation.allocator import Thrusters
 from sim3d.controllers.allocation.authority import authority
+from sim3d.controllers.navigation.disturbance import Disturbance
 from sim3d.spatial import ZERO, Vec, dot, put
 
-FIRE, ARRIVED = 1, 2
+FIRE, ARRIVED, LOST = 1, 2, 4
 """Flags in what a law's kernel returns."""
 
 GENTLE = 0.5
 """The share of its thrust that a ship plans with when it must slide and turn at once."""
+_ROUGHNESS, ROUNDING = 0.7, 1e-6
+"""Deadbands by which pulses may miss a command: too few to call for another, and when none are allowed."""
 
 
 class Channel(Record):
@@ -19,6 +24,8 @@ class Channel(Record):
     negative: Floats3  # the same against each axis, as a positive number
     deadband: float  # an error in speed that is left alone
     tolerance: float  # an error in position or attitude that is left alone
+    box: float  # the same along each axis, while a pose is held
+    step: float  # a change in speed that takes enough pulses to waste little on their minimum; 0 if any does
 
 
 class ControlLimits(Record):
@@ -30,7 +37,13 @@ class ControlLimits(Record):
     time_constant: float  # seconds, with which the last of an error is removed
     thrust_share: float  # of the authority, that braking is planned with
     two_bursts: bool  # whether each period's pulses come in two bursts, between which the ship is disturbed
-    command: Floats6  # the force and torque that the law last asked for
+    coarse: bool  # whether one shortest pulse is too much to dock with, so that any firing is costly
+    burst: float  # seconds, within which a period's pulses must end so as not to shake the ship
+    disturbance: Disturbance
+    # Set by the law.
+    command: Floats6  # the force and torque that it last asked for; once fired, what they came to
+    roughness: float  # the error that may be left in giving those, in deadbands
+    settling: bool  # whether a hold has just begun, and must bring every axis to rest
 
 
 @rule
@@ -66,8 +79,19 @@ def utilization(channel: Channel, demand: Vec) -> float:
 
 
 @rule
-def store_command(limits: ControlLimits, force: Vec, torque: Vec) -> int:
-    """Leave a body-frame force and torque for the `Actuator`. Returns FIRE unless both are zero."""
+def possible(channel: Channel, demand: Vec) -> Vec:
+    """A force or torque, without the components that there is no authority for."""
+    x, y, z = utilizations(channel, demand)
+    return demand[0] if x > 0.0 else 0.0, demand[1] if y > 0.0 else 0.0, demand[2] if z > 0.0 else 0.0
+
+
+@rule
+def store_command(limits: ControlLimits, force: Vec, torque: Vec, looseness: float) -> int:
+    """Leave a body-frame force and torque for the `Actuator`. Returns FIRE unless both are zero.
+
+    With a `looseness` of 0 they must be given exactly.
+    """
     put(limits.command, force)
     put(limits.command[3:], torque)
+    limits.roughness = max(_ROUGHNESS * math.sqrt(looseness), ROUNDING)
     return FIRE if dot(force, force) + dot(torque, torque) > 0.0 else 0

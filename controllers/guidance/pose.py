@@ -3,8 +3,15 @@
 import math
 
 from sim3d.compiled import Floats3, Floats4, Record, Rows, kernel, rule
-from sim3d.controllers.guidance.limits import ARRIVED, ControlLimits, store_command
-from sim3d.controllers.guidance.steering import apply_deadband, closing_rate, closing_velocity, wrench_for
+from sim3d.controllers.guidance.limits import ARRIVED, ControlLimits, possible, store_command
+from sim3d.controllers.guidance.steering import (
+    apply_deadband,
+    closing_rate,
+    closing_velocity,
+    coasting,
+    wrench_for,
+)
+from sim3d.controllers.navigation.disturbance import observe
 from sim3d.controllers.navigation.model import BodyEstimate
 from sim3d.controllers.navigation.relative import body_rate, relative_motion, turn_between
 from sim3d.spatial import (
@@ -18,6 +25,7 @@ from sim3d.spatial import (
     put,
     quat,
     rotate,
+    scale,
     sub,
     unrotate,
     vec,
@@ -39,6 +47,7 @@ class Goal(Record):
     overrun: float  # brake as if the goal were this much farther: a waypoint is passed at speed
     radius: float  # if above 0, the goal is reached on coming this near
     slides: bool  # if not, the velocity is left alone
+    keeps_velocity: bool  # if it does not slide, whether to take back what rounded pulses do to that
     acceleration: float  # to brake with
     top_speed: float  # 0 only matches velocity
     top_rate: float  # 0 only matches rate
@@ -49,6 +58,7 @@ class Goal(Record):
     # Set by the law.
     reached: bool
     on_course: bool  # whether the velocity is as it should be
+    stray: Floats3  # the impulse that is still to be taken back
     place: Floats3  # of the center of mass
 
 
@@ -70,6 +80,14 @@ def stop_spin(limits: ControlLimits, body: BodyEstimate) -> tuple[Vec, Vec]:
 
 
 @rule
+def way_to(goal: Goal, position: Vec) -> Vec:
+    """From a center of mass at `position` to where it is to stop. Zero for a goal that only matches speed."""
+    way = sub(add(vec(goal.position), rotate(quat(goal.orientation), vec(goal.center_offset))), position)
+    distance = norm(way)
+    return scale(way, 1.0 - goal.standoff / distance) if goal.top_speed > 0.0 and distance > 0.0 else ZERO
+
+
+@rule
 def reach_pose(
     limits: ControlLimits, goal: Goal, body: BodyEstimate, reference: BodyEstimate
 ) -> tuple[Vec, Vec]:
@@ -78,38 +96,44 @@ def reach_pose(
     It flies straight, in the frame of `reference`, and turns about one axis, each on a `stopping_speed`.
     """
     position, velocity, orientation, rate = relative_motion(body, reference, goal.spin_radius)
-    looseness, attitude = goal.looseness, quat(goal.orientation)
-    turn = turn_between(orientation, attitude) if goal.top_rate > 0.0 else ZERO
+    slide, spin, looseness = limits.translation, limits.rotation, goal.looseness
+    next_velocity, next_rate = coasting(limits, velocity, rate)
+    turn = turn_between(orientation, quat(goal.orientation)) if goal.top_rate > 0.0 else ZERO
     wanted_rate = closing_rate(limits, body, turn, rate, goal.top_rate, looseness)
-    rate_change = apply_deadband(limits, limits.rotation, wanted_rate, rate, looseness)
-    still = norm(rate) <= max(ARRIVAL_DEADBANDS * limits.rotation.deadband, _STILL_RATE)
-    goal.reached = still and norm(turn) <= ARRIVAL_TOLERANCES * limits.rotation.tolerance
+    rate_change = apply_deadband(limits, spin, wanted_rate, next_rate, looseness)
+    still = norm(rate) <= max(ARRIVAL_DEADBANDS * spin.deadband, _STILL_RATE)
+    goal.reached = still and norm(turn) <= ARRIVAL_TOLERANCES * spin.tolerance
     if not goal.slides:
         return wrench_for(limits, body, ZERO, rate_change)
 
-    way = offset = sub(add(vec(goal.position), rotate(attitude, vec(goal.center_offset))), position)
-    distance = norm(offset)
-    error = abs(distance - goal.standoff) if goal.top_speed > 0.0 else 0.0
-    if distance > 0.0:
-        offset = add_scaled(offset, offset, (goal.overrun - goal.standoff) / distance)
-    wanted = closing_velocity(limits, offset, velocity, goal.acceleration, goal.top_speed, looseness)
-    change = apply_deadband(limits, limits.translation, wanted, velocity, looseness)
+    way = way_to(goal, position)
+    distance = norm(way)
+    aim = scale(way, 1.0 + goal.overrun / distance) if distance > 0.0 else ZERO
+    wanted = closing_velocity(limits, aim, velocity, goal.acceleration, goal.top_speed, looseness)
+    change = apply_deadband(limits, slide, wanted, next_velocity, looseness)
     goal.on_course = norm(change) <= 2.0 * goal.acceleration * limits.period
     put(goal.place, position)
     if goal.radius > 0.0:
         # A ship with a long period may pass right through between two looks.
         nearest = min(max(dot(way, velocity) / (dot(velocity, velocity) + 1e-30), 0.0), limits.period)
-        goal.reached = norm(add_scaled(way, velocity, -nearest)) <= goal.radius
+        goal.reached = goal.top_speed > 0.0 and norm(add_scaled(way, velocity, -nearest)) <= goal.radius
     else:
-        goal.reached &= error <= max(goal.near_enough, ARRIVAL_TOLERANCES * limits.translation.tolerance)
-        goal.reached &= norm(velocity) <= max(
-            goal.slow_enough, ARRIVAL_DEADBANDS * limits.translation.deadband
-        )
+        goal.reached &= distance <= max(goal.near_enough, ARRIVAL_TOLERANCES * slide.tolerance)
+        goal.reached &= norm(velocity) <= max(goal.slow_enough, ARRIVAL_DEADBANDS * slide.deadband)
     return wrench_for(limits, body, unrotate(orientation, change), rate_change)
 
 
 @kernel
 def fly_to_pose(limit_rows: Rows, goals: Rows, bodies: Rows, references: Rows) -> int:
     """One period of `reach_pose` for one ship."""
-    force, torque = reach_pose(limit_rows[0], goals[0], bodies[0], references[0])
-    return store_command(limit_rows[0], force, torque) | (ARRIVED if goals[0].reached else 0)
+    limits, goal, body = limit_rows[0], goals[0], bodies[0]
+    motion = relative_motion(body, references[0], goal.spin_radius)
+    if goal.keeps_velocity and limits.disturbance.primed:
+        put(goal.stray, add_scaled(vec(goal.stray), rotate(motion[2], vec(limits.command)), limits.period))
+    observe(limits.disturbance, body, motion, limits.command, limits.period)
+    force, torque = reach_pose(limits, goal, body, references[0])
+    if goal.keeps_velocity and torque != ZERO:
+        force = possible(
+            limits.translation, unrotate(motion[2], scale(vec(goal.stray), -1.0 / limits.period))
+        )
+    return store_command(limits, force, torque, goal.looseness) | (ARRIVED if goal.reached else 0)

@@ -9,10 +9,10 @@ root the deadband.
 import math
 
 from sim3d.compiled import rule
-from sim3d.controllers.guidance.limits import Channel, ControlLimits, utilization, utilizations
+from sim3d.controllers.guidance.limits import Channel, ControlLimits, possible, utilization, utilizations
 from sim3d.controllers.navigation.model import BodyEstimate
 from sim3d.controllers.navigation.relative import body_rate
-from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, norm, scale, sub, times
+from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, norm, scale, sub, times, vec
 
 _CREEP = 1.2
 """The slowest speed toward a goal, in deadbands: just fast enough not to be ignored."""
@@ -20,6 +20,8 @@ _INNER_TOLERANCE = 0.3
 """A ship that enters the tolerance creeps on to this share of it, so that it seldom leaves."""
 _SPEED_DEADBAND = 0.1
 """At speed, the deadband is this share of the error that the reserve of thrust can make good."""
+_STEP_RATIO = 3.0
+"""Below one step, each speed is this many times the next."""
 _MAX_GYROSCOPIC_LOAD = 0.3
 """The share of the torque that may go to keeping a turn on its axis."""
 _MAX_TURN_PER_PERIOD = 0.3
@@ -27,9 +29,17 @@ _MAX_TURN_PER_PERIOD = 0.3
 
 
 @rule
-def _possible(channel: Channel, demand: Vec) -> Vec:
-    x, y, z = utilizations(channel, demand)
-    return demand[0] if x > 0.0 else 0.0, demand[1] if y > 0.0 else 0.0, demand[2] if z > 0.0 else 0.0
+def stepped(channel: Channel, speed: float) -> float:
+    """`speed`, rounded down so that slowing takes a few firings of useful size, and not many small ones."""
+    if channel.step == 0.0 or speed <= 0.0:
+        return speed
+    steps = speed / channel.step
+    whole = (
+        math.floor(steps)
+        if steps >= 1.0
+        else _STEP_RATIO ** math.floor(math.log(steps) / math.log(_STEP_RATIO))
+    )
+    return channel.step * whole
 
 
 @rule
@@ -64,7 +74,7 @@ def closing_speed(
     the ship is already `closing` on its goal at that speed."""
     tolerance, creep = channel.tolerance * looseness, _CREEP * channel.deadband * math.sqrt(looseness)
     if error > tolerance:
-        return creep + stopping_speed(limits, error - tolerance, acceleration)
+        return creep + stepped(channel, stopping_speed(limits, error - tolerance, acceleration))
     return max(0.0, min(closing, creep)) if error > _INNER_TOLERANCE * tolerance else 0.0
 
 
@@ -109,6 +119,14 @@ def closing_rate(
 
 
 @rule
+def coasting(limits: ControlLimits, velocity: Vec, rate: Vec) -> tuple[Vec, Vec]:
+    """What the disturbance would make of a velocity and a rate in one period."""
+    seen, period = limits.disturbance, limits.period
+    velocity = add_scaled(velocity, vec(seen.acceleration), period)
+    return velocity, add_scaled(rate, vec(seen.angular_acceleration), period)
+
+
+@rule
 def apply_deadband(
     limits: ControlLimits, channel: Channel, wanted: Vec, present: Vec, looseness: float
 ) -> Vec:
@@ -143,10 +161,10 @@ def wrench_for(
         gyroscopic = cross(rate, times(body.inertia, rate))
         torque = add_scaled(gyroscopic, times(body.inertia, rate_change), 1.0 / limits.period)
         turning = utilization(limits.rotation, torque)
-        torque = scale(_possible(limits.rotation, torque), 1.0 / max(turning, 1.0))
+        torque = scale(possible(limits.rotation, torque), 1.0 / max(turning, 1.0))
     # Thrust acts at the attitude of the period's middle.
     change = add_scaled(velocity_change, cross(rate, velocity_change), -0.5 * limits.period)
     force = scale(change, body.mass / limits.period)
     x, y, z = utilizations(limits.translation, force)
     excess = max(1.0, x, y, z, (x + y + z) * min(turning, 1.0))
-    return scale(_possible(limits.translation, force), 1.0 / excess), torque
+    return scale(possible(limits.translation, force), 1.0 / excess), torque

@@ -1,16 +1,15 @@
 """The one place where pilots learn how ships move. For now a ship knows the truth, at no cost."""
 
-import math
 from typing import TYPE_CHECKING, cast
 
 from sim3d.compiled import Array, Rows
+from sim3d.docking.conditions import Conditions, measure
 
 if TYPE_CHECKING:
-    from sim3d.controllers.protocol import Vessel
+    from sim3d.controllers.protocol import DockingPort, Vessel
     from sim3d.dynamics.local_frame import LocalFrame
+    from sim3d.events import Event
     from sim3d.ship import Ship
-
-_STEADY_RATE = math.radians(0.05)
 
 
 class Estimate:
@@ -60,6 +59,21 @@ class Estimate:
         return self._truth.angular_velocity
 
     @property
-    def is_turning(self) -> bool:
-        """Whether keeping station on the ship takes thrust."""
-        return math.hypot(*self.angular_velocity.tolist()) > _STEADY_RATE
+    def time(self) -> float:
+        """The world's, in seconds."""
+        return self._truth.world.time
+
+    @property
+    def mishap(self) -> "Event | None":
+        """The ship's latest collision or broken latch, which it cannot fail to notice."""
+        return self._truth.world.contact_manager.mishaps.get(self.ship.name)
+
+    def knows(self, other: "Vessel") -> bool:
+        """Whether another ship is still in this world."""
+        return self._truth.world.ships.get(other.name) is other
+
+    def conditions(self, port: "DockingPort", target: "DockingPort") -> Conditions:
+        """How one port lies and moves relative to another."""
+        return Conditions(
+            *measure(self.of(port.ship).body, port.frame, self.of(target.ship).body, target.frame)
+        )

@@ -1,9 +1,10 @@
 """Motion as seen from another body, or from a ship's own axes."""
 
+from typing import TypeAlias
+
 from sim3d.compiled import inline_rule, rule
 from sim3d.controllers.navigation.model import BodyEstimate
 from sim3d.spatial import (
-    ZERO,
     Quat,
     Vec,
     add,
@@ -19,21 +20,24 @@ from sim3d.spatial import (
     vec,
 )
 
+Motion: TypeAlias = tuple[Vec, Vec, Quat, Vec]
+"""A position, a velocity and an orientation in some frame, and a rate relative to it in the ship's axes."""
+
 
 @rule
-def relative_motion(
-    body: BodyEstimate, reference: BodyEstimate, spin_radius: float
-) -> tuple[Vec, Vec, Quat, Vec]:
+def relative_motion(body: BodyEstimate, reference: BodyEstimate, spin_radius: float) -> Motion:
     """The position, velocity and orientation of `body` in the body frame of `reference`, and its relative
     rate in its own frame.
 
     Circling with a turning reference is costly far from it, so beyond `spin_radius` the velocity is measured
-    in a frame that turns less and less. With a radius of 0 the reference's turning is ignored.
+    in a frame that turns less and less. With a radius of 0 the frame has the world's axes, about the
+    reference's center of mass.
     """
     q, frame = quat(body.orientation), quat(reference.orientation)
     offset = sub(vec(body.position), vec(reference.position))
-    spin = vec(reference.angular_velocity) if spin_radius > 0.0 else ZERO
-    square = dot(offset, offset)
+    if spin_radius == 0.0:
+        return offset, sub(vec(body.velocity), vec(reference.velocity)), q, body_rate(body)
+    spin, square = vec(reference.angular_velocity), dot(offset, offset)
     weight = spin_radius * spin_radius / square if square > spin_radius * spin_radius else 1.0
     velocity = add_scaled(sub(vec(body.velocity), vec(reference.velocity)), cross(spin, offset), -weight)
     return (

@@ -98,6 +98,7 @@ def _blend(
     for body, seconds in ((estimate, elapsed), (seen, age)):
         put(body.force, (0.0, 0.0, 0.0))
         put(body.torque, (0.0, 0.0, 0.0))
+        body.has_outside_load = False
         fly_free(body, seconds)
     position, velocity = point_motion(estimate, vec(point))
     seen_position, seen_velocity = point_motion(seen, vec(point))

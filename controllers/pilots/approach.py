@@ -10,7 +10,8 @@ from sim3d.controllers.guidance.burns import BOOST, BRAKE, COAST, Burn, fly_aime
 from sim3d.controllers.guidance.limits import utilization
 from sim3d.controllers.guidance.pose import fly_to_pose
 from sim3d.controllers.pilots.pose import BRISK, PosePilot
-from sim3d.controllers.planning.routing import radius_of
+from sim3d.controllers.planning.hulls import radius_of
+from sim3d.controllers.planning.traffic import Course
 from sim3d.controllers.protocol import Vessel, checked_ship
 from sim3d.errors import number, positive, vector
 from sim3d.spatial import ZERO, unrotate, vec
@@ -28,10 +29,10 @@ _ROUND = np.linspace(0.0, math.pi, 12, endpoint=False)
 
 
 class Approach(PosePilot):
-    """Fly straight to a ship or a world point as quickly as can be, and stop `standoff` meters from it.
+    """Fly to a ship or a world point as quickly as can be, and stop `standoff` meters from it.
 
     The standoff is between centers of mass, and is never so small that two ships could touch. Braking is
-    planned with `thrust_fraction` of the thrust. Nothing in the way is avoided.
+    planned with `thrust_fraction` of the thrust.
 
     sliding -> aimed     at any review, if that is quicker or the ship cannot slide the way that it must
     aimed   -> sliding   once the burn (boost, turn round, brake) has stopped the ship
@@ -55,16 +56,15 @@ class Approach(PosePilot):
 
     @property
     def stage(self) -> str:
-        if self._is_aimed:
+        if self._is_aimed and self.blocker is None:
             return {BOOST: "boosting", COAST: "turning round", BRAKE: "braking"}.get(self._burns[0].phase, "")
-        return self._stage
+        return super().stage
 
     def _start(self) -> None:
         self._refuse_own_stack()
         goal = self._goal
         if self._other is not None and goal.top_speed > 0.0:
             other = self._estimate.of(self._other)
-            goal.position[:] = other.body[0].center
             least = _STANDOFF_MARGIN * (radius_of(self._estimate) + radius_of(other))
             goal.standoff = max(goal.standoff, least + math.dist(other.stack[0].position, other.position))
         # A long flight need not end to the millimeter. The pilot goes on settling once it is done.
@@ -99,9 +99,7 @@ class Approach(PosePilot):
     def _way(self) -> tuple[Array, Array]:
         """The way still to go, and the velocity, in the ship's body frame."""
         _, velocity, orientation, _ = self._motion()
-        offset = self._offset() * (self._goal.top_speed > 0.0)
-        offset *= 1.0 - self._goal.standoff / (math.hypot(*offset) or math.inf)
-        return np.array(unrotate(orientation, vec(offset))), np.array(unrotate(orientation, velocity))
+        return np.array(unrotate(orientation, vec(self._offset()))), np.array(unrotate(orientation, velocity))
 
     def _watch_flight(self) -> None:
         if not (self._is_aimed or (self.done and self._goal.reached)):
@@ -161,9 +159,31 @@ class Approach(PosePilot):
     def _aim(self, aimed: bool) -> None:
         self._is_aimed = self._actuator.uses_main = aimed
         if aimed:
-            self._law = self._bind(fly_aimed, self._goals, self._references, self._burns)
+            self._fly_by(self._bind(fly_aimed, self._goals, self._references, self._burns))
         else:
-            self._law = self._bind(fly_to_pose, self._goals, self._references)
+            self._fly_by(self._bind(fly_to_pose, self._goals, self._references))
+
+    def _acceleration_to_plan_on(self) -> float:
+        return super()._acceleration_to_plan_on() or float(self._burns[0].acceleration)
+
+    def _course(self) -> Course:
+        course, most = super()._course(), float(self._burns[0].acceleration)
+        aimed = course.pace._replace(braking=self._thrust_share * most, acceleration=most)
+        return course._replace(pace=aimed) if self._is_aimed else course
+
+    def _replan(self) -> None:
+        """The way to fly is chosen again for each new course."""
+        super()._replan()
+        self._aim(False)
+        self._choose()
+
+    def _give_way(self, blocker: Vessel, ships: list[Vessel]) -> None:
+        self._actuator.uses_main = False
+        super()._give_way(blocker, ships)
+
+    def _fail(self, reason: str) -> None:
+        super()._fail(reason)
+        self._aim(False)
 
     def _arrive(self) -> None:
         if self._is_aimed:

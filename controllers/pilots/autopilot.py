@@ -4,19 +4,29 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+import numpy as np
+
 from sim3d.binding import bound
 from sim3d.compiled import Rows
 from sim3d.controllers.actuation.actuator import Actuator
 from sim3d.controllers.capability import MASS_CHANGE
-from sim3d.controllers.guidance.limits import ARRIVED, FIRE, GENTLE
+from sim3d.controllers.guidance.holding import hold_pose
+from sim3d.controllers.guidance.limits import ARRIVED, FIRE, GENTLE, LOST
+from sim3d.controllers.pilots.mishaps import MishapWatch
+from sim3d.controllers.planning.hulls import spin_of
 from sim3d.controllers.protocol import Vessel
 from sim3d.errors import InputError
 from sim3d.spatial import ZERO
+
+Law = Callable[[], int]
 
 _MAX_FAILED_PERIODS = 30
 """In a row, before the pilot gives up on compensating its pulses."""
 _STALE = -1
 """As the thrusters' version, has the pilot measure them again at the next step."""
+_SPARE_SECONDS, _OVERRUN = 900.0, 6.0
+"""A job may take these seconds, and this many times what it should."""
+_PERIODS_TO_SETTLE = 50
 
 
 def idle() -> int:
@@ -33,14 +43,20 @@ class Autopilot(ABC):
 
     done = False
     failure: str | None = None
+    deadline = math.inf
+    """The world's time by which the pilot will be done. It is set at the first step, and is put back only if
+    the ship loses thrust or gains mass."""
     _stage, _done_stage = "waiting", "holding"
     _thrust_share = GENTLE
     _time_constant = 0.0
     _review_seconds = 2.0
+    _boxes: tuple[float | None, float | None] = None, None
 
     _ship: Vessel
-    _law: Callable[[], int] = staticmethod(idle)
+    _law: Law = staticmethod(idle)
+    _flight_law: Law = staticmethod(idle)
     _stack: Rows | None = None
+    _began: float | None = None
     _version = _steps_to_review = _steps_in_period = _status = 0
 
     @property
@@ -56,7 +72,7 @@ class Autopilot(ABC):
         elif self._steps_in_period:
             self._steps_in_period -= 1
             if self._status & FIRE:
-                self._actuator.fire(self._actuator.steps - 1 - self._steps_in_period)
+                self._actuator.continue_firing(self._actuator.steps - 1 - self._steps_in_period)
             elif self._actuator.any_stuck_on:
                 ship.thrusters.steer(ZERO, ZERO)
             return
@@ -65,41 +81,97 @@ class Autopilot(ABC):
         actuator = self._actuator
         self._status = self._law()
         self._steps_in_period = actuator.steps - 1
-        if self._status & ARRIVED:
-            self._arrive()
+        if self._status > FIRE:
+            self._take_report()
         if self._status & FIRE:
-            if not actuator.fire(0):
+            if not actuator.fire():
                 self._compensation_failed()
         elif actuator.any_stuck_on:
             ship.thrusters.steer(ZERO, ZERO)
+
+    def _take_report(self) -> None:
+        if self._status & LOST:
+            self._law = self._flight_law
+        elif self.done or not self._notice_mishap():
+            self._arrive()
 
     def _reconfigure(self, ship: Vessel) -> None:
         """Start, or adapt to a change in the ship's thrust or mass."""
         if self._stack is None:
             self._ship, self._estimate = ship, ship.estimate
             self._actuator = Actuator(ship.thrusters, self._thrust_share, self._time_constant)
+            self._actuator.boxes = self._boxes
             self._start()
         elif ship is not self._ship:
             raise InputError(f"This pilot flies {self._ship.name!r}. Make another for {ship.name!r}")
         self._stack, self._version = ship.estimate.stack, ship.thrusters.version
         self._mass: float = self._stack["mass"].item()
+        if self._began is None:
+            self._began, self._mishaps, self.deadline = self._estimate.time, MishapWatch(self._estimate), 0.0
+            self._job_size = *self._trip(), spin_of(self._stack)
         self._adapt()
+        if not self.done:
+            self.deadline = max(self.deadline, self._began + _SPARE_SECONDS + _OVERRUN * self._time_needed())
         self._begin_review()
 
     def _reconfigure_soon(self) -> None:
         self._version = _STALE
 
+    def _time_needed(self) -> float:
+        """Roughly, for the job as it was at the start, with the thrusters as they are now (s)."""
+        distance, speed, top_speed, spin = self._job_size
+        actuator, inertia = self._actuator, self._estimate.stack["inertia"][0]
+        torques = np.where(actuator.authority[:, 3:] > 0.0, actuator.authority[:, 3:], math.inf)
+        per_turning = float((inertia.diagonal() / torques).max()) / self._thrust_share
+        per_sliding = 1.0 / (self._thrust_share * self._acceleration_to_plan_on() or math.inf)
+        distance += 0.5 * speed * speed * per_sliding
+        sliding = (
+            speed * per_sliding + 2.0 * math.sqrt(distance * per_sliding) + distance / (top_speed or math.inf)
+        )
+        turning = spin * per_turning + 2.0 * math.sqrt(math.pi * per_turning)
+        return sliding + turning + _PERIODS_TO_SETTLE * actuator.steps * actuator.array.dt
+
+    def _acceleration_to_plan_on(self) -> float:
+        return self._actuator.least_acceleration()
+
     def _begin_review(self) -> None:
         if abs(self._estimate.stack["mass"].item() - self._mass) > MASS_CHANGE * self._mass:
             self._reconfigure(self._ship)
-        else:
-            self._steps_to_review = math.ceil(self._review_seconds / self._actuator.array.dt)
-            self._review()
-            self._actuator.at_rest = self.done and self._is_steady()
+            return
+        self._steps_to_review = math.ceil(self._review_seconds / self._actuator.array.dt)
+        self._notice_mishap()
+        ahead = self._review_seconds + self._actuator.steps * self._actuator.array.dt
+        if not self.done and self._estimate.time + 2.0 * ahead > self.deadline:
+            self._fail(self._why_late())
+        self._review()
 
-    def _bind(self, law: Callable[..., int], plan: Rows, reference: Rows, *more: Rows) -> Callable[[], int]:
+    def _notice_mishap(self) -> bool:
+        """Fail if the ship has collided, or a latch has broken, and return whether so."""
+        reason = self._mishaps.news()
+        if reason and self.failure is None:
+            self._after_mishap(reason)
+        return reason is not None
+
+    def _after_mishap(self, reason: str) -> None:
+        self._fail(reason)
+
+    def _why_late(self) -> str:
+        assert self._began is not None
+        return f"the ship could not settle on its goal within {self.deadline - self._began:.0f} s"
+
+    def _bind(self, law: Callable[..., int], plan: Rows, reference: Rows, *more: Rows) -> Law:
         """A law's kernel, ready to fly this ship by `plan` in the frame of the body `reference`."""
         return bound(law, self._actuator.limit_rows, plan, self._estimate.stack, reference, *more)
+
+    def _fly_by(self, law: Law) -> None:
+        self._law = self._flight_law = law
+        self._actuator.forget_disturbance()
+
+    def _hold(self, goals: Rows, reference: Rows) -> None:
+        """Keep the pose that has been reached. If the ship is knocked off it, the last law flies it back."""
+        if self._actuator.can_hold:
+            self._actuator.limit_rows["settling"] = True
+            self._law = self._bind(hold_pose, goals, reference)
 
     def _compensation_failed(self) -> None:
         if self._actuator.failures <= _MAX_FAILED_PERIODS:
@@ -108,7 +180,8 @@ class Autopilot(ABC):
             self._fail("the thrusters' shortest pulses are too coarse for the others to cancel")
 
     def _fail(self, reason: str) -> None:
-        self.done, self.failure, self._stage = True, reason, "failed"
+        """The first cause stands."""
+        self.done, self.failure, self._stage = True, self.failure or reason, "failed"
 
     def _arrive(self) -> None:
         """The law has reached its goal."""
@@ -119,12 +192,12 @@ class Autopilot(ABC):
                 self._status = ARRIVED
 
     @abstractmethod
-    def _is_steady(self) -> bool:
-        """Whether the goal can be held with no thrust."""
-
-    @abstractmethod
     def _start(self) -> None:
         """Fix the goal, from the ship as it is at the first step."""
+
+    @abstractmethod
+    def _trip(self) -> tuple[float, float, float]:
+        """The distance to go (m), the speed to shed and the top speed (m/s)."""
 
     @abstractmethod
     def _adapt(self) -> None:

@@ -2,26 +2,30 @@
 
 import functools
 import math
+from collections.abc import Collection
 from enum import Enum, auto
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from sim3d.controllers.guidance.corridor import (
-    BACKING_OFF,
-    CLEARED,
     TIME_CONSTANT,
+    TOP_RATE,
     Corridor,
     fly_corridor,
     line_up,
     new_corridor,
 )
-from sim3d.controllers.guidance.limits import GENTLE
-from sim3d.controllers.guidance.pose import fly_to_pose
+from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
 from sim3d.controllers.navigation.model import point_motion
 from sim3d.controllers.navigation.tracking import Navigation, Tracker
-from sim3d.controllers.pilots.autopilot import Autopilot, idle
+from sim3d.controllers.pilots.autopilot import idle
+from sim3d.controllers.pilots.corridor_watch import CorridorWatch
+from sim3d.controllers.pilots.port_pair import misfit, port_frame, port_problem
+from sim3d.controllers.pilots.traveler import REPLAN_SECONDS, Traveler
 from sim3d.controllers.planning.evasion import Evasion
+from sim3d.controllers.planning.hulls import members_of
+from sim3d.controllers.planning.traffic import LONGEST_HORIZON, Course
 from sim3d.controllers.planning.transit import Transit
 from sim3d.controllers.protocol import DockingPort, Vessel, check_owner, checked_port
 from sim3d.errors import InputError, UnknownNameError, number
@@ -29,39 +33,39 @@ from sim3d.spatial import vec
 
 StopAt: TypeAlias = float | Literal["match_speed"]
 
-MAX_RETRIES = 5
-_SECONDS_BETWEEN_PLANS = 20.0
-"""Where the route may go stale."""
-_PROGRESS, _STALL_SECONDS = 0.01, 15.0
-"""A ship that is cleared to dock, and gains less than these meters in these seconds, backs off."""
 _NOISE_MARGIN = 3.0
 """Standard deviations of the estimate, within which errors are left alone."""
-_MAX_CIRCLING = 0.8
-"""The share of its thrust that a ship may need just to circle with the target's port."""
+_SECONDS_BETWEEN_LOOKS = 4.0
+"""For a ship that only keeps clear, and for one that waits for a spinning port."""
+_CORRIDOR_LENGTHS = 10.0
+"""The deadline allows for a way this many times the ships' size, besides the distance."""
 
 
 class State(Enum):
     """Each state's law, and where it leads. Any leads to FAILED, and `resume` starts again at MATCHING."""
 
-    DODGING = auto()
-    """Too fast to stop short, the ship swerves. To MATCHING once it can stop."""
     MATCHING = auto()
-    """It sheds the velocity that is not along the route. To TRANSIT once on course."""
+    """The ship brings its velocity onto the route. To TRANSIT once on course."""
     TRANSIT = auto()
-    """It flies from waypoint to waypoint. To CORRIDOR at the last."""
+    """It flies from waypoint to waypoint. To CORRIDOR at the last or, if the target spins, to MEETING."""
+    MEETING = auto()
+    """It coasts to meet the corridor of a spinning target. To CORRIDOR as that comes by."""
     CORRIDOR = auto()
     """It comes down the axis. To LATCHING on capture, or to MATCHING if it is thrown far off."""
+    PASSIVE = auto()
+    """It keeps still while the target's own `Dock` comes to it. To LATCHING, or to MATCHING if that stops."""
     LATCHING = auto()
-    """It leaves the rest to the mechanism. Done once latched; to CORRIDOR if the mechanism lets go."""
+    """It leaves the rest to the mechanism. Done once latched; to MATCHING if the mechanism lets go."""
     FAILED = auto()
     """It keeps clear of other ships."""
 
 
-class Dock(Autopilot):
+class Dock(Traveler):
     """Dock `port` with `target_port`, from anywhere: match speed, fly round the target, enter along the axis.
 
-    `stop_at` is a distance from port to port (m), or "match_speed". Once there the pilot is done and holds
-    station until `resume`. Having failed, it keeps the ship clear of others as best it can.
+    `port` is on the pilot's ship, or on one that it carries. `stop_at` is a distance from port to port (m),
+    or "match_speed". Once there the pilot is done and holds station until `resume`. Having failed, it keeps
+    the ship clear of others as best it can.
     """
 
     _time_constant = TIME_CONSTANT
@@ -86,9 +90,9 @@ class Dock(Autopilot):
         if isinstance(stop_at, str) and stop_at != "match_speed":
             raise UnknownNameError("stop_at", stop_at, ["a distance in meters", "match_speed"])
         self._corridor.stop_at = 0.0 if stop_at == "match_speed" else number("stop_at", stop_at, 0.0, 1e9)
-        self.stop_at = stop_at
-        self.done, self.failure, self._earlier_retries = False, None, self.retries
-        self._state, self._waited = State.MATCHING, 0.0
+        self.stop_at, self._watch = stop_at, CorridorWatch(self._corridors)
+        self.done, self.failure, self._state = False, None, State.MATCHING
+        self._began = self.blocker = self._evasion = None
         self._reconfigure_soon()
 
     @property
@@ -109,195 +113,247 @@ class Dock(Autopilot):
 
     @property
     def stage(self) -> str:
-        if self._state is State.FAILED:
+        state = self._state
+        if state is State.LATCHING:
+            return "failed" if self.failure else "docked" if self.done else "capture"
+        if state is State.FAILED:
             return "stay clear"
-        if self._state is State.LATCHING:
-            return "docked" if self.done else "capture"
+        if self.blocker:
+            return "giving way"
         if self.done:
             return "holding"
-        if self._state in (State.DODGING, State.MATCHING):
-            return "match speed"
-        row = self._corridors[0]
-        distance, stop_at, state, touching = row["distance"], row["stop_at"], row["state"], row["touching"]
-        if state == BACKING_OFF or touching:
-            return "back off" if state == BACKING_OFF else "capture"
-        goal = 5 if distance > 5 or self._state is not State.CORRIDOR else 1 if distance > 1 else 0
-        return f"close to {max(stop_at, goal):g} m"
+        if state is State.CORRIDOR:
+            return self._watch.stage
+        words = {State.MATCHING: "match speed", State.PASSIVE: "keep still", State.MEETING: "meet the port"}
+        return words.get(state) or f"close to {max(self._corridors['stop_at'].item(), 5):g} m"
 
     def update(self, ship: Vessel, dt: float) -> None:
         if self.port.stage != self._port_stage:
             self._port_stage, self._steps_to_review, self._steps_in_period = self.port.stage, 0, 0
             self._corridor.touching = self._port_stage == "contact"
-        Autopilot.update(self, ship, dt)
+        Traveler.update(self, ship, dt)
 
     def _start(self) -> None:
         check_owner(self.port, self._ship)
         self._target = self._estimate.of(self.target_port.ship)
 
+    def _trip(self) -> tuple[float, float, float]:
+        sizes = sum(ship.shape.radius for ship in (*members_of(self._ship), *members_of(self._target.ship)))
+        distance = self.distance + self._corridor.stop_at + _CORRIDOR_LENGTHS * sizes
+        speed = math.dist(self._estimate.velocity, self._target.velocity)
+        return distance, speed, Transit.speed_for(self._ship, distance)
+
     def _adapt(self) -> None:
-        actuator, body, frame = self._actuator, self._estimate.stack[0], self.port.frame[0]
-        actuator.measure(arm=math.dist(frame.point, body.center))
+        actuator, body, frame = (
+            self._actuator,
+            self._estimate.stack[0],
+            port_frame(self._estimate, self.port)[0],
+        )
+        self._measure(arm=math.dist(frame.point, body.center))
         if self._is_held():
             return
         if self._tracker:
             actuator.allow_for_noise(*_NOISE_MARGIN * self._tracker.uncertainty(actuator.limits.period))
         if self._state is State.FAILED:
-            self._law = Evasion(self._estimate, actuator)
-        elif reason := self._port_problem() or actuator.lack():
+            self._keep_still(State.FAILED)
+        elif reason := port_problem(self._estimate, self.port, self.target_port) or actuator.lack():
             self._fail(reason)
         else:
             line_up(self._corridor, actuator.limits, body, frame, self.target_port.frame[0])
             self._choose_way()
 
     def _is_held(self) -> bool:
-        """Whether the mechanism has the ship, or had it when the pilot finished."""
-        return self._port_stage in ("captured", "latched") or (self.done and self._state is State.LATCHING)
+        """Whether the mechanism has the ship, or had it when the pilot docked."""
+        docked = self._state is State.LATCHING and self.done and self.failure is None
+        return docked or self._port_stage in ("captured", "latched")
 
-    def _is_steady(self) -> bool:
-        return self._state is not State.FAILED and not self._target.is_turning
-
-    def _port_problem(self) -> str | None:
-        """Why the ports cannot meet, if so."""
-        target = self.target_port.ship
-        if target not in self._ship.neighbors:
-            return f"{target.name!r} is not in this world"
-        for port in (self.port, self.target_port):
-            if port.name not in port.ship.ports:
-                return f"{port.ship.name!r} has lost its port {port.name!r}"
-            if port.docked_to not in (None, self.port, self.target_port):
-                return f"port {port.name!r} of {port.ship.name!r} is in use"
-        if target in self._ship.docked_ships:
-            return f"{target.name!r} is already docked to {self._ship.name!r}, by another port"
-        return None
+    def _yields(self) -> bool:
+        """Of two ships that are told to dock with each other, the heavier keeps still, or one that is
+        done."""
+        for ship in members_of(self._target.ship):
+            other = ship.pilot
+            if (
+                isinstance(other, Dock)
+                and other.failure is None
+                and other.target_port.ship in members_of(self._ship)
+            ):
+                ours = self.done, self._estimate.stack["mass"].item(), self._ship.name
+                return ours > (other.done, self._estimate.of(ship).stack["mass"].item(), ship.name)
+        return False
 
     def _choose_way(self) -> None:
         """Choose the way in from where the ship is now."""
-        corridor, target = self._corridor, self._target
-        self._target_stack = target.stack
-        acceleration = self._actuator.least_acceleration()
-        # Circling with a turning target takes a steady push toward its center.
-        spin = math.hypot(*target.angular_velocity)
-        circling = (
-            spin * spin * (math.dist(corridor.mated_position, target.stack[0].center) + corridor.stop_at)
-        )
-        if circling > _MAX_CIRCLING * acceleration:
-            self._fail(f"{target.ship.name!r} turns too fast for the thrusters to follow its port")
+        self._target_stack, self._planned = self._target.stack, self._estimate.time
+        if self._yields():
+            self._keep_still(State.PASSIVE)
             return
-        spare = GENTLE * (acceleration - circling)
-        self._transit = transit = Transit(self._estimate, target, self._corridors, spare)
-        only_matches = self.stop_at == "match_speed"
-        if not only_matches and (self._state in (State.CORRIDOR, State.LATCHING) or transit.is_in_corridor()):
-            self._fly(State.CORRIDOR)
-        elif self._state in (State.DODGING, State.MATCHING) and not transit.can_stop(acceleration):
-            self._state, self._law = State.DODGING, Evasion(self._estimate, self._actuator)
-        elif only_matches:
-            transit.goal.top_speed, transit.goal.top_rate, transit.goal.looseness = 0.0, 0.0, 1.0
+        self._transit = transit = Transit(self._traffic, self._target, self._corridors)
+        if self.stop_at == "match_speed":
+            transit.match_speed()
             self._fly(State.MATCHING)
-        elif self._plan():
-            self._fly(State.TRANSIT if self._state is State.TRANSIT else State.MATCHING)
-            if self._state is State.MATCHING:
-                transit.shed_stray_speed()
-
-    def _plan(self) -> bool:
-        self._seconds = 0.0
-        if not self._transit.plan():
+            return
+        corridor = self._corridor
+        inside = self.distance if self._state is State.CORRIDOR else transit.corridor_distance()
+        if transit.spins and not transit.can_circle() and inside is None:
+            self._fail(f"{self._target.ship.name!r} turns too fast for the thrusters to follow its port")
+            return
+        span = float(corridor.entry if inside is None else max(inside, 0.0)), float(corridor.stop_at)
+        if reason := misfit(self._estimate, (self.port, self.target_port), self._corridors, span):
+            self._fail(reason)
+        elif inside is not None:
+            self._fly(State.CORRIDOR)
+        elif transit.spins and transit.plan_meeting(self._pace(transit.goals)):
+            self._fly(State.MEETING)
+        elif not transit.plan():
             self._fail(f"there is no clear way to port {self.target_port.name!r}")
-        return self.failure is None
+        elif self._state is State.TRANSIT or transit.spins:
+            self._fly(State.TRANSIT)
+        else:
+            self._fly(State.MATCHING)
+
+    def _replan(self) -> None:
+        if self._state is not State.TRANSIT or self.blocker:
+            self._state = State.MATCHING
+        self._choose_way()
 
     def _fly(self, state: State) -> None:
-        self._state, self._seconds, self._corridor.distance = state, 0.0, self.distance
-        self._nearest = math.inf
+        self._state, self._corridor.distance = state, self.distance
         tracker, in_corridor = self._tracker, state is State.CORRIDOR
-        law = self._law = self._bind(
+        if in_corridor:
+            self._transit.enter_corridor()
+        law = self._bind(
             fly_corridor if in_corridor else fly_to_pose,
             self._corridors if in_corridor else self._transit.goals,
             tracker.estimates if tracker else self._target_stack,
         )
         if tracker:
-            period = float(self._actuator.limits.period)
-            self._law = functools.partial(tracker.sight_and_fly, self._target_stack, period, law)
+            law = functools.partial(tracker.sight_and_fly, self._target_stack, self._traffic.period, law)
+        self._fly_by(law)
+        self._watch.restart(self._estimate.time)
+
+    def _keep_still(self, state: State) -> None:
+        self._state, self._next_look, self.blocker, self._evasion = state, -math.inf, None, None
+        self._drift = Evasion(self._traffic)
+        self._fly_by(self._drift)
 
     def _review(self) -> None:
         if self._is_held():
             self._let_go()
-        elif self._state is State.FAILED:
             return
-        elif reason := self._port_problem():
+        state = self._state
+        if self.failure and state is State.LATCHING:
+            self._keep_still(State.FAILED)
+        elif state is State.FAILED:
+            pass
+        elif reason := port_problem(self._estimate, self.port, self.target_port):
             self._fail(reason)
-        elif self._state is State.LATCHING or self._target.stack is not self._target_stack:
+        elif state is State.LATCHING or self._target.stack is not self._target_stack:
             self._adapt()
-        elif self._state is State.DODGING:
-            if self._transit.can_stop(self._actuator.least_acceleration()):
-                self._choose_way()
-        else:
-            self._seconds += self._review_seconds
-            if self._state is State.CORRIDOR:
-                self._watch_corridor()
-            elif self.stop_at != "match_speed":
-                self._watch_route()
+        elif self._yields() != (state is State.PASSIVE):
+            self._began = None
+            self._reconfigure_soon()
+        elif self.blocker is None and state is not State.PASSIVE and self.stop_at != "match_speed":
+            self._watch_flight()
+        if self._state not in (State.FAILED, State.PASSIVE):
+            self._keep_clear()
+        if self._state in (State.FAILED, State.PASSIVE) and self._estimate.time >= self._next_look:
+            self._next_look = self._estimate.time + _SECONDS_BETWEEN_LOOKS
+            self._traffic.is_holding = False
+            self._drift.look(self._traffic.others(), LONGEST_HORIZON)
 
-    def _let_go(self) -> None:
-        """After capture the mechanism does the rest."""
-        self._law = idle
-        if self.done and self._state is State.LATCHING:
-            return
-        self._state, self.failure = State.LATCHING, None
-        self.done = self._port_stage == "latched"
-        if self.done and self.port.docked_to is not self.target_port:
-            self._fail(f"port {self.port.name!r} of {self._ship.name!r} is in use")
-            self._state, self._law = State.LATCHING, idle
-
-    def _watch_route(self) -> None:
-        transit = self._transit
-        if self._state is State.MATCHING:
-            if transit.goal.on_course and self._plan():
+    def _watch_flight(self) -> None:
+        transit, state, age = self._transit, self._state, self._estimate.time - self._planned
+        if state is State.CORRIDOR:
+            self._watch_corridor()
+        elif state is State.MEETING:
+            seconds = transit.keep_time()
+            if seconds < 0.5 * self._traffic.period:
+                self._fly(State.CORRIDOR)
+            else:
+                self._steps_to_review = min(
+                    self._steps_to_review, math.ceil(seconds / self._actuator.array.dt)
+                )
+        elif state is State.MATCHING:
+            if transit.goal.on_course and transit.plan():
                 self._state = State.TRANSIT
-        elif transit.is_blocked() or (self._seconds >= _SECONDS_BETWEEN_PLANS and transit.is_changing()):
-            self._plan()
+        elif transit.is_stale(age >= REPLAN_SECONDS):
+            self._replan()
 
     def _watch_corridor(self) -> None:
         if self.done:
             return
-        corridor = self._corridor
-        distance = corridor.distance
-        if corridor.offset > distance + self._transit.margin:
-            self._state = State.MATCHING
-            self._choose_way()
-        elif self.retries - self._earlier_retries > MAX_RETRIES:
-            self._give_up(f"it backed off {MAX_RETRIES + 1} times, and could not arrive within the limits")
-        elif corridor.state != CLEARED:
-            self._nearest, self._waited = math.inf, self._waited + self._review_seconds
-            if self._waited <= self._time_to_line_up():
-                return
-            if self._actuator.use_two_bursts():
-                self._waited = 0.0
-                self._reconfigure_soon()
-            else:
-                self._give_up("the ship cannot be held steady enough to arrive within the contact limits")
-        elif self.stop_at != 0 or distance < self._nearest - _PROGRESS:
-            self._nearest, self._seconds = distance, 0.0
-        elif self._seconds > _STALL_SECONDS + corridor.contact_speed / corridor.axial_acceleration:
-            # The latches have not caught, or something is in the way.
-            corridor.state = BACKING_OFF
-            corridor.retries += 1
+        if self._watch.is_thrown_off(self._transit.margin):
+            self._replan()
+        elif reason := self._watch.review(self._estimate.time, self._actuator):
+            # The ship holds station where the corridor begins.
+            self.done, self.failure, self._corridor.stop_at = True, reason, self._corridor.entry
+        if self._watch.needs_measuring():
+            self._reconfigure_soon()
 
-    def _time_to_line_up(self) -> float:
-        """Seconds: many times what it should take to line up."""
-        corridor, inertia = self._corridor, self._estimate.stack[0].inertia
-        slowest_turn = np.max(inertia.diagonal() / self._actuator.authority[:, 3:])
-        sliding = corridor.entry / min(corridor.lateral_acceleration, corridor.axial_acceleration)
-        return 900.0 + 20.0 * (math.sqrt(sliding) + math.sqrt(math.pi * slowest_turn))
+    def _exempt(self) -> Collection[Vessel]:
+        transit = self._transit
+        keeps_to_route = self._state is State.TRANSIT or (
+            len(transit.route.waypoints) and transit.can_stop_at_once()
+        )
+        on_plan = keeps_to_route and not transit.spins and self.blocker is None
+        return (
+            members_of(self._target.ship) if on_plan or self._state in (State.CORRIDOR, State.MEETING) else ()
+        )
 
-    def _give_up(self, reason: str) -> None:
-        """Fail, and hold station where the corridor begins."""
-        self.done, self.failure, self._corridor.stop_at = True, reason, self._corridor.entry
+    def _course(self) -> Course:
+        pace, corridor = self._pace(self._transit.goals), self._corridor
+        if self._state is not State.CORRIDOR:
+            return Course(self._target_stack, self._transit.waypoints(), pace)
+        pace = pace._replace(
+            spin_radius=math.inf,
+            top_speed=float(corridor.top_speed),
+            top_rate=TOP_RATE,
+            orientation=tuple(corridor.orientation.tolist()),
+            final_speed=float(corridor.contact_speed),
+            seconds=float(corridor.pace),
+        )
+        places = [corridor.mated_position + d * corridor.axis for d in (corridor.distance, corridor.stop_at)]
+        return Course(self._target_stack, np.c_[places, (corridor.entry, 0.0)], pace)
+
+    def _let_go(self) -> None:
+        """After capture the mechanism does the rest."""
+        if self._state is not State.LATCHING:
+            self._state, self.blocker, self._evasion = State.LATCHING, None, None
+            self.done = self.failure is not None
+            self._fly_by(idle)
+        if self._port_stage == "latched" and not self.done:
+            self.done = True
+            if self.port.docked_to is not self.target_port:
+                self._fail(f"port {self.port.name!r} of {self.port.ship.name!r} is in use")
+
+    def _after_mishap(self, reason: str) -> None:
+        """Once docked, only a break of its own latch undoes the pilot's work."""
+        if not (self.done and self._state is State.LATCHING) or (
+            self._mishaps.latch_broke and not self.port.docked_to
+        ):
+            self._fail(reason)
+
+    def _why_late(self) -> str:
+        if self._state is State.LATCHING:
+            return "the ports jammed while drawing in"
+        if self.blocker is None and self._target.stack["force"].any():
+            return f"{self._target.ship.name!r} keeps accelerating, and could not be caught"
+        return super()._why_late()
 
     def _fail(self, reason: str) -> None:
         super()._fail(reason)
-        self._state, self._law = State.FAILED, Evasion(self._estimate, self._actuator)
+        if not self._is_held():
+            self._keep_still(State.FAILED)
 
     def _arrive(self) -> None:
-        if self._state is State.CORRIDOR or self.stop_at == "match_speed":
+        if self._state is State.CORRIDOR:
             super()._arrive()
-        elif not self._transit.next_leg():
+            goals, corridor = new_goal(), self._corridor
+            goals["position"] = corridor.mated_position + corridor.stop_at * corridor.axis
+            goals["orientation"] = corridor.orientation
+            if not self._tracker:
+                self._hold(goals, self._target_stack)
+        elif self.stop_at == "match_speed":
+            super()._arrive()
+        elif self._state is not State.MEETING and not self._transit.next_leg():
             self._fly(State.CORRIDOR)

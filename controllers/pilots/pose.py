@@ -7,29 +7,41 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array, Rows
-from sim3d.controllers.guidance.pose import ARRIVAL_DEADBANDS, ARRIVAL_TOLERANCES, Goal, fly_to_pose, new_goal
+from sim3d.controllers.guidance.pose import (
+    ARRIVAL_DEADBANDS,
+    ARRIVAL_TOLERANCES,
+    Goal,
+    fly_to_pose,
+    new_goal,
+    way_to,
+)
 from sim3d.controllers.navigation.model import new_body
-from sim3d.controllers.navigation.relative import relative_motion, turn_between
-from sim3d.controllers.pilots.autopilot import Autopilot
+from sim3d.controllers.navigation.relative import Motion, relative_motion, turn_between
+from sim3d.controllers.pilots.traveler import Traveler
+from sim3d.controllers.planning.route import Route, margin_for
+from sim3d.controllers.planning.traffic import Course
 from sim3d.controllers.protocol import Vessel, checked_ship
 from sim3d.errors import InputError, number, positive, unit_vector, vector
-from sim3d.spatial import IDENTITY, Quat, Vec, compose, from_rpy, quat, rotate, unrotate, vec
+from sim3d.spatial import IDENTITY, compose, from_rpy, quat, rotate, unrotate, vec
 
 BRISK = 0.9
 """The share of its thrust that a ship plans with when it has only one thing to do."""
+_LEAST_DEADBAND = 1e-4
 _AT_REST = 0.01
 """m/s. A ship this slow moves relative to the world, whatever other ships do."""
 
 
-class PosePilot(Autopilot):
+class PosePilot(Traveler):
     """Flies to a goal that is fixed in the world, or in another ship's frame, and holds it once done.
 
+    flying -> detour    if a parked ship is in the way; back to flying at the last waypoint but one
     flying -> holding   when the law reaches the goal
     flying -> failed    when the thrusters lack a motion that it takes; the ship then comes to rest
-    either -> failed    when the other ship leaves the world or docks with this one
+    any    -> failed    when the other ship leaves the world or docks with this one
     """
 
     _other: Vessel | None = None
+    _detour: Route | None = None
 
     def __init__(self, stage: str) -> None:
         self._stage = stage
@@ -37,7 +49,12 @@ class PosePilot(Autopilot):
         self._world = new_body(1.0, np.zeros(3), np.eye(3))
 
     @property
+    def stage(self) -> str:
+        return "giving way" if self.blocker and self.failure is None else self._stage
+
+    @property
     def _goal(self) -> Goal:
+        """On a detour, the next waypoint."""
         goal: Goal = self._goals[0]
         return goal
 
@@ -45,40 +62,102 @@ class PosePilot(Autopilot):
     def _references(self) -> Rows:
         return self._world if self._other is None else self._estimate.of(self._other).body
 
-    def _motion(self) -> tuple[Vec, Vec, Quat, Vec]:
+    def _motion(self) -> Motion:
         return relative_motion(self._estimate.stack[0], self._references[0], self._goal.spin_radius)
 
     def _offset(self) -> Array:
-        """From the ship to its goal, in the reference's frame."""
-        goal = self._goal
-        return goal.position + rotate(quat(goal.orientation), vec(goal.center_offset)) - self._motion()[0]
+        """From the ship to where it is to stop, in the reference's frame."""
+        return np.array(way_to(self._goal, self._motion()[0]))
+
+    def _trip(self) -> tuple[float, float, float]:
+        slides = bool(self._goal.slides)
+        return (
+            slides * math.hypot(*self._offset()),
+            slides * math.hypot(*self._motion()[1]),
+            float(self._goal.top_speed),
+        )
 
     def _adapt(self) -> None:
-        self._actuator.measure()
+        self._end_detour()
+        self._measure()
         self._goal.center_offset[:] = self._estimate.stack[0].center - self._estimate.body[0].center
         self._goal.acceleration = self._thrust_share * self._actuator.least_acceleration()
-        self._law = self._bind(fly_to_pose, self._goals, self._references)
+        self._fly_by(self._bind(fly_to_pose, self._goals, self._references))
 
     def _review(self) -> None:
         other = self._other
-        if other is not None and (other not in self._ship.neighbors or other in self._ship.docked_ships):
+        if other is not None and (not self._estimate.knows(other) or other in self._ship.docked_ships):
             self._fail(f"{other.name!r} is no longer a separate ship in this world")
             self._other, self._goal.slides = None, False
             self._adapt()
-        elif self.failure is None:
+            self._end_giving_way()
+        elif self.failure is None and self.blocker is None:
             self._watch_flight()
+        if self._goals["slides"].item():
+            self._keep_clear()
 
     def _watch_flight(self) -> None:
         if not self.done and (lack := self._lack()):
             self._fail(lack)
 
-    def _is_steady(self) -> bool:
-        other = self._other
-        return other is None or self._goal.spin_radius == 0.0 or not self._estimate.of(other).is_turning
+    def _course(self) -> Course:
+        pace = self._pace(self._goals)
+        # A ship that has failed for lack of thrust cannot count on stopping.
+        if self.failure and not self._actuator.authority.all():
+            pace = pace._replace(acceleration=0.0)
+        if self._detour:
+            return Course(self._references, self._detour.waypoints, pace)
+        return Course(self._references, np.array([[*(self._offset() + self._motion()[0]), 0.0]]), pace)
+
+    def _replan(self) -> None:
+        self._end_detour()
+        traffic, ships = self._traffic, self._traffic.others()
+        conflict = self._conflict(ships)
+        if conflict is None or self._goal.top_speed == 0.0 or not self._is_parked(conflict.ship):
+            return
+        end, self._destination = self._offset() + self._motion()[0], self._goals.copy()
+        route = Route(
+            traffic, self._goals, self._references, margin_for(traffic.radius, conflict.ship.shape.radius)
+        )
+        route.survey(end, ships)
+        if route.plan(end):
+            self._detour, route.waypoints[-1, 3], self._replanned = route, 0.0, self._estimate.time
+            if len(route.waypoints) == 1:
+                self._end_detour()
+
+    def _end_detour(self) -> None:
+        if self._detour:
+            self._goals[:], self._detour = self._destination, None
+
+    def _arrive(self) -> None:
+        if self._detour:
+            self._detour.next_leg()
+            if len(self._detour.waypoints) == 1:
+                self._end_detour()
+            return
+        super()._arrive()
+        if self._goal.near_enough > 0.0:
+            # It goes on settling, and holds once it is as near as it can tell.
+            self._goal.near_enough = self._goal.slow_enough = 0.0
+        else:
+            self._hold(self._goals, self._references)
+
+    def _after_mishap(self, reason: str) -> None:
+        """A pilot that only holds, or only turns, does least harm by going on."""
+        if self.done or not self._goal.slides:
+            Traveler._fail(self, reason)
+        else:
+            self._fail(reason)
+
+    def _why_late(self) -> str:
+        if self.blocker is None and self._other and self._estimate.of(self._other).stack["force"].any():
+            return f"{self._other.name!r} keeps accelerating, and could not be caught"
+        return super()._why_late()
 
     def _fail(self, reason: str) -> None:
         """Give up the goal, and do what can be done to come to rest."""
         super()._fail(reason)
+        self._end_detour()
         self._goal.top_speed = self._goal.top_rate = 0.0
 
     def _lack(self) -> str | None:
@@ -87,8 +166,7 @@ class PosePilot(Autopilot):
             return None
         goal, limits, inertia = self._goal, self._actuator.limits, self._estimate.stack[0].inertia
         _, velocity, orientation, rate = self._motion()
-        moves = goal.slides and goal.top_speed > 0.0
-        offset = unrotate(orientation, vec(self._offset() * moves))
+        offset = unrotate(orientation, vec(self._offset() * goal.slides))
         turn = turn_between(orientation, quat(goal.orientation))
         errors = np.append(
             np.divide(offset, limits.translation.tolerance), inertia @ turn * (goal.top_rate > 0.0)
@@ -113,7 +191,7 @@ class Turn(PosePilot):
 
     def __init__(self, orientation: ArrayLike) -> None:
         super().__init__("turning")
-        self._goal.slides = False
+        self._goal.slides, self._goal.keeps_velocity = False, True
         self._goal.orientation[:] = unit_vector("orientation", orientation, 4)
         self._from_start = False
 
@@ -134,11 +212,14 @@ class Turn(PosePilot):
 
 
 class HoldAttitude(Turn):
-    """Hold `orientation`, by default that at the first step. Velocity is left alone."""
+    """Hold `orientation`, by default that at the first step. Velocity is left alone.
 
-    def __init__(self, orientation: ArrayLike | None = None) -> None:
+    The ship may stray by `deadband_deg` about each axis.
+    """
+
+    def __init__(self, orientation: ArrayLike | None = None, deadband_deg: float | None = None) -> None:
         super().__init__(IDENTITY if orientation is None else orientation)
-        self._from_start = orientation is None
+        self._from_start, self._boxes = orientation is None, _boxes(None, deadband_deg)
 
 
 class StopSpin(PosePilot):
@@ -150,7 +231,7 @@ class StopSpin(PosePilot):
         super().__init__("stopping spin")
 
     def _start(self) -> None:
-        self._goal.slides, self._goal.top_rate = False, 0.0
+        self._goal.slides, self._goal.keeps_velocity, self._goal.top_rate = False, True, 0.0
 
 
 class Move(PosePilot):
@@ -195,7 +276,8 @@ class Hold(PosePilot):
     """Go to a position (of the center of mass) and an orientation, and stay there, at docking speed.
 
     Either one left out is as at the first step. Both are in the world frame, or else in the body frame of
-    the ship `relative_to`. The flight is straight, and avoids nothing.
+    the ship `relative_to`. Once there, the ship may stray by `deadband` meters along each of its axes, and by
+    `deadband_deg` about each.
     """
 
     _time_constant = 0.5
@@ -205,15 +287,27 @@ class Hold(PosePilot):
         position: ArrayLike | None = None,
         orientation: ArrayLike | None = None,
         relative_to: Vessel | None = None,
+        deadband: float | None = None,
+        deadband_deg: float | None = None,
     ) -> None:
         super().__init__("settling")
         self._position = None if position is None else vector("position", position)
         self._orientation = None if orientation is None else unit_vector("orientation", orientation, 4)
         self._other = None if relative_to is None else checked_ship("relative_to", relative_to)
+        self._boxes = _boxes(deadband, deadband_deg)
 
     def _start(self) -> None:
         self._refuse_own_stack()
-        position, _, orientation, _ = relative_motion(self._estimate.body[0], self._references[0], 0.0)
+        position, _, orientation, _ = relative_motion(self._estimate.body[0], self._references[0], math.inf)
         self._goal.position[:] = position if self._position is None else self._position
         self._goal.orientation[:] = orientation if self._orientation is None else self._orientation
         self._goal.top_speed = self._ship.model.settings.docking_speed
+
+
+def _boxes(deadband: float | None, deadband_deg: float | None) -> tuple[float | None, float | None]:
+    return (
+        None if deadband is None else number("deadband", deadband, _LEAST_DEADBAND, 1e9),
+        None
+        if deadband_deg is None
+        else math.radians(number("deadband_deg", deadband_deg, _LEAST_DEADBAND, 90)),
+    )

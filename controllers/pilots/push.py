@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from sim3d.controllers.pilots.mishaps import MishapWatch
+from sim3d.controllers.pilots.port_pair import port_frame
 from sim3d.controllers.protocol import DockingPort, Vessel, check_owner, checked_port
-from sim3d.docking.conditions import Conditions, measure
 from sim3d.errors import number
 from sim3d.spatial import X_AXIS, ZERO, quat, rotate
 
@@ -15,7 +16,7 @@ class Push:
     """Coast into contact, push straight along the port's axis until capture, and steer not at all.
 
     `force` is in newtons: by default what `Dock` pushes with, and 0 to coast. The pilot is done once
-    the ports latch. It fails if they miss, bounce apart, jam or break loose.
+    the ports latch. It fails if they miss, bounce apart, jam or break loose, or if the hulls collide.
     """
 
     def __init__(self, port: DockingPort, target_port: DockingPort, force: float | None = None) -> None:
@@ -28,26 +29,37 @@ class Push:
         self.stage = "free"
         self._seconds = 0.0
         # A ship that drifts toward the axis can move clear again, and touch only farther in.
-        start = self._conditions()
+        start = self.port.ship.estimate.conditions(self.port, self.target_port)
         self._due = max(start.distance, 0.0) / start.closing_speed if start.closing_speed > 0 else 0.0
-        self._push = self.force * np.array(rotate(quat(port.frame["orientation"][0]), X_AXIS))
+        self._mishaps: MishapWatch | None = None
+        self._mishap: str | None = None
+
+    def _start(self, ship: Vessel) -> None:
+        check_owner(self.port, ship)
+        self._mishaps, frame = MishapWatch(ship.estimate), port_frame(ship.estimate, self.port)
+        self._push = self.force * np.array(rotate(quat(frame["orientation"][0]), X_AXIS))
 
     def update(self, ship: Vessel, dt: float) -> None:
         """Command the thrusters for the coming step."""
-        check_owner(self.port, ship)
         if self.done:
             return
+        if self._mishaps is None:
+            self._start(ship)
+        assert self._mishaps is not None
+        self._mishap = self._mishap or self._mishaps.news()
         before, self.stage = self.stage, self.port.stage
         self._seconds = self._seconds + dt if self.stage == before else 0.0
-        self.failure = self._failure(before)
-        self.done = self.failure is not None or self.stage == "latched"
+        failure = self._failure(before)
+        self.done = failure is not None or self.stage == "latched"
+        # A test is flown to its end, even after the hulls have touched.
+        self.failure = failure or (self._mishap if self.done else None)
         pushing = self.stage == "contact" and self.force > 0 and not self.done
-        if pushing and self._conditions().closing_speed < self._coupling.push_until:
+        if (
+            pushing
+            and self.port.ship.estimate.conditions(self.port, self.target_port).closing_speed
+            < self._coupling.push_until
+        ):
             ship.thrusters.steer(self._push, ZERO)
-
-    def _conditions(self) -> Conditions:
-        own, target = self.port.ship.estimate, self.target_port
-        return Conditions(*measure(own.body, self.port.frame, own.of(target.ship).body, target.frame))
 
     def _failure(self, before: str) -> str | None:
         if self.stage == "free" and before != "free":

@@ -1,134 +1,127 @@
-"""Keeping a ship clear of others with whatever thrust it has left."""
+"""Keeping a ship clear of others with whatever thrust it has left, when it cannot follow its course."""
 
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sim3d.binding import bound
-from sim3d.compiled import Array
-from sim3d.controllers.actuation.actuator import Actuator
+from sim3d.compiled import Array, Rows
+from sim3d.controllers.guidance.corridor import MAX_LOOSENESS
 from sim3d.controllers.guidance.limits import FIRE
 from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
-from sim3d.controllers.navigation.estimate import Estimate
-from sim3d.controllers.navigation.relative import relative_motion
-from sim3d.controllers.planning.routing import (
-    DIRECTIONS,
-    are_clear,
-    bounding_planes,
-    excluding,
-    grown_by_hull,
-    radius_of,
-)
-from sim3d.spatial import ZERO, quat, to_matrix
+from sim3d.controllers.planning.conflicts import Mover
+from sim3d.controllers.planning.forecast import burn_track
+from sim3d.controllers.planning.routing import DIRECTIONS
+from sim3d.controllers.planning.traffic import Hazard, Traffic
+from sim3d.controllers.protocol import Vessel
+from sim3d.spatial import ZERO, Vec, quat, unrotate, vec
 
-_HORIZON = 900.0
-"""Seconds looked ahead, at most."""
-_SAMPLES = np.linspace(0.0, 1.0, 41) ** 2
-"""Shares of the time looked ahead, closer together at first."""
-_BURN_SIZES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
-"""Multiples of the speed toward the danger."""
-_URGENT_LOOK, _CALM_LOOK = 4.0, 20.0
-"""Seconds between looks ahead."""
+_BURN_SIZES = 2.0 ** np.arange(-2, 5)
+"""Multiples of the least change in speed that could help."""
+_ROOMS = (1.0, 0.3, 0.1, 0.0)
+"""Of the ship's radius, beyond the margin: from room to tumble in, down to a near miss as the ship lies."""
 _ENOUGH_THRUST = 0.7
 """If stopping a spin would leave less than this share of a burn, the spin waits."""
-
-
-class _Hazard:
-    """Another ship, and the paths that miss it."""
-
-    def __init__(self, ship: Estimate, other: Estimate, radius: float) -> None:
-        own, self._body = ship.stack[0], other.stack[0]
-        self._offset, self.velocity = own.position - self._body.position, own.velocity - self._body.velocity
-        start = np.array(relative_motion(own, self._body, 0.0)[0])
-        planes = bounding_planes(other, other.stack)
-        hull = grown_by_hull(planes, ship, other.stack, start)
-        envelopes = planes + 1.5 * radius, planes + 1.1 * radius, hull + 0.2 * radius, hull
-        self.envelopes = [excluding(envelope, start) for envelope in envelopes]
-        """From a wide one that lets the ship tumble, down to a near miss as it lies."""
-        self._reach = float(np.linalg.norm(self._offset)) + radius_of(other) + 2.0 * radius
-
-    def paths(self, accelerations: Array, burn_times: Array) -> Array:
-        """Points along each path, in the other ship's turning frame, for world-frame burns from now."""
-        body = self._body
-        speeds = np.linalg.norm(self.velocity + accelerations * burn_times[:, None], axis=1)
-        times = (burn_times + np.minimum(_HORIZON, self._reach / speeds.clip(1e-9)))[:, None] * _SAMPLES
-        burning = np.minimum(times, burn_times[:, None])
-        pushed = (burning * (times - 0.5 * burning))[..., None] * accelerations[:, None]
-        points = self._offset + times[..., None] * self.velocity + pushed
-        spin = float(np.linalg.norm(body.angular_velocity))
-        if spin > 0.0:
-            axis, angles = body.angular_velocity / spin, -spin * times[..., None]
-            along = (points @ axis)[..., None] * axis
-            points = along + (points - along) * np.cos(angles) + np.cross(axis, points) * np.sin(angles)
-        return np.asarray(points @ to_matrix(quat(body.orientation)) + body.center)
-
-    def misses(self, paths: Array, envelope: int) -> NDArray[np.bool_]:
-        legs = are_clear(self.envelopes[envelope], paths[:, :-1].reshape(-1, 3), paths[:, 1:].reshape(-1, 3))
-        return np.asarray(legs.reshape(len(paths), -1).all(axis=1))
+_STOPPED = 8.0
+"""Deadbands."""
+_PURE = 1e-4
+"""A force under this share of the strongest counts as none."""
 
 
 class Evasion:
-    """A law, run in Python: coast if that misses everything, or else make the least burn that does."""
+    """A law, run in Python. It stops any spin, and makes the burn that `look` last chose."""
 
-    def __init__(self, ship: Estimate, actuator: Actuator) -> None:
-        self._ship, self._actuator = ship, actuator
-        self._radius, self._period = radius_of(ship), float(actuator.limits.period)
-        self._until_look = self._burn_time = 0.0
-        self._force = np.zeros(3)
+    def __init__(self, traffic: Traffic) -> None:
+        self._traffic, self._own, self._actuator = traffic, traffic.own, traffic.actuator
+        self._force, self._seconds = ZERO, 0.0
+        self._is_sidestep = False
         goals = new_goal()
         goals["slides"] = goals["top_rate"] = goals["spin_radius"] = 0
-        self._stop_spin = bound(fly_to_pose, actuator.limit_rows, goals, ship.stack, ship.stack)
+        goals["looseness"] = MAX_LOOSENESS
+        self._stop_spin = bound(
+            fly_to_pose, self._actuator.limit_rows, goals, self._own.stack, self._own.stack
+        )
+        self._actuator.uses_main = False
+        self._actuator.forget_disturbance()
 
     def __call__(self) -> int:
-        if self._until_look <= 0.0:
-            self._look()
-        self._until_look -= self._period
         status = self._stop_spin()
-        if self._burn_time <= 0.0:
+        if self._seconds <= 0.0:
             return status & FIRE
-        force, torque = np.split(self._actuator.limits.command, 2)
-        force[:] = self._force * min(1.0, self._burn_time / self._period)
-        self._burn_time -= self._period
+        force, torque = np.split(self._actuator.limit_rows["command"][0], 2)
+        force[:] = np.multiply(self._force, min(1.0, self._seconds / self._traffic.period))
+        self._seconds -= self._traffic.period
         if self._actuator.array.allocate(force, torque).fraction < _ENOUGH_THRUST:
             torque[:] = 0.0
         return FIRE
 
-    def _look(self) -> None:
-        ship, body = self._ship, self._ship.stack[0]
-        others = map(ship.of, ship.ship.neighbors)
-        hazards = [_Hazard(ship, other, self._radius) for other in others if self._is_near(other)]
-        self._burn_time, self._until_look = 0.0, _CALM_LOOK
-        threats = [h for h in hazards if not h.misses(h.paths(np.zeros((1, 3)), np.zeros(1)), 1)[0]]
-        if not threats:
+    def look(self, ships: list[Vessel], horizon: float, wait_by: Rows | None = None) -> None:
+        """Choose what keeps clear of `ships` for `horizon` s. In this order: coming to rest beside the body
+        `wait_by`, if given; going on as before; the shortest burn; or else the softest impact."""
+        traffic, own = self._traffic, self._own
+        stray = 0.0 if wait_by is None else math.dist(own.velocity, wait_by["velocity"][0]) * horizon
+        stop = None if wait_by is None else self._burn_for(wait_by["velocity"][0] - own.velocity)
+        going_on = (self._force, self._seconds) if self._is_sidestep else (ZERO, 0.0)
+        self._is_sidestep = False
+        ships = [ship for ship in ships if not traffic.is_docking_here(ship)]
+        if not traffic.within_reach(ships, horizon, stray):
+            self._force, self._seconds = stop or (ZERO, 0.0)
             return
-        self._until_look = _URGENT_LOOK
+        times = traffic.times(horizon, ships, crowded_early=True)
+        hazards = traffic.hazards(ships, times, own.stack if wait_by is None else wait_by)
+        for burn in (stop, (ZERO, 0.0), going_on):
+            if burn and not (conflict := traffic.first_conflict(times, self._mover(burn, times), hazards)):
+                self._force, self._seconds = burn
+                self._is_sidestep = burn is going_on
+                return
+        assert conflict is not None
+        self._force, self._seconds = self._sidestep(conflict.ship, conflict.seconds, times, hazards)
+        self._is_sidestep = True
 
+    def _burn_for(self, change: Array) -> tuple[Vec, float] | None:
+        """The force and time that make a world-frame change in velocity, if the thrusters can."""
+        speed = math.hypot(*change)
+        if speed < _STOPPED * self._actuator.limits.translation.deadband:
+            return ZERO, 0.0
+        direction = np.array(unrotate(quat(self._own.orientation), vec(change / speed)))
+        most = self._actuator.greatest_force(direction)
+        return (
+            (tuple((most * direction).tolist()), speed * self._own.stack["mass"].item() / most)
+            if most
+            else None
+        )
+
+    def _mover(self, burn: tuple[Vec, float], times: Array) -> Mover:
+        tumbles = not self._actuator.authority[:, 3:].all()
+        return self._traffic.mover(burn_track(self._own.stack, times, burn[0], float(burn[1]), tumbles))
+
+    def _sidestep(
+        self, threat: Vessel, seconds: float, times: Array, hazards: list[Hazard]
+    ) -> tuple[Vec, float]:
+        traffic, own = self._traffic, self._own
+        closing = own.velocity - own.of(threat).velocity
+        room = traffic.radius + min(threat.shape.radius, 2.0 * traffic.radius)
+        least = max(min(room / max(seconds, 1e-9), max(math.hypot(*closing), room / times[-1])), 1e-9)
         # Thrust that would also turn the ship is left out: nothing might be able to stop the turn.
-        reaches = np.array([self._actuator.greatest_force(direction) for direction in DIRECTIONS])
-        pushes = (DIRECTIONS * reaches[:, None] / body.mass)[reaches > 1e-4 * reaches.max()]
-        velocity = max(threats, key=lambda threat: math.hypot(*threat.velocity)).velocity
-        speed = max(math.hypot(*velocity), 0.05)
-        changes = np.repeat(_BURN_SIZES, len(pushes)) * speed
-        pushes = np.tile(pushes, (len(_BURN_SIZES), 1))
-        times = np.append(0.0, changes / np.linalg.norm(pushes, axis=1))
-        pushes = np.vstack([ZERO, pushes])
-        in_world = pushes @ to_matrix(quat(body.orientation)).T
-        paths = [hazard.paths(in_world, times) for hazard in hazards]
-        for envelope in range(len(hazards[0].envelopes)):
-            safe = np.all([h.misses(p, envelope) for h, p in zip(hazards, paths, strict=True)], axis=0)
-            if safe.any():
-                choice = int(np.flatnonzero(safe)[np.argmin(times[safe])])
-                break
-        else:
-            # Nothing misses, so the impact is made as soft as can be.
-            choice = int(np.linalg.norm(velocity + in_world * times[:, None], axis=1).argmin())
-        self._force, self._burn_time = pushes[choice] * body.mass, float(times[choice])
-
-    def _is_near(self, other: Estimate) -> bool:
-        """Whether the ship is within reach of `other`, or would coast to be."""
-        offset, velocity = self._ship.position - other.position, self._ship.velocity - other.velocity
-        when = np.clip(-(offset @ velocity) / (velocity @ velocity + 1e-30), 0.0, _HORIZON)
-        reach = 2.0 * (other.ship.shape.radius + self._radius)
-        is_near = math.hypot(*(offset + when * velocity)) < reach
-        return is_near and other.ship not in self._ship.ship.docked_ships
+        reaches = [self._actuator.greatest_force(direction) for direction in DIRECTIONS]
+        impulse = least * own.stack["mass"].item()
+        burns: list[tuple[Vec, float]] = [
+            (tuple((reach * direction).tolist()), size * impulse / reach)
+            for size in _BURN_SIZES.tolist()
+            for reach, direction in zip(reaches, DIRECTIONS, strict=True)
+            if reach > _PURE * max(reaches)
+        ]
+        burns = [(ZERO, 0.0), *sorted(burns, key=lambda burn: math.hypot(*burn[0]) * burn[1])]
+        movers = [self._mover(burn, times) for burn in burns]
+        # The threat comes first, since it rules out the most.
+        hazards = sorted(hazards, key=lambda hazard: hazard.ship is not threat)
+        steady = self._actuator.authority[:, 3:].all()
+        for room, caution in [(share * traffic.radius, 1.0) for share in _ROOMS[int(steady) :]] + [
+            (0.0, 0.1)
+        ]:
+            widened = [hazard._replace(margin=caution * hazard.margin + room) for hazard in hazards]
+            for burn, mover in zip(burns, movers, strict=True):
+                if not any(traffic.first_conflict(times, mover, [hazard]) for hazard in widened):
+                    return burn
+        changes = np.array([mover.track[-1, 7:10] for mover in movers]) - own.velocity
+        return burns[int(np.linalg.norm(closing + changes, axis=1).argmin())]

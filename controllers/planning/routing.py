@@ -4,17 +4,19 @@ Each convex piece is bounded by planes with fixed normals. Moving the planes out
 shrinks the ship to a point, so that a straight leg is clear if it misses every bounded piece.
 """
 
+import functools
 import heapq
 import itertools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.compiled import Array, Rows, kernel
-from sim3d.controllers.navigation.estimate import Estimate
-from sim3d.spatial import dot, quat, to_matrix, vec
+from sim3d.controllers.navigation.model import Shape, relative_pose
+from sim3d.spatial import dot, to_matrix, vec
 
 
 def _lattice(size: int) -> Array:
@@ -27,6 +29,9 @@ def _lattice(size: int) -> Array:
 NORMALS = _lattice(2)
 DIRECTIONS = NORMALS[:26]
 """Toward the faces, edges and corners of a cube."""
+_OPPOSITES = (NORMALS @ NORMALS.T).argmin(axis=1)
+_NODE_ROOM = 1.2
+"""Nodes stand this many times as far out as they must, so that legs between them are clear."""
 
 
 @kernel
@@ -64,61 +69,67 @@ def excluding(planes: Array, start: Array) -> Array:
     return np.asarray(planes + np.minimum(outside - 1e-6, 0.0))
 
 
-def corners(seen: Estimate, frame: Rows) -> tuple[Array, Array, NDArray[np.intp]]:
-    """A ship's vertices in the body frame of `frame`, their radii, and where each piece starts among them."""
-    pieces, body, outer = seen.ship.shape.pieces, seen.body[0], frame[0]
-    counts = [len(piece.vertices) for piece in pieces]
-    vertices = seen.ship.shape.vertices[: sum(counts)] - body.center
-    in_world = vertices @ to_matrix(quat(body.orientation)).T + (body.position - outer.position)
-    radii = np.repeat([piece.radius for piece in pieces], counts)
-    return in_world @ to_matrix(quat(outer.orientation)) + outer.center, radii, np.cumsum([0, *counts])[:-1]
+class Obstacle(NamedTuple):
+    """A shape's convex pieces, in the frame of a route."""
+
+    planes: Array
+    """For each piece and each of `NORMALS`, how far out its bounding plane lies (m)."""
+    outermost: Array
+    """For each normal, the point of the whole shape that lies farthest that way."""
+
+    @classmethod
+    def none(cls) -> "Obstacle":
+        return cls(np.empty((0, len(NORMALS))), np.empty((0, 3)))
+
+    def nodes(self, clearance: float) -> Array:
+        """Points round it to route by: a close ring of them, and a wide one that always joins up."""
+        if len(self.outermost) == 0:
+            return self.outermost
+        close = self.outermost + _NODE_ROOM * clearance * NORMALS
+        middle = 0.5 * (close.min(axis=0) + close.max(axis=0))
+        wide = middle + DIRECTIONS * _NODE_ROOM * np.linalg.norm(close - middle, axis=1).max()
+        return np.concatenate([close, wide])
 
 
-def bounding_planes(seen: Estimate, frame: Rows, normals: Array = NORMALS) -> Array:
-    """For each piece of a ship and each normal, how far out the plane lies, in the frame of `frame`."""
-    vertices, radii, starts = corners(seen, frame)
-    heights = np.maximum.reduceat(normals @ vertices.T, starts, axis=1) + radii[starts]
-    return np.ascontiguousarray(heights.T)
+def obstacle_for(shape: Shape, body: Rows, frame: Rows) -> Obstacle:
+    """A shape that is fixed to `body`, in the body frame of `frame`."""
+    if body is frame:
+        return _in_own_frame(shape)
+    offset, turn = relative_pose(body[0], frame[0])
+    return _bounded(shape, shape.vertices @ to_matrix(turn).T + offset)
 
 
-def _members(seen: Estimate) -> list[Estimate]:
-    return [seen, *map(seen.of, seen.ship.docked_ships)]
+@functools.lru_cache(maxsize=8)
+def _in_own_frame(shape: Shape) -> Obstacle:
+    return _bounded(shape, shape.vertices)
 
 
-def radius_of(seen: Estimate) -> float:
-    """Of a ball about the stack's center of mass that holds the ship and all that is docked to it."""
-    center = seen.stack[0].center
-    found = [corners(member, seen.stack) for member in _members(seen)]
-    return max(float((np.linalg.norm(v - center, axis=1) + r).max(initial=0.0)) for v, r, _ in found)
+def _bounded(shape: Shape, vertices: Array) -> Obstacle:
+    pieces = shape.table[1:]
+    if len(pieces) == 0:
+        return Obstacle.none()
+    radii = pieces["rounding"].repeat(pieces["last"] - pieces["first"])
+    heights = NORMALS @ vertices.T + radii
+    farthest = heights.argmax(axis=1)
+    planes = np.ascontiguousarray(np.maximum.reduceat(heights, pieces["first"], axis=1).T)
+    return Obstacle(planes, vertices[farthest] + NORMALS * radii[farthest, None])
 
 
-def grown_by_hull(planes: Array, seen: Estimate, frame: Rows, place: Array) -> Array:
-    """Move the planes out for a stack that keeps its attitude, and whose center of mass is now at `place`."""
-    pieces = np.concatenate([bounding_planes(member, frame, -NORMALS) for member in _members(seen)])
-    extents = pieces + NORMALS @ place
+def grown_by_hull(planes: Array, own: Obstacle, place: Array) -> Array:
+    """Move the planes out for a ship that keeps its attitude, and whose center of mass is now at `place`."""
+    extents = own.planes[:, _OPPOSITES] + NORMALS @ place
     grown = planes + extents.max(axis=0, initial=0.0)
     # What lies in a hollow of the ship, as between two of its panels, is measured against each of its pieces.
     nested = (NORMALS @ place <= grown).all(axis=1)
     return np.concatenate([grown[~nested], (planes[nested, None] + extents).reshape(-1, len(NORMALS))])
 
 
-def roadmap_nodes(seen: Estimate, frame: Rows, clearance: float) -> Array:
-    """Points round a ship to route by: a close ring of them, and a wide one that always joins up."""
-    vertices, radii, _ = corners(seen, frame)
-    if len(vertices) == 0:
-        return vertices
-    outermost = (np.c_[NORMALS, np.ones(len(NORMALS))] @ np.c_[vertices, radii].T).argmax(axis=1)
-    close = vertices[outermost] + NORMALS * (radii[outermost, None] + 1.2 * clearance)
-    middle = 0.5 * (close.min(axis=0) + close.max(axis=0))
-    wide = middle + DIRECTIONS * 1.2 * np.linalg.norm(close - middle, axis=1).max()
-    return np.concatenate([close, wide])
-
-
 def shortest_route(
-    planes: Array, first_planes: Array, start: Array, end: Array, nodes: Sequence[Array]
+    obstacles: tuple[Array, Array, Array], start: Array, end: Array, nodes: Sequence[Array]
 ) -> list[Array] | None:
-    """The waypoints from `start` to `end` (the last of them) by A* over `nodes`, or None. The first leg is
-    checked against `first_planes`, and the rest against `planes`."""
+    """The waypoints from `start` to `end` (the last of them) by A* over `nodes`, or None. `obstacles` has the
+    planes for the first leg, for those between, and for the last."""
+    first_planes, planes, last_planes = obstacles
     points = np.concatenate(nodes)
     points = np.concatenate([[start, end], points[are_clear(planes, points, points)]])
     remaining = np.linalg.norm(points - end, axis=1)
@@ -136,7 +147,10 @@ def shortest_route(
             continue
         through = costs[here] + np.linalg.norm(points - points[here], axis=1)
         better = np.flatnonzero(through < costs)
-        better = better[are_clear(planes if here else first_planes, points[here], points[better])]
+        clear = are_clear(planes if here else first_planes, points[here], points[better])
+        if here and len(better) and better[0] == 1:
+            clear[0] = are_clear(last_planes, points[here], end[None])[0]
+        better = better[clear]
         costs[better], previous[better] = through[better], here
         for index in better.tolist():
             heapq.heappush(queue, (costs[index] + remaining[index], index))

@@ -1,4 +1,4 @@
-"""The flight from anywhere to the mouth of a docking corridor, round whatever is in the way."""
+"""The flight from anywhere to the entry of a docking corridor, and whether the ship fits down it."""
 
 import math
 
@@ -6,71 +6,79 @@ import numpy as np
 
 from sim3d.compiled import Array, Rows
 from sim3d.controllers.guidance.corridor import MAX_LOOSENESS, TOP_RATE
+from sim3d.controllers.guidance.limits import GENTLE
 from sim3d.controllers.guidance.pose import Goal, new_goal
 from sim3d.controllers.navigation.estimate import Estimate
 from sim3d.controllers.navigation.relative import relative_motion, turn_between
-from sim3d.controllers.planning.routing import (
-    DIRECTIONS,
-    are_clear,
-    bounding_planes,
-    excluding,
-    grown_by_hull,
-    radius_of,
-    roadmap_nodes,
-    shortest_route,
-)
-from sim3d.spatial import cross, norm, quat, sub
+from sim3d.controllers.planning.forecast import Pace, course_track
+from sim3d.controllers.planning.hulls import members_of, radius_of, spin_of
+from sim3d.controllers.planning.intercept import EntryPath, Meeting
+from sim3d.controllers.planning.route import Route, margin_for
+from sim3d.controllers.planning.routing import are_clear
+from sim3d.controllers.planning.traffic import Traffic
+from sim3d.controllers.protocol import Vessel
+from sim3d.spatial import norm, quat
 
-_TRIP_TIME = 250.0
+_TRIP_TIME = 280.0
 """Seconds. A trip that would take longer at docking speed is flown faster."""
+_CORRIDOR_TIME, _CORRIDOR_PACE = 40.0, 6.0
+"""Seconds. A ship gains only as much speed in the corridor as covers it in the first; see `Corridor.pace`."""
 _FIRST_STAGE = 5.0
-"""Meters. The corridor is at least this long."""
-_MAX_BYSTANDERS = 12
+"""Meters. The corridor is at least this long, if the target's spin allows."""
 _CONE_SLOPE, _CONE_TILT = 0.7, math.radians(20)
 """A ship this near the axis, and this near the right attitude, may go straight in."""
+_SLOW_SPIN, _LIGHT_CIRCLING = 0.3, 0.2
+"""The ship flies round a target in the target's own frame if that takes under these shares of its speed and
+of its thrust."""
+_EASY_LOAD, _MOST_LOAD = 0.55, 0.85
+"""Shares of the thrust, for circling at the entry: below the first the corridor is not shortened."""
+_SHORTENINGS = (1.0, 0.65, 0.4, 0.0)
+_SHORTEST_CORRIDOR = 1.6
+"""Times the gate's distance."""
+_MEETINGS_TRIED = 40
+_WAITING_DISTANCE = 1.3
+"""From the entry, over the radius within which the target could hit the ship."""
+_TURN_SHARE, _LEAST_RATE = 0.7, math.radians(0.3)
+_STEADY_RATE = math.radians(0.05)
+"""A route round a target that turns slower than this does not go stale."""
 
 
 class Transit:
-    """A route, and the goal that leads along it. Places are in the target's body frame."""
+    """The goal that leads a ship to the corridor's entry. Its frame turns with the target unless that
+    `spins`."""
 
-    def __init__(self, ship: Estimate, target: Estimate, corridors: Rows, acceleration: float) -> None:
-        self._ship, self._target, self._corridors = ship, target, corridors
+    def __init__(self, traffic: Traffic, target: Estimate, corridors: Rows) -> None:
+        self._traffic, self._own, self._target, self._corridors = traffic, traffic.own, target, corridors
+        target_radius = radius_of(target)
+        self.margin = margin_for(traffic.radius, target_radius)
+        self._reach = target_radius + traffic.radius + self.margin
         self.goals: Rows = new_goal()
-        self._radius, target_radius = radius_of(ship), radius_of(target)
-        self.margin = max(0.25, 0.5 * self._radius, 0.08 * target_radius)
-        self._clearance = self._radius + self.margin
-        self._known = (
-            bounding_planes(target, target.stack),
-            roadmap_nodes(target, target.stack, self._clearance),
-        )
-        self._legs: list[tuple[Array, float]] = []
-        self._cramped = False
         goal = self.goal
-        goal.orientation[:], goal.looseness, goal.acceleration = (
-            corridors[0].orientation,
-            MAX_LOOSENESS,
-            acceleration,
-        )
-        goal.spin_radius = target_radius + 2.0 * self._clearance
-        self._survey()
+        goal.orientation[:], goal.top_rate = corridors[0].orientation, TOP_RATE
+        goal.looseness, goal.spin_radius = MAX_LOOSENESS, self._reach + traffic.radius + self.margin
+        self.route = Route(traffic, self.goals, target.stack, self.margin)
+        self._start = self.route.place
         self._place_entry()
+        self.cruise = self.speed_for(self._own.ship, math.dist(self._start, self._axis_points[0]))
+        spin, reach = (
+            spin_of(target.stack),
+            max(self._reach, math.dist(self._axis_points[0], target.stack[0].center)),
+        )
+        circling = spin * spin * reach
+        self.spins = spin * self._reach > _SLOW_SPIN * self.speed_for(self._own.ship, 2.0 * self._reach)
+        self.spins |= circling > _LIGHT_CIRCLING * traffic.acceleration
+        goal.acceleration = GENTLE * (traffic.acceleration - circling * (not self.spins))
+        self.meeting: Meeting | None = None
 
     @property
     def goal(self) -> Goal:
         goal: Goal = self.goals[0]
         return goal
 
-    def _survey(self) -> None:
-        """Note where the ship is, and what is near enough to matter."""
-        ship, target, frame = self._ship, self._target, self._target.stack
-        self._start = np.array(relative_motion(ship.stack[0], frame[0], 0.0)[0])
-        middle = 0.5 * (ship.position + target.position)
-        span = math.dist(ship.position, middle) + 2.0 * self.goal.spin_radius
-        others = [ship.of(o) for o in ship.ship.neighbors if o not in (target.ship, *ship.ship.docked_ships)]
-        gaps = {other: math.dist(other.position, middle) - 2.0 * other.ship.shape.radius for other in others}
-        near = sorted((other for other in gaps if gaps[other] < span), key=gaps.__getitem__)[:_MAX_BYSTANDERS]
-        self._planes = np.concatenate([self._known[0], *(bounding_planes(other, frame) for other in near)])
-        self._nodes = [self._known[1], *(roadmap_nodes(other, frame, self._clearance) for other in near)]
+    @staticmethod
+    def speed_for(ship: Vessel, length: float) -> float:
+        """The cruising speed for a trip of this length."""
+        return max(ship.model.settings.docking_speed, length / _TRIP_TIME)
 
     def _place_entry(self) -> None:
         """The corridor begins at the first place on its axis where the ship could turn freely."""
@@ -78,111 +86,171 @@ class Transit:
         nearest = max(2.0 * corridor.gate, _FIRST_STAGE, corridor.stop_at) + self.margin
         distances = nearest + self.goal.spin_radius * np.linspace(0.0, 2.0, 200)
         points = corridor.mated_position + distances[:, None] * corridor.axis
-        first = int(are_clear(self._planes + self._clearance, points, points).argmax())
-        corridor.entry, self._axis_points = distances[first], points[first::10]
-        corridor.radius, corridor.taper = self._radius, max(2.0, 2.0 * corridor.entry / self.margin)
-        corridor.top_speed = max(
-            self._ship.ship.model.settings.docking_speed, 2.0 * corridor.entry / _TRIP_TIME
+        self.route.survey(points[0], self._traffic.others())
+        first = int(are_clear(self.route.planes + self.route.clearance, points, points).argmax())
+        self._axis_points = points[first::10].copy()
+        corridor.radius = self._traffic.radius
+        self._set_entry(distances[first])
+
+    def _set_entry(self, entry: float) -> None:
+        corridor = self._corridors[0]
+        corridor.entry, corridor.taper = entry, max(2.0, 2.0 * entry / self.margin)
+
+    def enter_corridor(self) -> None:
+        """Set the corridor's speeds. Any that the ship brings along the axis is kept, since it is paid
+        for."""
+        corridor = self._corridors[0]
+        place, velocity, _, _ = relative_motion(self._own.stack[0], self._target.stack[0], math.inf)
+        way = corridor.mated_position + corridor.stop_at * corridor.axis - place
+        length = math.hypot(*way)
+        wanted = max(
+            float(way @ velocity) / (length + 1e-9), length / _CORRIDOR_TIME, 2.0 * corridor.contact_speed
         )
+        most = self.speed_for(self._own.ship, 2.0 * corridor.entry)
+        corridor.top_speed, corridor.pace = most if self.spins else min(wanted, most), _CORRIDOR_PACE
 
-    def is_in_corridor(self) -> bool:
-        """Whether the ship is in front of the port, roughly facing it, and can slide onto its axis."""
-        corridor, frame = self._corridors[0], self._target.stack
-        orientation = relative_motion(self._ship.stack[0], frame[0], 0.0)[2]
+    def corridor_distance(self) -> float | None:
+        """How far out the ship is, if it is in front of the port, roughly facing it, and can slide onto its
+        axis."""
+        corridor, start = self._corridors[0], self._start
+        orientation = relative_motion(self._own.stack[0], self._target.stack[0], math.inf)[2]
         tilt = norm(turn_between(orientation, quat(corridor.orientation)))
-        distance = (self._start - corridor.mated_position) @ corridor.axis
+        distance = float((start - corridor.mated_position) @ corridor.axis)
         on_axis = corridor.mated_position + distance * corridor.axis
-        offset = math.dist(on_axis, self._start)
+        offset = math.dist(on_axis, start)
         if not -corridor.max_offset < distance < corridor.entry + self.margin or tilt > _CONE_TILT:
-            return False
+            return None
         if offset < corridor.max_offset + 0.5 * min(distance, corridor.mouth):
-            return True
-        planes = grown_by_hull(self._planes, self._ship, frame, self._start)
-        return offset < _CONE_SLOPE * distance and bool(are_clear(planes, self._start, on_axis[None])[0])
+            return distance
+        in_cone = offset < _CONE_SLOPE * distance and not self.spins
+        return distance if in_cone and are_clear(self.route.hull_planes(), start, on_axis[None])[0] else None
 
-    def can_stop(self, acceleration: float) -> bool:
-        """Whether braking in a straight line would keep the ship clear."""
-        place, velocity, _, _ = relative_motion(self._ship.stack[0], self._target.stack[0], 0.0)
-        start, run = np.array(place), np.multiply(velocity, 0.5 * norm(velocity) / acceleration)
-        planes = excluding(self._planes + self._radius, start)
-        return math.hypot(*run) < 0.5 * self.margin or bool(are_clear(planes, start, start + run[None])[0])
+    def can_circle(self) -> bool:
+        """For a target that `spins`: shorten the corridor if need be, and return whether the thrusters can
+        follow its entry."""
+        corridor, target = self._corridors[0], self._target.stack
+        longest, shortest = corridor.entry, max(_SHORTEST_CORRIDOR * corridor.gate, corridor.stop_at)
+        trip = math.dist(self._start, self._axis_points[0]) / self.cruise + self._turn_time()
+        for share in _SHORTENINGS:
+            entry = shortest + share * (longest - shortest)
+            self._path = EntryPath(self._traffic, target, self._corridors, entry, trip)
+            if (least := self._path.loads.min()) <= _EASY_LOAD:
+                break
+        self._most_load = min(max(_EASY_LOAD, 1.1 * least), _MOST_LOAD)
+        self._set_entry(entry)
+        return bool(least <= _MOST_LOAD)
+
+    def _turn_time(self) -> float:
+        """For half a turn, at most."""
+        inertia, torques = self._own.stack["inertia"][0].diagonal(), self._traffic.actuator.authority[:, 3:]
+        return math.pi / TOP_RATE + 2.0 * math.sqrt(math.pi * float((inertia / torques).max()) / GENTLE)
 
     def plan(self) -> bool:
-        """Find a route from where the ship is now, and start on it. Returns False if there is none."""
-        self._survey()
-        start, planes = self._start, self._planes + self._clearance
-        # Where turning could swing the ship into something, it first slides out as it lies.
-        self._cramped = not are_clear(self._planes + self._radius, start, start[None])[0]
-        first_legs = [planes]
-        if self._cramped:
-            hull = grown_by_hull(self._planes, self._ship, self._target.stack, start)
-            first_legs = [hull + share * self.margin for share in (1.0, 0.3, 0.05)]
-        nearby = [start + DIRECTIONS * self._clearance * reach for reach in (0.5, 1.5, 4.0)]
-        nodes = [*self._nodes, *nearby, self._axis_points]
-        for first_planes in first_legs:
-            self._first_planes = excluding(first_planes, start)
-            if route := shortest_route(planes, self._first_planes, start, self._axis_points[0], nodes):
-                break
-        else:
-            return False
+        """Start on a way to the entry, or to where the ship can wait for it. Returns False if there is none.
 
-        # A corner is taken at the speed from which the swerve stays within half the margin.
-        legs = np.diff([start, *route], axis=0)
-        lengths = np.linalg.norm(legs, axis=1)
-        headings = legs / lengths.clip(1e-12)[:, None]
-        overruns = [0.5 * self.margin]
-        for k in range(len(route) - 1, 0, -1):
-            swerve = max(math.dist(headings[k], headings[k - 1]), 1e-6)
-            overruns.insert(0, min(0.5 * self.margin / swerve**2, overruns[0] + lengths[k]))
-        self._legs = list(zip(route, overruns, strict=True))
-        self._length = float(lengths.sum())
-        self._fly_leg(start)
-        return True
+        If parked ships leave none, it takes the way that the target alone leaves, and will have to wait.
+        """
+        end, nodes = self._axis_points[0], [self._axis_points]
+        if self.spins:
+            speed = self._corridors[0].contact_speed
+            end, nodes = self._path.waiting_place(self._most_load, speed, _WAITING_DISTANCE * self._reach), []
+            self.goal.spin_radius, self.goal.orientation[:] = 0.0, self._own.orientation
+            self.route = Route(self._traffic, self.goals, self._target.stack, self.margin)
+        for ships in (self._traffic.others(), members_of(self._target.ship)):
+            self.route.survey(end, ships)
+            if self.route.plan(end, nodes):
+                self.goal.top_speed = speed = max(
+                    self.cruise, self.speed_for(self._own.ship, self.route.length)
+                )
+                self.route.turn_at(self._rate_for(self.route.length / speed))
+                return True
+        return False
+
+    def _rate_for(self, seconds: float) -> float:
+        """A rate that brings the ship to its attitude well within a trip of this long. Faster only costs
+        more."""
+        orientation = relative_motion(self._own.stack[0], self._target.stack[0], self.goal.spin_radius)[2]
+        angle = norm(turn_between(orientation, quat(self.goal.orientation)))
+        return min(max(angle / (_TURN_SHARE * seconds + 1e-9), _LEAST_RATE), TOP_RATE)
+
+    def plan_meeting(self, pace: Pace) -> bool:
+        """Start on a straight run to meet the entry, at a `pace` like this, if one clears all parked
+        ships."""
+        traffic, target, corridor = self._traffic, self._target.stack, self._corridors[0]
+        ships = [ship for ship in traffic.others() if traffic.is_parked(ship, target, 0.0)]
+        ships += [ship for ship in members_of(self._target.ship) if ship not in ships]
+        start, room = (
+            self._own.stack["position"][0] - target["position"][0],
+            max(self.margin, 0.5 * corridor.entry),
+        )
+        meetings = self._path.meetings(self.cruise, self._most_load, room, 0.0)
+        # The cheapest are much alike, so the tries are spread ever wider.
+        for index in np.unique(np.geomspace(1, len(meetings) or 1, _MEETINGS_TRIED).astype(int))[
+            : len(meetings)
+        ]:
+            meeting = meetings[index - 1]
+            angle = norm(turn_between(quat(self._own.orientation), meeting.orientation))
+            if meeting.seconds - meeting.lead < self._turn_time() * angle / math.pi:
+                continue
+            times = traffic.times(meeting.seconds - meeting.lead, ships)
+            speed = math.dist(meeting.place, start) / meeting.seconds
+            run = pace._replace(
+                spin_radius=0.0, top_speed=speed, top_rate=TOP_RATE, orientation=meeting.orientation
+            )
+            track = course_track(
+                self._own.stack, target, np.array([[*meeting.place, self._reach]]), run, times
+            )
+            if not traffic.first_conflict(times, traffic.mover(track), traffic.hazards(ships, times, target)):
+                self._start_run(meeting)
+                return True
+        return False
+
+    def _start_run(self, meeting: Meeting) -> None:
+        self.meeting, self._meeting_time, goal = meeting, self._own.time + meeting.seconds, self.goal
+        goal.position[:], goal.orientation[:] = meeting.place, meeting.orientation
+        goal.spin_radius, goal.top_rate, goal.overrun, goal.radius = 0.0, TOP_RATE, self._reach, 1e-9
+        self.keep_time()
+
+    def keep_time(self) -> float:
+        """Set the speed that makes the meeting. Returns the seconds until the corridor's law must take
+        over."""
+        assert self.meeting is not None
+        left = self._meeting_time - self._own.time
+        place = self._own.stack["position"][0] - self._target.stack["position"][0]
+        self.goal.top_speed = math.dist(self.meeting.place, place) / max(left, self._traffic.period)
+        return left - self.meeting.lead
+
+    def waypoints(self) -> Array:
+        """See `course_track`."""
+        goal = self.goal
+        direct = self.meeting or len(self.route.waypoints) == 0
+        return np.array([[*goal.position, goal.overrun]]) if direct else self.route.waypoints
+
+    def match_speed(self) -> None:
+        """Only come to rest beside the target."""
+        goal = self.goal
+        goal.top_speed, goal.top_rate, goal.looseness = 0.0, 0.0, 1.0
+        goal.spin_radius *= not self.spins
 
     def next_leg(self) -> bool:
-        """Go on from a waypoint. Returns False at the last one."""
-        if len(self._legs) == 1:
-            return False
-        self._cramped = False
-        self._fly_leg(self._legs.pop(0)[0])
-        return True
+        """Go on from a waypoint. Returns False at the corridor's entry. At a waiting place, the ship
+        stops."""
+        if self.route.next_leg():
+            return True
+        if self.spins:
+            self.goal.overrun, self.goal.radius = 0.0, 1e-9
+        return self.spins
 
-    def is_blocked(self) -> bool:
-        """Whether the ship has strayed so far that the way to its waypoint is no longer clear."""
-        place, (start, end) = self.goals["place"][0], self._leg
-        stray = norm(cross(sub(place.tolist(), start), sub(end, start))) / (math.dist(start, end) + 1e-9)
-        if stray < 0.6 * self.margin and not self._cramped:
-            return False
-        planes = self._first_planes if self._cramped else self._planes + self._radius + 0.25 * self.margin
-        return not are_clear(excluding(planes, place), place, self.goal.position[None])[0]
-
-    def is_changing(self) -> bool:
-        """Whether the route may have gone stale: the target turns, or other ships are about."""
-        return (
-            self._target.is_turning or len(self._ship.ship.neighbors) > len(self._ship.ship.docked_ships) + 1
+    def is_stale(self, is_old: bool) -> bool:
+        """Whether a new plan is due: the ship has strayed, or the plan `is_old` and things have moved."""
+        changes = spin_of(self._target.stack) > _STEADY_RATE or len(self._traffic.others()) > len(
+            members_of(self._target.ship)
         )
+        return (is_old and changes) or self.route.has_strayed()
 
-    def shed_stray_speed(self) -> None:
-        """Until the next plan, keep only that part of the present velocity that is along the route."""
-        goal = self.goal
-        velocity = relative_motion(self._ship.stack[0], self._target.stack[0], goal.spin_radius)[1]
-        way = goal.position - self._start
-        heading = way / (math.hypot(*way) + 1e-9)
-        speed = min(max(heading @ velocity, 0.0), goal.top_speed)
-        # Keeping some speed bends the braking path, and only a straight one is known to be clear.
-        bend = math.dist(velocity, speed * heading) ** 2 / (2.0 * goal.acceleration)
-        room = max(self.margin, 0.25 * (math.hypot(*self._start) - goal.spin_radius))
-        goal.top_speed = speed if bend < room else 0.0
-
-    def _cruise_speed(self) -> float:
-        speed = max(self._ship.ship.model.settings.docking_speed, self._length / _TRIP_TIME)
-        # Flying in a turning frame takes a steady sideways push.
-        spin = math.hypot(*self._target.angular_velocity)
-        return min(speed, 0.4 * self.goal.acceleration / spin) if spin > 0.0 else speed
-
-    def _fly_leg(self, start: Array) -> None:
-        goal = self.goal
-        goal.position[:], goal.overrun = self._legs[0]
-        self._leg = start.tolist(), goal.position.tolist()
-        goal.radius, goal.top_speed = 0.5 * self.margin, self._cruise_speed()
-        goal.top_rate = 0.0 if self._cramped else TOP_RATE
+    def can_stop_at_once(self) -> bool:
+        """Whether the ship is so slow that it keeps to any route within the margin."""
+        velocity = relative_motion(
+            self._own.stack[0], self._target.stack[0], self.goals["spin_radius"].item()
+        )[1]
+        return norm(velocity) ** 2 < self.margin * self._traffic.acceleration

@@ -83,7 +83,9 @@ def _copy_in_radians(spec: Spec, rows: Rows) -> None:
 
 
 def _suit_to_actions(expert: ExpertState, settings: Settings) -> None:
-    """The expert decides only once for each action."""
+    """The expert decides only once for each action, and never fires thrusters against each other."""
     limits = expert.limits
     limits.period = max(limits.period, settings.dt * settings.action_repeat)
+    limits.translation.step = limits.rotation.step = 0.0
+    limits.coarse = limits.two_bursts
     limits.time_constant = max(limits.time_constant, 1.5 * limits.period)

@@ -12,12 +12,10 @@ from scipy.spatial.transform import Rotation
 from benchmarks.generated_ships import CORNERS, random_direction
 from sim3d.binding import bound
 from sim3d.controllers.actuation.actuator import Actuator
-from sim3d.controllers.actuation.minimum_impulse import Compensator
 from sim3d.controllers.guidance.corridor import TIME_CONSTANT, fly_corridor, line_up, new_corridor
 from sim3d.controllers.guidance.limits import GENTLE, ControlLimits
 from sim3d.controllers.guidance.steering import stopping_speed
 from sim3d.controllers.planning.routing import NORMALS, are_clear
-from sim3d.propulsion.building import wrenches
 
 
 @given(st.floats(1e-3, 1e3), st.floats(0.01, 1), st.floats(1, 300))
@@ -50,18 +48,17 @@ def test_the_corridor_law_alone_docks_from_the_edge_of_the_cone(world, seed):
     actuator.measure(arm=math.dist(port.position, ship.position))
     line_up(corridors[0], actuator.limits, ship.body[0], port.frame[0], target.frame[0])
     law = bound(fly_corridor, actuator.limit_rows, corridors, ship.body, station.body)
-    world.observers.append(lambda: law() and actuator.fire(0))
+    world.observers.append(lambda: law() and actuator.fire())
     assert world.run(200, until=lambda: world.events)
     assert (world.events[0].kind, world.events[0].exceeded) == ("contact", [])
 
 
 def test_compensation_gives_a_hundredth_of_the_shortest_pulse_exactly(world):
     ship = world.add("capsule")
-    layout = ship.thrusters.configuration
-    full = wrenches(layout.positions - ship.center_of_mass, layout.directions) * layout.max_thrusts[:, None]
-    compensator = Compensator(ship.thrusters, ControlLimits.rows(1), full, steps=1, may_overlap=False)
-    assert compensator.plan(np.array([0.8, -0.3, 0.1, 0.2, 0.0, -0.5]))
-    compensator.fire(0)
+    actuator = Actuator(ship.thrusters, GENTLE)
+    actuator.measure()
+    actuator.limits.command[:] = 0.8, -0.3, 0.1, 0.2, 0.0, -0.5
+    assert actuator.fire()
     world.step()
     assert ship.mass * ship.velocity == pytest.approx([0.08, -0.03, 0.01], abs=1e-6)
     assert ship.inertia @ ship.angular_velocity == pytest.approx([0.02, 0.0, -0.05], abs=1e-6)

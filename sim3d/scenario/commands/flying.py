@@ -9,6 +9,7 @@ from sim3d import controllers
 from sim3d.controllers.navigation.tracking import Navigation
 from sim3d.controllers.pilots.maneuver import MANEUVERS
 from sim3d.controllers.pilots.push import Push
+from sim3d.controllers.protocol import check_owner
 from sim3d.docking.arrival import Arrival
 from sim3d.errors import InputError, UnknownNameError, number
 from sim3d.scenario.commands.base import PilotCommand, other_port, other_ship
@@ -28,6 +29,7 @@ from sim3d.spatial import ZERO
 
 if TYPE_CHECKING:
     from sim3d.controllers.protocol import Pilot, Vessel
+    from sim3d.docking.port import Port
     from sim3d.ship import Ship
 
 
@@ -141,7 +143,7 @@ class MatchSpeed(PilotCommand):
 
 
 class Approach(PilotCommand):
-    """Fly straight to a ship or a world point as quickly as can be, and stop `standoff` meters from it."""
+    """Fly to a ship or a world point as quickly as can be, and stop `standoff` meters from it."""
 
     do: Literal["approach"] = "approach"
     target: NameOrVector
@@ -155,26 +157,31 @@ class Approach(PilotCommand):
 
 class Hold(PilotCommand):
     """Go to a position and an orientation and stay there. Either one left out is as it is now. Both are in
-    the world frame, or in the body frame of the ship `relative_to`."""
+    the world frame, or in the body frame of the ship `relative_to`. The ship may stray by `deadband` (m)
+    along each of its axes, and by `deadband_deg` about each."""
 
     do: Literal["hold"] = "hold"
     position: Vector | None = None
     orientation: Quaternion | None = None
     relative_to: Name | None = None
+    deadband: Size | None = None
+    deadband_deg: Size | None = None
 
     def pilot(self, ship: "Ship") -> "Pilot":
         other = other_ship(ship, self.relative_to) if self.relative_to else None
-        return controllers.Hold(self.position, self.orientation, other)
+        return controllers.Hold(self.position, self.orientation, other, self.deadband, self.deadband_deg)
 
 
 class HoldAttitude(PilotCommand):
-    """Keep a world `orientation`, by default the present one, and leave the velocity alone."""
+    """Keep a world `orientation`, by default the present one, to within `deadband_deg` about each axis, and
+    leave the velocity alone."""
 
     do: Literal["hold_attitude"] = "hold_attitude"
     orientation: Quaternion | None = None
+    deadband_deg: Size | None = None
 
     def pilot(self, ship: "Ship") -> "Pilot":
-        return controllers.HoldAttitude(self.orientation)
+        return controllers.HoldAttitude(self.orientation, self.deadband_deg)
 
 
 class StopSpin(PilotCommand):
@@ -186,6 +193,11 @@ class StopSpin(PilotCommand):
         return controllers.StopSpin()
 
 
+def _own_port(ship: "Ship", name: str) -> "Port":
+    """A port of the ship or, written `ship.port`, of one that it carries."""
+    return ship.ports[name] if name in ship.ports or "." not in name else other_port(ship, name)
+
+
 def _checked_stage(stop_at: Any) -> Any:
     if isinstance(stop_at, str) and stop_at != "match_speed":
         raise UnknownNameError("stage", stop_at, ["match_speed", "a distance in meters"])
@@ -194,7 +206,8 @@ def _checked_stage(stop_at: Any) -> Any:
 
 class Dock(PilotCommand):
     """Dock `port` with `target`, written `ship.port`. With `stop_at` (meters from port to port, or
-    "match_speed") the ship holds there, until another `dock` goes on."""
+    "match_speed") the ship holds there, until another `dock` goes on. A `port` written `ship.port` is on a
+    ship that this one carries."""
 
     do: Literal["dock"] = "dock"
     port: Name
@@ -203,8 +216,12 @@ class Dock(PilotCommand):
     navigation: Navigation | None = None
 
     def pilot(self, ship: "Ship") -> "Pilot":
-        ports = ship.ports[self.port], other_port(ship, self.target)
+        ports = _own_port(ship, self.port), other_port(ship, self.target)
         return controllers.Dock(*ports, self.stop_at, self.navigation)
+
+    def apply(self, ship: "Ship") -> None:
+        check_owner(_own_port(ship, self.port), ship)
+        super().apply(ship)
 
 
 class Undock(PilotCommand):
@@ -215,11 +232,12 @@ class Undock(PilotCommand):
     distance: Size = 5.0
 
     def pilot(self, ship: "Ship") -> "Pilot":
-        return controllers.Undock(ship.ports[self.port], self.distance)
+        return controllers.Undock(_own_port(ship, self.port), self.distance)
 
     def apply(self, ship: "Ship") -> None:
-        if ship.ports[self.port].docked_to is None:
-            raise InputError(f"{ship.ports[self.port]} is not docked")
+        if (port := _own_port(ship, self.port)).docked_to is None:
+            raise InputError(f"{port} is not docked")
+        check_owner(port, ship)
         super().apply(ship)
 
 

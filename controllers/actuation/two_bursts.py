@@ -1,0 +1,128 @@
+"""Exact motion from pulses that are so coarse, and so long, that canceling them shakes the ship.
+
+Pulses of unequal length that outlast a step displace the ship even though their impulses cancel. So each
+period has two bursts, and the coast between them takes the displacement back.
+"""
+
+import math
+
+import numpy as np
+
+from sim3d.binding import bound
+from sim3d.compiled import Array, Rows, kernel
+from sim3d.controllers.actuation.minimum_impulse import FULL_THRUST, REDUCTIONS, SOON_UNDONE, compensate
+from sim3d.controllers.actuation.prediction import predict_miss
+from sim3d.controllers.allocation.allocator import Thrusters
+from sim3d.controllers.array.thruster_array import ThrusterArray
+from sim3d.controllers.guidance.limits import utilization
+from sim3d.spatial import vec
+
+_ROUNDS = 24
+"""Of predicting and correcting the bursts."""
+_SETTLED, _TOLERABLE, _LAST_RESORT = 0.2, 2.0, 100.0
+"""Misses, as `predict_miss` measures them."""
+_HURRIED = 1.0
+"""A ship that asks for this many m/s in a period is not docking, and any fair plan will do."""
+
+Bursts = dict[int, Array]
+"""The on-times to command in some steps of a period."""
+
+
+class TwoBursts:
+    """Fires one impulse in each period of `steps` steps."""
+
+    def __init__(self, array: ThrusterArray, limit_rows: Rows, wrenches: Array, steps: int) -> None:
+        """`wrenches` has each thruster's full force and torque about the center of mass."""
+        self._array, self._limit_rows, self._wrenches, self._steps = array, limit_rows, wrenches, steps
+        self._period, self._shortest = steps * array.dt, array.configuration.min_on_times
+        self._times = np.zeros((2, len(array)))
+        self._compensate = bound(
+            _compensate, array.estimate, array.stack, self._times, then=(np.zeros(6), 0.0)
+        )
+        self._bursts: Bursts = {}
+
+    def plan(self, wrench: Array, insist: bool = False) -> bool:
+        """Work out pulses whose mean over the period is this force and torque, or a share of it.
+        Returns False, and plans nothing, if even a small share needs a longer period. With `insist`
+        there is no longer one to be had, and any fair plan will do."""
+        self._least_miss, self._nearest = _LAST_RESORT, Bursts()
+        impulse = wrench * self._period
+        self._bursts = self._exact(impulse)
+        if self._bursts:
+            return True
+        hurried = math.hypot(*impulse[:3]) > _HURRIED * self._array.stack[0].mass
+        insist, saturated = insist or hurried, self._utilization(wrench) > FULL_THRUST
+        if not (insist or saturated):
+            return False
+        rounded, is_calm = self._rounded(wrench)
+        bursts = rounded if is_calm else self._exact(REDUCTIONS[0] * impulse)
+        # Braking is planned with half the thrust, so a shaky plan is safer than one with less.
+        bursts = bursts or (rounded if saturated and not hurried else {})
+        for reduction in REDUCTIONS[1:]:
+            bursts = bursts or self._exact(reduction * impulse)
+        self._bursts = bursts or (self._nearest if insist else {})
+        return bool(self._bursts)
+
+    def fire(self, step: int) -> None:
+        """Command what is planned for this step of the period."""
+        if (on_times := self._bursts.get(step)) is not None:
+            throttled = (self._shortest == 0.0) & (on_times > 0.0)
+            lengths = np.where(throttled, np.maximum(on_times, self._array.dt), on_times)
+            self._array.command(
+                lengths, np.divide(on_times, lengths, out=np.ones_like(lengths), where=throttled)
+            )
+
+    def _rounded(self, wrench: Array) -> tuple[Bursts, bool]:
+        """The nearest whole pulses, if their error is soon undone, and whether they leave the ship calm."""
+        throttles, share = self._array.allocate(wrench[:3], wrench[3:])
+        wanted = throttles * self._period
+        rounded = np.maximum(wanted, self._shortest) * (wanted > 0.5 * self._shortest)
+        if self._utilization((wanted - rounded) @ self._wrenches / self._period) >= SOON_UNDONE:
+            return {}, False
+        halves, impulse = (rounded, rounded - 0.5 * self._period), share * wrench * self._period
+        return {0: rounded}, self._predict(halves, impulse)[0] < _TOLERABLE
+
+    def _burst(self, impulse: Array, limit: float) -> Array | None:
+        """On-times of at most `limit` that give the impulse exactly. Thrusters that earlier bursts of the
+        same plan had to stretch are fired again, so that corrections change the plan smoothly."""
+        return np.minimum(self._times[0], limit) if self._compensate(impulse, limit) else None
+
+    def _exact(self, impulse: Array) -> Bursts:
+        """Bursts that move the ship just as `impulse` would, spread over the period, if there are any.
+
+        A burst turns the ship, and its thrust with it, so they are predicted and corrected until they do.
+        """
+        # Pulses that all end within one step displace nothing, so those are tried first.
+        self._times[1] = 0.0
+        if (on_times := self._burst(impulse, self._array.dt)) is not None:
+            return {0: on_times}
+        self._times[1] = 0.0
+        impulses, last, gain = np.array([np.zeros(6), impulse]), math.inf, 1.0
+        for _ in range(_ROUNDS):
+            first, second = (self._burst(part, 0.5 * self._period) for part in impulses)
+            if first is None or second is None:
+                break
+            miss, correction = self._predict((first, second), impulse)
+            if miss < self._least_miss:
+                self._least_miss, self._nearest = miss, {0: first, self._steps // 2: second}
+            if miss < _SETTLED:
+                break
+            # Where whole corrections overshoot, smaller ones settle.
+            last, gain = miss, gain if miss < last else max(0.5 * gain, 0.25)
+            impulses += gain * correction
+        return self._nearest if self._least_miss < _TOLERABLE else {}
+
+    def _predict(self, bursts: tuple[Array, Array], impulse: Array) -> tuple[float, Array]:
+        copies, correction = self._array.stack.repeat(2), np.empty((2, 6))
+        plan = self._wrenches, np.array(bursts), self._steps // 2
+        return predict_miss(self._limit_rows, copies, plan, impulse, correction), correction
+
+    def _utilization(self, wrench: Array) -> float:
+        """The share of the thrusters that a force and torque take, at most."""
+        slide, turn = self._limit_rows[0].translation, self._limit_rows[0].rotation
+        return utilization(slide, vec(wrench[:3])) + utilization(turn, vec(wrench[3:]))
+
+
+@kernel
+def _compensate(thrusters: Thrusters, stacks: Rows, times: Array, impulse: Array, limit: float) -> bool:
+    return compensate(thrusters, vec(stacks[0].center), (vec(impulse), vec(impulse[3:])), limit, times)
