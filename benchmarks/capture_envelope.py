@@ -149,6 +149,29 @@ def compare_steps(kind: str, cases: list[Case], peaks: np.ndarray) -> None:
     )
 
 
+def compare_with_mujoco(kind: str, arrivals: list[Arrival]) -> None:
+    """The stock capsule coasts into the station for 2 s, here and in the tests' MuJoCo model."""
+    from tests.docking import mujoco_model
+
+    own, other = PORTS[kind]
+    names, errors = ("compression", "shear", "bending", "torsion"), []
+    for arrival in arrivals:
+        with sim3d.World() as world:
+            target = world.add("station").ports[other]
+            port = world.add("capsule", position=(500, 0, 0)).ports[own]
+            port.arrive(target, arrival)
+            peaks, deflections = mujoco_model.arrive(port, target, 2.0)
+            world.run(2.0)
+        ours = [port.loads.peak_penetration, *(port.loads.peaks[name] for name in names)]
+        errors.append(np.abs(np.divide(ours, [deflections[0], *(peaks[name] for name in names)]) - 1))
+    print(f"{kind}, against MuJoCo in {len(arrivals)} arrivals:")
+    for name, error in zip(("stroke", *names), np.transpose(errors), strict=True):
+        print(
+            f"  {name}: {np.sum(error < 0.1)} within 10%; "
+            f"median {np.median(error):.1%}, worst {error.max():.0%}"
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arrivals", type=int, default=1000)
@@ -168,6 +191,7 @@ def main() -> None:
         compare_steps(kind, inside[:some], peaks[:some])
         report("at the corners", kind, corners)
         compare_steps(kind, fast, report("at three times the closing speed", kind, fast))
+        compare_with_mujoco(kind, [case.arrival for case in inside[: max(1, options.arrivals // 40)]])
 
 
 if __name__ == "__main__":

@@ -111,9 +111,9 @@ class BulletClient:
         """The contact solver stops sooner once it has converged."""
         pybullet.setPhysicsEngineParameter(numSolverIterations=most, physicsClientId=self.id)
 
-    def set_overlap(self, slop: float, recovery: float) -> None:
-        """Let surfaces overlap by `slop` (m), and push out this share of any more in each step."""
-        pybullet.setPhysicsEngineParameter(contactSlop=slop, contactERP=recovery, physicsClientId=self.id)
+    def set_slop(self, depth: float) -> None:
+        """Let surfaces overlap by `depth` (m) before they bear."""
+        pybullet.setPhysicsEngineParameter(contactSlop=depth, physicsClientId=self.id)
 
     def add_bare_body(self, position: Vec) -> int:
         """A body of unit mass and inertia that cannot be touched. Many in one place are slow all the same."""

@@ -13,11 +13,9 @@ from sim3d.bullet.client import BulletClient, Point, get_velocity, set_pose, set
 from sim3d.collision.shape import Shape
 from sim3d.spatial import IDENTITY, Quat, Vec
 
-SLOP = 0.002
+_SLOP = 0.002
 """How far surfaces overlap before they bear, as a share of the port's diameter. pybullet finds a touch only
 once it has happened, and this lets it stop the head at that depth, whatever the step."""
-_RECOVERY = 0.02
-"""The share of any deeper overlap that is pushed out in a step."""
 _SOLVER_ROUNDS = 30
 _SCENES_KEPT = 4
 
@@ -28,7 +26,7 @@ class HeadScene:
     def __init__(self, head: Shape, target: Shape, diameter: float) -> None:
         self._client = client = BulletClient()
         client.set_solver_rounds(_SOLVER_ROUNDS)
-        client.set_overlap(SLOP * diameter, _RECOVERY)
+        client.set_slop(_SLOP * diameter)
         self._target = client.add_shaped_body(target, np.zeros(3), IDENTITY, fixed=True)
         self._head = client.add_shaped_body(head, np.zeros(3), IDENTITY)
         self._other_links = range(len(target.surfaces) - 1)

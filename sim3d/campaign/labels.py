@@ -19,7 +19,11 @@ _UNITS = {
     **dict.fromkeys(("dt", "contact_step", "duration", "at", "seconds", "min_on_time", "ramp_time"), "s"),
 }
 """Of the scenario's settings, by their last word."""
-_NAMES = {"peak_penetration": "peak stroke"}
+_NAMES = {
+    "peak_penetration": "peak stroke",
+    "pitch_yaw_deg": "pitch and yaw",
+    "pitch_yaw_rate_deg": "pitch and yaw rate",
+}
 _UNSPOKEN = {"contact_test", "ship", "ports", "thrusters", "tanks"}
 """Parts of a key that only say where to look."""
 

@@ -224,6 +224,7 @@ def _loads(results: Results) -> Iterator[Axes]:
                 axes.axhline(limit, ls="--", lw=1, color=_INK)
             if axes.get_ylim()[1] > _WIDE_RANGE * (limit or math.inf):
                 axes.set_yscale("symlog", linthresh=limit)
+                axes.set_ylim(top=1.3 * table[up][touched].max())
             axes.set_ylim(bottom=0)
             yield axes
     for name in ("peak_force", "peak_torque"):

@@ -22,8 +22,11 @@ _CALM = 0.002
 _DRAW_TIMES = 3.0, 150.0
 _PEAK_CURVATURE = 10 / math.sqrt(3)
 """Of the quintic that the draw follows."""
-_CORRECTION_TIMES = 1.0, 40.0
-"""Seconds in which the drive would make up an error from its path, for a firm law and for a slack one."""
+_CORRECTION_TIME = 1.0
+"""Seconds in which the drive would make up an error from its path, if the law is firm enough."""
+_SLACK, _BRAKE = 0.1, 0.5
+"""1/s: damping over mass. Through an axis with less than the first, nothing could be drawn in, so the drive
+puts a brake on it."""
 _CORRECTION_SPEED = 0.03
 _STALL_DEPTH = 0.05
 """The drive presses no deeper into a stop than this share of the travel."""
@@ -45,7 +48,10 @@ def _yielding(head: Head, tuning: Tuning, axis: int) -> tuple[float, float]:
     """The damping that the law and the drive have together, and the rate at which the spring then relaxes."""
     held, stiffness = spring(tuning.law, axis, head.deflection[axis])
     mass = tuning.mass[axis, axis]
-    damping = max(damper(tuning.law, axis, 0.0)[1], math.sqrt(abs(stiffness) * mass), 1e-3 * mass)
+    damping = max(damper(tuning.law, axis, 0.0)[1], math.sqrt(abs(stiffness) * mass))
+    slack = damping < _SLACK * mass
+    head.brake[axis] = _BRAKE * mass if slack and head.phase >= DRAWING else 0.0
+    damping = _BRAKE * mass if slack else damping
     return damping, held / damping
 
 
@@ -85,8 +91,8 @@ def start_path(head: Head, tuning: Tuning) -> None:
 def drive_rate(head: Head, tuning: Tuning, axis: int, error: float, curvature: float, dt: float) -> float:
     """How fast the drive must leave its path for the head to keep to it."""
     damping, relaxing = _yielding(head, tuning, axis)
-    mass, (firm, slack) = tuning.mass[axis, axis], _CORRECTION_TIMES
-    settling = min(slack, max(firm * tuning.time_scale, 3.0 * mass / damping))
+    mass = tuning.mass[axis, axis]
+    settling = max(_CORRECTION_TIME * tuning.time_scale, 3.0 * mass / damping)
     # No faster than the force limit can stop again.
     fastest = math.sqrt(0.5 * tuning.law.force_limit[axis] / mass * abs(error) + 1e-300)
     fastest = min(fastest, _CORRECTION_SPEED / tuning.arm[axis]) if error else 0.0

@@ -44,6 +44,8 @@ _GAUGE_TIME = 0.01
 """Seconds. Surfaces are hard, so each knock on a free head jolts its law for a millisecond or two, which no
 step resolves. Until the head is caught, loads are read as by a gauge with this time constant."""
 _DRAWING_PACE = 4.0
+_STILL = 1e-4
+_SHORTEST_PACE = 1e-4
 _STEPS_AHEAD = 2.0
 _SLOP_SPEED = 0.45
 """Diameters a second, at which a head crosses pybullet's slop in one contact step."""
@@ -64,6 +66,7 @@ class Head(Record):
     index_turn: Floats4  # the roll by which a symmetric mechanism has mated
     start: Floats6  # of the path, counted from the mated displacement
     creep: Floats6  # the rate at which the drive makes up for a steady load
+    brake: Floats6  # the damping that the drive adds to an axis that has next to none
     age: float  # of the phase
     draw_time: float
     stalled: float  # seconds for which the drive has pulled in vain
@@ -176,12 +179,14 @@ def step_length(head: Head, tuning: Tuning, contact_step: float, left: float) ->
             # A head that only leans on its stop needs no short steps.
             stop = min(1.0, abs(head.rate[axis]) / tuning.law.usual_rate[axis]) if free else 1.0
             frequency, damping = quickness(tuning.law, axis, at, ahead, mobility, stop)
-            pace = min(pace, max(least, min(springs / frequency, dampers / damping)))
+            # What is too quick even for the shortest usual step is followed for as long as it moves.
+            moving = not free and (head.last_step == 0.0 or abs(head.rate[axis]) * tuning.arm[axis] > _STILL)
+            pace = min(pace, max(0.0 if moving else least, min(springs / frequency, dampers / damping)))
             if free:
                 # pybullet finds a touch only once it has happened, so the head must not go far in a step.
                 speed = abs(head.aimed[axis]) * tuning.arm[axis]
                 pace = min(pace, _SLOP_SPEED * tuning.diameter / speed)
-    longest = contact_step * max(pace, 1e-3 * tuning.time_scale)
+    longest = contact_step * max(pace, _SHORTEST_PACE * tuning.time_scale)
     if head.phase in (DRAWING, SEATED):
         longest *= _DRAWING_PACE
     return left / max(1, math.ceil(left / longest - 1e-6))

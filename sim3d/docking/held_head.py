@@ -62,7 +62,7 @@ def _solve(head: Head, tuning: Tuning, path_rate: float, dt: float) -> None:
             for other in range(6):
                 rate += dt * head.mobility[axis, other] * head.load[other] if other != axis else 0.0
             rate -= head.drive_rate[axis] + path_rate * head.start[axis]
-            load = solve_axis(tuning.law, axis, head.deflection[axis], rate, give, dt)
+            load = solve_axis(tuning.law, axis, head.deflection[axis], rate, give, dt, head.brake[axis])
             change, size = change + give * (load - head.load[axis]) ** 2, size + give * load**2
             head.load[axis], head.rate[axis] = load, rate + give * load
         if change <= 1e-10 * size:

@@ -104,14 +104,17 @@ def damper(law: Law, axis: int, rate: float) -> tuple[float, float]:
 
 
 @rule
-def solve_axis(law: Law, axis: int, deflection: float, free_rate: float, give: float, dt: float) -> float:
+def solve_axis(
+    law: Law, axis: int, deflection: float, free_rate: float, give: float, dt: float, brake: float
+) -> float:
     """The load of one axis, by backward Euler: it is the law's at the rate `free_rate + give * load`.
 
-    Springs act at the present deflection, which unlike backward Euler takes no energy from them.
+    Springs act at the present deflection, which unlike backward Euler takes no energy from them. `brake` is
+    damping on top of the law's own.
     """
     held, stiffness = spring(law, axis, deflection)
     limit, resolved = law.force_limit[axis], _RESOLVED / give
-    excess = max(0.0, stiffness * dt - resolved)
+    excess = brake + max(0.0, stiffness * dt - resolved)
     depth, side = abs(deflection) - law.travel[axis], math.copysign(1.0, deflection)
     stop_damping = law.stop_damping[axis] + max(0.0, law.stop_stiffness[axis] * dt - resolved)
     rate, low, high, load = free_rate, -math.inf, math.inf, 0.0

@@ -287,3 +287,14 @@ def test_a_captured_head_that_is_pulled_hard_holds_at_its_stop(world, meet):
     stretch = axial.travel + 1e6 * share / axial.stop_stiffness
     assert port.loads.table["deflection_x"][-1] == pytest.approx(stretch, rel=0.05)
     assert port.conditions(target).distance < 0.25 and "tension" in port.loads.exceeded
+
+
+@pytest.mark.parametrize("port_settings", [{"stiffness": 100}, {"stiffness": (0,) * 6, "damping": (0,) * 6}])
+def test_a_slack_mechanism_ends_on_its_stops_and_still_draws_in(meet, kind, port_settings):
+    loads = dock(meet, kind, port_settings, closing_speed=0.05)
+    assert loads.hit_stop and loads.peak_force < 0.05 * np.sqrt(14_400 * 1.3e7)
+
+
+def test_a_damper_far_quicker_than_the_contact_step_still_reads_its_true_peak(meet):
+    loads = dock(meet, "probe", {"damping": 1e8}, closing_speed=0.1)
+    assert loads.peaks["compression"] == pytest.approx(1e8 * 0.1, rel=0.02)
