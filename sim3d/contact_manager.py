@@ -13,7 +13,7 @@ from sim3d.contact.touch import Touch
 from sim3d.docking.conditions import Conditions, ContactLimits, measure
 from sim3d.docking.coupling import mismatch
 from sim3d.docking.engagement import Engagement
-from sim3d.docking.latched_load import Blows, latched_load
+from sim3d.docking.hard_latches import HardLatches
 from sim3d.docking.load_limits import LoadLimits
 from sim3d.docking.loads import PHASES, Loads
 from sim3d.docking.port import Port, active_first
@@ -63,16 +63,11 @@ class ContactManager:
         """The hardest of the last step, for each two hulls or ports."""
         self._unreported: list[Event] = []
         self._busy = False
-        self._dt = dt
-        self._breakable: list[Engagement] = []
         self._last_collisions: dict[frozenset[Vehicle], float] = {}
         self._within_stacks: list[Engagement] = []
         """Those that are open between two ships of one stack, and wait for it to come apart."""
         self._recent_loads: list[Loads] = []
-        self._blows = Blows()
-        self._last_blow: float | None = None
-        """When the latest blow on a stack ended, until the latches have been tried against it."""
-        self._broken: dict[Engagement, float] = {}
+        self._latches = HardLatches()
 
     @property
     def contacts(self) -> list[Contact]:
@@ -83,7 +78,7 @@ class ContactManager:
 
     @property
     def needs_every_load(self) -> bool:
-        return bool(self._breakable)
+        return bool(self._latches.breakable)
 
     def advance(self) -> None:
         """Move everything on by one control step, under its thrust and outside loads."""
@@ -127,10 +122,7 @@ class ContactManager:
         ships = _ship_of(first), _ship_of(second)
         for ship, sign in zip(ships, (1, -1), strict=True):
             if ship.member_of:
-                if self._last_blow not in (None, time + dt):
-                    self._try_latches()
-                self._blows.add(ship.collider, touch, sign, time, dt)
-                self._last_blow = time + dt
+                self._latches.strike(ship.collider, touch, sign, time, dt)
         engagement = first.engagement if isinstance(first, Port) else None
         if engagement is None or engagement.other(first) is not second:
             self._collide(touch, ships, time)
@@ -144,13 +136,9 @@ class ContactManager:
         """Close the hard latches that are ready, and break those that are overloaded."""
         self._recent_loads = [engagement.loads for engagement in self.mechanisms]
         self._review_mechanisms()
-        if self._last_blow is not None:
-            self._try_latches()
-        self._try_latches()
-        for engagement, time in self._broken.items():
+        for engagement, time in self._latches.take_broken(self.space.time).items():
             self._unlatch(engagement, 0.0)
             self._announce(engagement, "latch_broke", time)
-        self._broken.clear()
         for engagement in self.mechanisms.copy():
             if engagement.phase == "seated":
                 self._latch(engagement)
@@ -158,7 +146,7 @@ class ContactManager:
         self._last_collisions = {
             k: t for k, t in self._last_collisions.items() if t > self.space.time - _QUIET_TIME
         }
-        self._busy = bool(self.mechanisms or self._breakable or self.touches or self._recent_loads)
+        self._busy = bool(self.mechanisms or self._latches.breakable or self.touches or self._recent_loads)
         self._report()
 
     def _review_mechanisms(self) -> None:
@@ -172,13 +160,6 @@ class ContactManager:
                 self._announce(engagement, "overload", loads.end_time)
             if engagement.is_clear():
                 engagement.enter("over")
-
-    def _try_latches(self) -> None:
-        """Note which hard latches break, under the latest blow or else at the end of the step."""
-        time, self._last_blow = self._last_blow or self.space.time, None
-        for engagement in self._breakable:
-            if engagement.coupling.breaks(*latched_load(engagement.target, self._blows, time)):
-                self._broken.setdefault(engagement, time)
 
     def _sort_mechanisms(self) -> None:
         """Drop those that are done, and set aside those whose two ships are now one body."""
@@ -196,7 +177,7 @@ class ContactManager:
         self._unreported.clear()
 
     def load_on(self, port: Port) -> tuple[Array, Array]:
-        return latched_load(port, self._blows, self.space.time)
+        return self._latches.load_on(port, self.space.time)
 
     def undock(self, engagement: Engagement, speed: float) -> None:
         self.space.check_open()
@@ -290,8 +271,7 @@ class ContactManager:
     def _close_latch(self, engagement: Engagement) -> None:
         engagement.enter("latched")
         engagement.loads.time_to_latch = self.space.time - engagement.loads.contact_time
-        if engagement.coupling.breakable:
-            self._breakable.append(engagement)
+        self._latches.close(engagement)
         self._announce(engagement, "docked", self.space.time)
 
     def _unlatch(self, engagement: Engagement, speed: float) -> None:
@@ -300,7 +280,7 @@ class ContactManager:
         first, second = _linked(engagement.port.ship), _linked(engagement.target.ship)
         for group in [first] if second[0] in first else [first, second]:
             self._join(group)
-        self._breakable = [other for other in self._breakable if other is not engagement]
+        self._latches.open(engagement)
         self.mechanisms.append(engagement)
         self._sort_mechanisms()
         self._busy = True
@@ -308,7 +288,7 @@ class ContactManager:
     def _split(self, group: list[Vehicle]) -> None:
         if group[0].member_of is not None:
             self.space.split(group[0].member_of)
-            self._blows.forget(ship.collider for ship in group)
+            self._latches.forget_blows(ship.collider for ship in group)
 
     def _join(self, group: list[Vehicle]) -> None:
         stack = self.space.join([ship.collider for ship in group]) if len(group) > 1 else None

@@ -49,7 +49,7 @@ def _port_mesh(port: PortSpec) -> "trimesh.Trimesh":
     pieces, housing = mechanism_surface(port).pieces, mechanism_surface(port, housing=True).pieces
     meshes = [_piece_mesh(piece) for piece in pieces + housing]
     fixed = [np.full(len(mesh.vertices), place >= len(pieces)) for place, mesh in enumerate(meshes)]
-    for strut in range(len(mechanism_for(port).head), len(pieces)):
+    for strut in range(len(pieces) - mechanism_for(port).struts, len(pieces)):
         to_foot, to_head = (
             np.linalg.norm(meshes[strut].vertices - end, axis=1) for end in pieces[strut].vertices
         )
