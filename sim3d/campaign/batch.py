@@ -14,7 +14,7 @@ from sim3d.campaign.definition import Campaign
 from sim3d.campaign.folder import CRASHED, INVALID, LOST, Definition, Row
 from sim3d.campaign.keys import is_policy, with_files
 from sim3d.campaign.measuring import Gauges
-from sim3d.campaign.shipping import Parcel, ShippingError
+from sim3d.campaign.shipping import Parcel, ShippingError, own_imports_undone
 from sim3d.envs.policies import OnnxFile
 from sim3d.errors import InputError
 from sim3d.model.loading import load_model
@@ -87,8 +87,7 @@ class Batch:
     def fly(self, run: int) -> Row:
         """One run's row, whatever happens. Only a fault of the machine, such as a full disk, is raised."""
         try:
-            code = self.code_for(run)
-            with self._open(run, code) as flight:
+            with own_imports_undone(), self._open(run, code := self.code_for(run)) as flight:
                 gauges = Gauges(flight)
                 flight.fly()
                 return self._heading(run) | self.judged(flight, gauges, code)
@@ -120,7 +119,10 @@ class Batch:
             except InputError as error:
                 errors.append(error)
         pilot = self.campaign.pilot_of(run)
-        raise InputError(f"{self.campaign.name}{f', with {pilot}' if pilot else ''}: {errors[0]}")
+        if pilot is None:
+            raise InputError(f"{self.campaign.name}: {errors[0]}")
+        hint = ". A key for one pilot alone begins with compare.NAME." * ("Unknown key" in str(errors[0]))
+        raise InputError(f"{self.campaign.name}, with {pilot}: {errors[0]}{hint}")
 
     def _open(self, run: int, code: OwnCode) -> Run:
         tables = with_files(self.campaign.scenario_of(run), self.models.__getitem__)

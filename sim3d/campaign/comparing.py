@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from sim3d.campaign.keys import Tables, flattened, is_policy
+from sim3d.campaign.keys import Tables, flattened, is_policy, steps_of
 from sim3d.errors import InputError
 from sim3d.model.files import shown
 from sim3d.scenario.commands import COMMANDS
@@ -35,6 +35,17 @@ def read_compared(given: Any, scenario: Tables) -> dict[str, Tables]:
     if odd := [name for name in given if not name.isprintable() or not name]:
         raise InputError(f"compare: {shown(odd[0])} cannot be a pilot's name")
     return {name: dict(flattened(changes)) for name, changes in given.items()}
+
+
+def check_not_compared(varied: str, compared: dict[str, Tables]) -> None:
+    """Raise an error if a pilot's changes would take the place of a value that the table shows as varied."""
+    for pilot, changes in compared.items():
+        for key in changes:
+            if all(one == other for one, other in zip(steps_of(key), steps_of(varied), strict=False)):
+                raise InputError(
+                    f"{varied} is varied for every pilot, and also set for {pilot}. "
+                    f"To vary it for one alone, write compare.NAME.{varied}"
+                )
 
 
 def must_dock(scenario: Tables) -> bool:

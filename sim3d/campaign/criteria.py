@@ -1,6 +1,5 @@
 """What is measured in each run, and what counts as a pass."""
 
-import difflib
 import math
 from collections.abc import Mapping
 from typing import Any, Self
@@ -100,8 +99,8 @@ def first_unmet(criteria: Criteria, measured: Mapping[str, Any]) -> tuple[str, s
     for name, wanted in criteria.items():
         value = measured.get(name)
         if value is None:
-            close = [] if name in QUANTITIES else difflib.get_close_matches(name, measured, n=1)
-            hint = f". Did you mean {close[0]!r}?" if close else ""
+            own = [given for given in measured if given not in (*FLAGS, *QUANTITIES, "history")]
+            hint = "" if name in QUANTITIES else f". measure gave: {', '.join(own[:20]) or 'nothing'}"
             return f"no {name}", f"{name} must be {str(wanted).lower()}, and the run has none{hint}"
         if isinstance(wanted, bool):
             if bool(value) != wanted:

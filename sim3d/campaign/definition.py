@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from sim3d.campaign.comparing import must_dock, read_compared
+from sim3d.campaign.comparing import check_not_compared, must_dock, read_compared
 from sim3d.campaign.criteria import Criteria, read_criteria
 from sim3d.campaign.folder import FORMAT, check_format, read_definition, results_folder
 from sim3d.campaign.keys import AXES, Tables, flattened, is_policy, put, quoted, steps_of, with_files
@@ -209,6 +209,7 @@ def _assemble(file: CampaignFile, folder: Path, name: str, changes: Tables, own_
     for key in spreads:
         if (pilot := whose(key)) is not None and pilot not in compared:
             raise UnknownNameError("compared pilot", pilot, compared)
+        check_not_compared(key, compared)
         if {key, *(f"{key}.{axis}" for axis in AXES)} & (fixed.keys() | changed.keys()):
             raise InputError(f"{key} is both set and varied")
     if "seed" in changed:

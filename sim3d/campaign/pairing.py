@@ -8,6 +8,9 @@ import numpy as np
 
 from sim3d.campaign.statistics import Column, paired_rate_interval
 
+_SIGNED_ERRORS = "roll_deg", "roll_rate_deg"
+"""Their sizes are compared, since errors to either side would cancel."""
+
 
 class Difference(NamedTuple):
     """Two pilots' means over `cases` cases, and the 95% interval of the second less the first."""
@@ -52,7 +55,8 @@ def pair(table: Mapping[str, Column], first: str, second: str, quantities: Itera
     rates = (int(passed.sum()) / max(len(cases), 1) for passed in (one_passed, other_passed))
     pass_rate = Difference._make([*rates, *paired_rate_interval(len(lost), len(won), len(cases)), len(cases)])
     both = one_passed & other_passed
-    means = {name: _means(table[name][ones][both], table[name][others][both]) for name in quantities}
+    columns = {name: abs(table[name]) if name in _SIGNED_ERRORS else table[name] for name in quantities}
+    means = {name: _means(column[ones][both], column[others][both]) for name, column in columns.items()}
     return Pairing(first, second, pass_rate, lost, won, {name: mean for name, mean in means.items() if mean})
 
 

@@ -23,6 +23,7 @@ from sim3d.campaign.statistics import (
 )
 from sim3d.docking.load_limits import LOAD_UNITS
 
+MAX_KEYS_LISTED = 8
 MAX_FAILURES_LISTED = 5000
 """For each reason. The table has all of them."""
 
@@ -74,6 +75,7 @@ def _section(results: Results) -> dict[str, Any]:
         "pictures": pictures(results),
         "boundaries": {key: boundaries(table[key], table["passed"]) for key in deciding},
         "shown_keys": deciding or list(influences(table, keys))[:MAX_DECIDING],
+        "ranked_keys": list(influences(table, keys))[:MAX_KEYS_LISTED],
         "spans": _spans(results),
         "margins": _margins(results),
     }

@@ -18,6 +18,8 @@ from sim3d.campaign.own_digest import is_own, own_digest
 from sim3d.errors import InputError, Sim3dError
 from sim3d.scenario.own_code import OwnCode, load_code
 
+_CACHED: Any = type(functools.cache(len))
+
 
 class Parcel:
     """The user's code, packed. Each run unpacks its own copy, so that none sees what another left behind."""
@@ -25,6 +27,7 @@ class Parcel:
     def __init__(self, code: OwnCode) -> None:
         self.file, self.has_measure = code.file, code.measure is not None
         self.digest = own_digest(code) if code else ""
+        self._original: OwnCode | None = code
         self._sources: dict[str, list[str]] = {}
         self._packed: bytes | None = None
         try:
@@ -38,12 +41,15 @@ class Parcel:
                     "Make that object inside the pilot's factory, and not at the top of the file"
                 ) from None
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_original": None}
+
     def lend_sources(self) -> None:
         """Let this process's errors quote the user's lines, though it may not have their files."""
         linecache.cache |= {file: (0, None, lines, file) for file, lines in self._sources.items()}
 
     def unpacked(self) -> OwnCode:
-        """A fresh copy. If the file holds what cannot be copied, such as a C library, the file's own."""
+        """A fresh copy. If the file holds what cannot be copied, such as a C library, it is read again."""
         try:
             if self._packed is not None:
                 code: OwnCode = pickle.loads(self._packed)
@@ -53,7 +59,7 @@ class Parcel:
                 raise ShippingError(f"A worker cannot unpack the pilots and measure: {error}") from None
             self._packed = None
         assert self.file is not None
-        return _loaded_once(self.file, self.digest)
+        return self._original or _read_again(self.file, self.digest)
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
@@ -67,6 +73,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, CodeType):
             self._sources[value.co_filename] = linecache.getlines(value.co_filename)
             return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, _CACHED) and is_own(sys.modules.get(value.__module__)):
+            return _cached_anew, (value.__wrapped__, value.cache_parameters())
         if hasattr(type(value), "getattr_recursive"):
             # Stable-Baselines3's wrappers would leave behind their environment, which `like` needs.
             return _with_attributes, (type(value), vars(value) | {"class_attributes": {}})
@@ -76,6 +84,10 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             rebuild, (*arguments, _identity, extra), *rest = reduced
             return rebuild, (*arguments, None, extra), *rest
         return reduced
+
+
+def _cached_anew(function: Any, parameters: dict[str, Any]) -> object:
+    return functools.lru_cache(**parameters)(function)
 
 
 def _with_attributes(kind: type, attributes: dict[str, object]) -> object:
@@ -88,8 +100,7 @@ class ShippingError(Sim3dError):
     """The code cannot reach a worker. That is no fault of any run, so it stops the campaign."""
 
 
-@functools.lru_cache(maxsize=1)
-def _loaded_once(file: Path, digest: str) -> OwnCode:
+def _read_again(file: Path, digest: str) -> OwnCode:
     try:
         code = load_code(file)
     except InputError as error:
@@ -97,6 +108,18 @@ def _loaded_once(file: Path, digest: str) -> OwnCode:
     if own_digest(code) != digest:
         raise ShippingError(f"{file} is not as it was when the campaign began")
     return code
+
+
+@contextlib.contextmanager
+def own_imports_undone() -> Iterator[None]:
+    """Forget the user's files that the block imports, so that the next run finds their globals as new."""
+    before = set(sys.modules)
+    try:
+        yield
+    finally:
+        for name in sys.modules.keys() - before:
+            if is_own(sys.modules[name]):
+                del sys.modules[name]
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from sim3d.envs.like import as_table, read_like
-from sim3d.envs.policies import LIKE_KEY
+from sim3d.envs.policies import LIKE_KEY, normalizer_of
 from sim3d.errors import InputError
 from sim3d.model.files import PathLike
 from sim3d.writing import Permission, bearing, whole_file
@@ -58,7 +58,7 @@ def export_onnx(model: Any, path: PathLike, like: Any = None, overwrite: bool = 
     settings, normalizer = read_like(model.get_env() if like is None else like)
     if settings.pixels:
         raise InputError("A policy that sees pixels cannot be exported. Give the model itself to PolicyPilot")
-    whole = _Whole(model.policy, normalizer or model.get_vec_normalize_env()).eval()
+    whole = _Whole(model.policy, normalizer_of(model, normalizer)).eval()
     names = {"input_names": ["observation"], "output_names": ["action"]}
     batches = {"observation": {0: "batch"}, "action": {0: "batch"}}
     with io.BytesIO() as traced, warnings.catch_warnings(action="ignore"):

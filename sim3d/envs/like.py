@@ -47,6 +47,25 @@ def as_table(settings: Settings) -> dict[str, Any]:
     return {"id": f"sim3d/{settings.task.title()}-v0"} | settings.model_dump(include=_TOLD)
 
 
+def check_alike(trained: Settings, given: Settings) -> None:
+    """Raise an error if a policy would see or act otherwise than it did in training."""
+    ours, theirs = (
+        {
+            "task": "docking" if settings.docks else settings.task,
+            "action": settings.action,
+            "dt x action_repeat": round(settings.dt * settings.action_repeat, 9),
+            "observe_health": settings.observe_health,
+        }
+        for settings in (trained, given)
+    )
+    for name, value in ours.items():
+        if theirs[name] != value:
+            raise InputError(
+                f"The policy's file says that it was trained with {name} = {value}, and like has "
+                f"{theirs[name]}. Leave out like, to use the file's own"
+            )
+
+
 def _check_wrappers(layers: list[Any]) -> None:
     """A policy that was trained behind a wrapper would fly wrongly without it, and say nothing."""
     *wrappers, core = layers

@@ -149,6 +149,18 @@ class _Normalized:
         return self._policy(parts.get(None, parts))
 
 
+def normalizer_of(model: Any, given: Any) -> Any:
+    """The `VecNormalize` of a Stable-Baselines3 model: that of `like`, or else its own, if it had one."""
+    normalizer = given or model.get_vec_normalize_env()
+    # A model keeps an unnormalized observation only if it was trained behind one.
+    if normalizer is None and getattr(model, "_last_original_obs", None) is not None:
+        raise InputError(
+            "This model was trained behind a VecNormalize, whose statistics are not in its .zip. "
+            "Give like=VecNormalize.load(file, envs)"
+        )
+    return normalizer
+
+
 def as_function(policy: Any, normalizer: Any = None) -> Policy:
     """`policy`, which was trained behind the `VecNormalize` `normalizer` if there is one."""
     function: Policy
@@ -159,7 +171,7 @@ def as_function(policy: Any, normalizer: Any = None) -> Policy:
     elif hasattr(policy, "predict"):
         function = _SB3Policy(policy)
         if hasattr(policy, "get_vec_normalize_env"):
-            normalizer = normalizer or policy.get_vec_normalize_env()
+            normalizer = normalizer_of(policy, normalizer)
     elif callable(policy):
         function = policy
     else:

@@ -8,7 +8,7 @@ from sim3d.controllers.pilots.push import Push
 from sim3d.docking.coupling import mismatch
 from sim3d.docking.port import Port
 from sim3d.envs.harness import Harness
-from sim3d.envs.like import read_like
+from sim3d.envs.like import check_alike, read_like
 from sim3d.envs.policies import OnnxPolicy, as_function
 from sim3d.envs.rows import FLYING, SUCCEEDED
 from sim3d.envs.settings import Settings
@@ -32,12 +32,14 @@ class PolicyPilot:
     def __init__(self, policy: Any, like: Any = None, target: Any = None, port: str | None = None) -> None:
         settings, normalizer = (None, None) if like is None else read_like(like)
         self._policy = as_function(policy, normalizer)
+        if isinstance(self._policy, OnnxPolicy) and (told := self._policy.like) is not None:
+            trained = read_like(told).settings
+            settings = settings or trained
+            check_alike(trained, settings)
         if settings is None:
-            if not isinstance(self._policy, OnnxPolicy) or (told := self._policy.like) is None:
-                raise InputError(
-                    "This policy does not say which environment it was trained in. Give that as like"
-                )
-            settings = read_like(told).settings
+            raise InputError(
+                "This policy does not say which environment it was trained in. Give that as like"
+            )
         self._settings = settings.model_copy(update={"port": port} if port else {})
         self._target = _checked_target(settings, target)
         self.done, self.stage = False, "policy"

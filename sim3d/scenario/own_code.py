@@ -98,11 +98,8 @@ def load_code(file: PathLike) -> OwnCode:
         sys.path.append(str(path.parent))  # Last, so that a `random.py` there shadows nothing.
     module = types.ModuleType(f"sim3d_code_{hashlib.sha256(path.name.encode()).hexdigest()[:8]}")
     module.__file__, sys.modules[module.__name__] = str(path), module
-    try:
-        with running(str(file)):
-            exec(compile(source, path, "exec"), vars(module))
-    except SystemExit:
-        raise CodeError(f'{file} exits when it is read. Put that under if __name__ == "__main__"') from None
+    with running(str(file)):
+        exec(compile(source, path, "exec"), vars(module))
     code = OwnCode(getattr(module, "PILOTS", {}), getattr(module, "measure", None), path)
     if not code:
         raise InputError(f'{file} has neither PILOTS, such as PILOTS = {{"mine": MyPilot}}, nor measure(run)')
@@ -124,7 +121,7 @@ def running(what: str) -> Iterator[None]:
         yield
     except MemoryError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise CodeError(f"{what}: {with_users_line(error) or _told(error)}") from error
 
 

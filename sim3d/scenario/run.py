@@ -102,8 +102,11 @@ class Run:
         """Advance by one control step."""
         try:
             self.world.step()
-        except Exception as error:
-            raise self._explained(error)  # noqa: B904
+        except (Exception, SystemExit) as error:
+            explained = self._explained(error)
+            if isinstance(explained, CodeError) and self.verdict is None:
+                self.verdict, self.code_failed = Verdict("error", str(explained)), True
+            raise explained  # noqa: B904
 
     def fly(self) -> Verdict:
         """Step until the run has finished."""
@@ -111,14 +114,14 @@ class Run:
             while self.verdict is None:
                 self.step()
         except Sim3dError as error:
-            self.verdict, self.code_failed = Verdict("error", str(error)), isinstance(error, CodeError)
+            self.verdict = Verdict("error", str(error))
         return self.verdict
 
     def close(self) -> None:
         """Free the engine. The ships and the jobs can still be read."""
         self.world.close()
 
-    def _explained(self, error: Exception) -> Exception:
+    def _explained(self, error: BaseException) -> BaseException:
         """`error`, or one that gives the user's line, if it came from a pilot of theirs."""
         if not self.scenario.pilots or isinstance(error, CodeError | MemoryError):
             return error

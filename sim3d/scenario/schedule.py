@@ -79,7 +79,7 @@ class Schedule:
             ship, pilot = self._world.ships.get(name), job.pilot
             if ship is None or pilot is None or ship.pilot is not pilot:
                 self._end(job, "replaced")
-            elif pilot.done:
+            elif pilot.done or pilot.failure:
                 failure = str(pilot.failure) if pilot.failure else None
                 self._end(job, "failed" if failure else "done", failure)
         while self._alarms and self._alarms[0][0] <= now + self._slack:

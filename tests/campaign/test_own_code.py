@@ -1,5 +1,6 @@
 """A user's pilots and measure, in campaigns."""
 
+import contextlib
 import csv
 import functools
 import json
@@ -20,6 +21,7 @@ from sim3d.campaign.batch import Batch
 from sim3d.campaign.own_digest import own_digest
 from sim3d.campaign.pairing import pair
 from sim3d.campaign.statistics import paired_rate_interval
+from sim3d.campaign.workers import Worker, fly_here
 from sim3d.controllers import Move
 from sim3d.errors import InputError
 from sim3d.scenario.own_code import OwnCode, load_code
@@ -96,7 +98,7 @@ def test_copies_leave_the_users_own_classes_alone():
     ("measure", "reason", "detail"),
     [
         (lambda run: {"x": np.float32(2), "y": None}, "x too high", "x is 2"),
-        (lambda run: {"xx": 0, "x": np.nan}, "no x", "Did you mean 'xx'"),
+        (lambda run: {"xx": 0, "x": np.nan}, "no x", "measure gave: xx"),
         (lambda run: {"x": "1"}, "crashed", "not a number"),
         (lambda run: [1], "crashed", "must return a dictionary"),
         (lambda run: {"time": 1}, "crashed", "already a column"),
@@ -118,6 +120,22 @@ def test_what_cannot_be_copied_is_read_from_its_file_or_refused(tmp_path):
     lock = threading.Lock()
     with pytest.raises(InputError, match="cannot be sent"):
         Batch(tiny(), OwnCode({"it": lambda ship: lock}))
+
+
+@pytest.mark.parametrize("held", ["1", "threading.Lock()"])
+def test_no_global_leaks_from_run_to_run(tmp_path, held):
+    (tmp_path / "late_counter.py").write_text("CALLS = []")
+    (tmp_path / "leaky.py").write_text(
+        f"import functools, threading\nfrom sim3d.controllers import StopSpin\nHELD, CALLS = {held}, []\n"
+        "PILOTS = {'it': lambda ship: StopSpin()}\n"
+        "@functools.cache\ndef cached(n):\n    CALLS.append(HELD)\n    return n and cached(n - 1)\n"
+        "def measure(run):\n    import late_counter\n    late_counter.CALLS.append(cached(2))\n"
+        "    CALLS.append(0)\n    return {'here': len(CALLS), 'late': len(late_counter.CALLS)}"
+    )
+    batch = Batch(tiny(), load_code(tmp_path / "leaky.py"))
+    with contextlib.closing(Worker(batch)) as worker:
+        assert [row["own"] for row in fly_here([worker], [1, 2])] == [{"here": 4, "late": 1}] * 2
+    assert batch.fly(2)["own"] == {"here": 4, "late": 1}
 
 
 def test_the_digest_follows_values_as_well_as_code():
@@ -174,6 +192,7 @@ def test_a_pilot_in_place_of_dock_must_dock():
     [
         ({"compare": ["mine"]}, "2 to 12"),
         ({"compare": ["a", "a"]}, "twice"),
+        ({"compare": {"a": {}, "b": {"dt": 0.2}}, "vary": {"dt": {"grid": [0.1]}}}, "also set for b"),
         ({"compare": "mine"}, "list of pilots"),
         (
             {"compare": ["autopilot", "mine"], "vary": {"compare.min.dt": {"grid": [1]}}},
@@ -196,6 +215,9 @@ def test_the_paired_intervals():
     assert (found.low, found.high) == pytest.approx(
         stats.ttest_rel(times[:, 1], times[:, 0]).confidence_interval()
     )
+
+    rolls = table | {"passed": np.ones(60, bool), "roll_deg": np.tile([0.1, 3, 0.1, -3], 15)}
+    assert pair(rolls, "a", "b", ["roll_deg"]).means["roll_deg"].change == pytest.approx(2.9)
 
     draws = rng.multinomial(50, (0.05, 0.15, 0.8), 2000)
     intervals = np.array([paired_rate_interval(lost, won, 50) for lost, won, _ in draws])

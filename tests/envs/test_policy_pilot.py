@@ -202,6 +202,16 @@ def test_a_model_and_its_onnx_file_act_as_sb3_does(trained, world):
     copy.deepcopy(world).close()
 
 
+def test_a_loaded_model_needs_its_normalization_back(trained, tmp_path):
+    model, normalizer = trained[0], trained[0].get_env()
+    model.save(tmp_path / "m.zip")
+    normalizer.save(tmp_path / "n.pkl")
+    loaded = type(model).load(tmp_path / "m.zip")
+    with pytest.raises(InputError, match=r"VecNormalize\.load"):
+        PolicyPilot(loaded, normalizer.venv)
+    PolicyPilot(loaded, type(normalizer).load(tmp_path / "n.pkl", normalizer.venv))
+
+
 def spinning(command):
     ship = {"model": "capsule", "angular_velocity_deg": [3, 0, 1]}
     return {"duration": 3, "ship": [ship], "command": [{"ship": "capsule"} | command]}
@@ -227,6 +237,7 @@ def test_a_campaign_carries_a_file_or_a_model_to_its_workers(trained, tmp_path):
 
 def test_a_scenario_names_a_file_beside_it_and_checks_it_before_the_flight(trained, tmp_path):
     (tmp_path / "spin.onnx").write_bytes(trained[1].read_bytes())
+    (tmp_path / "bare.onnx").write_bytes(trained[1].read_bytes().replace(b"sim3d.like", b"other.note"))
     (tmp_path / "cut.onnx").write_bytes(trained[1].read_bytes()[:999])
 
     def run(keys):
@@ -240,8 +251,9 @@ def test_a_scenario_names_a_file_beside_it_and_checks_it_before_the_flight(train
     for keys, message in {
         'policy = "cut.onnx"': "not an ONNX model",
         'policy = "none.onnx"': "no file",
-        'policy = "spin.onnx"\nlike = "sim3d/Waypoint-v0"': "takes 6 values.*observes 18",
-        'policy = "spin.onnx"\nlike = "sim3d/Detumble-v0"': r"\(24,\), not \(6,\)",
+        'policy = "spin.onnx"\nlike = {id = "sim3d/Detumble-v0", action = "wrench"}': "0.5, and like has 0.1",
+        'policy = "bare.onnx"\nlike = "sim3d/Waypoint-v0"': "takes 6 values.*observes 18",
+        'policy = "bare.onnx"\nlike = "sim3d/Detumble-v0"': r"\(24,\), not \(6,\)",
     }.items():
         with pytest.raises(InputError, match=message):
             run(keys)

@@ -73,7 +73,21 @@ def test_an_error_in_flight_gives_the_users_line_and_a_reset_keeps_the_pilots():
         session.restart(None)
         while not session.halted:
             session.advance(20, lambda: False)
-        assert session.halted == reason
+        assert session.halted == reason and session.run.verdict == ("error", reason)
+
+
+@pytest.mark.parametrize(
+    ("update", "cause", "words"),
+    [
+        (lambda pilot: sys.exit(0), "error", "SystemExit: 0, at test_own_pilots.py"),
+        (lambda pilot: setattr(pilot, "failure", "no fuel"), "pilot", "no fuel"),
+    ],
+)
+def test_a_pilot_that_exits_or_only_says_why_fails_its_run(update, cause, words):
+    pilot = Burn(None, 9)
+    pilot.update = lambda ship, dt: update(pilot)
+    with sim3d.Run(scenario({"name": "it"}), pilots={"it": lambda ship: pilot}) as run:
+        assert run.fly().cause == cause and words in run.verdict.reason
 
 
 @pytest.fixture
@@ -109,7 +123,7 @@ def test_the_command_line_takes_a_file_of_code(command_line):
         ("x = 1\ndef f(:", "bad.py, line 2"),
         ("\n\nimport absent", "ModuleNotFoundError: No module named 'absent', at bad.py, line 3"),
         ("pilots = {}", "neither PILOTS"),
-        ("raise SystemExit(0)", "exits when it is read"),
+        ("raise SystemExit(0)", "SystemExit: 0, at bad.py, line 1"),
     ],
 )
 def test_a_bad_file_of_code_is_explained(command_line, source, message):
