@@ -15,6 +15,7 @@ from sim3d.envs.settings import Settings
 from sim3d.errors import InputError, vector
 from sim3d.model.files import shown
 from sim3d.ship import Ship
+from sim3d.spatial import ZERO
 
 
 class PolicyPilot:
@@ -110,6 +111,9 @@ class PolicyPilot:
         self._push.update(port.ship, dt)
         self.done, self.failure = self._push.done, self._push.failure
         flying = port.stage in flown and not self.done
+        array = port.ship.thrusters
+        if not flying and not array.firing["time_left"].any():
+            array.steer(ZERO, ZERO)  # A thruster that is stuck on must still be canceled.
         self.stage = (
             "policy" if flying else "stopped" if self.failure else "docked" if self.done else "capture"
         )

@@ -97,8 +97,11 @@ def test_it_docks_anywhere_and_is_saved_with_its_world(task, dt):
             again.run(5)
             assert motion(again.ships["capsule"]).tolist() == later.tolist()
         twin.close()
+        assert world.run(400, until=lambda: capsule.ports["nose"].stage == "captured")
+        capsule.thrusters["rear_port_top_y"].fault = "stuck_on"
         assert world.run(400, until=lambda: pilot.done) and pilot.failure is None
         assert capsule.ports["nose"].docked_to is station.ports["forward"] and pilot.stage == "docked"
+        assert [event.kind for event in world.events] == ["contact", "capture", "docked"]
 
 
 def test_in_orbit_it_observes_the_local_frame():
