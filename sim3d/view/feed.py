@@ -36,13 +36,14 @@ class Feed:
         self.lock = threading.RLock()
         self.history: History | None = None
         self._steps_near = steps_near
-        self._now: msgspec.Raw | None = None
+        self._now = Snapshot(())
         self._state: dict[str, Any] = {}
         self._version = 0
 
-    def publish(self, history: History, now: Snapshot, state: dict[str, Any]) -> None:
+    def publish(self, history: History, now: Snapshot, state: dict[str, Any] | None = None) -> None:
+        """With no `state`, the last one stands."""
         with self.lock:
-            news = history, history.encode(now), state
+            news = history, now, state or self._state
             if news != (self.history, self._now, self._state):
                 self.history, self._now, self._state = news
                 self._version += 1
@@ -57,9 +58,9 @@ class Feed:
         """As JSON, what a page has not yet been told, if anything."""
         with self.lock:
             history = self.history
-            if history is None or (cursor.version == self._version and cursor.wants is None):
+            if not (history and self._state) or (cursor.version == self._version and cursor.wants is None):
                 return None
-            update: dict[str, Any] = {"now": self._now, "state": self._state}
+            update: dict[str, Any] = {"now": history.encode(self._now), "state": self._state}
             if cursor.history is not history:
                 update["newFlight"], cursor.edition, cursor.looks = True, -1, 0
             if cursor.edition != history.edition:

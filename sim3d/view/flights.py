@@ -50,7 +50,7 @@ class Flights(Viewer):
         say: Callable[[str], object],
     ) -> None:
         self._scenarios: dict[str, Any] = {"practice": PRACTICE} | {name: name for name in stock_scenarios()}
-        self._name = "practice" if scenario is None else scenario
+        self._name = "practice" if scenario is None else Path(scenario).name
         self._scenarios[self._name] = load_scenario(PRACTICE if scenario is None else scenario).with_pilots(
             pilots or {}
         )

@@ -196,6 +196,8 @@ class Viewer:
             self._history = History(self._now)
         events = [self._news.popleft() for _ in range(len(self._news))]
         with self._feed.lock:
+            # At every step, since the user's program may stop stepping after any of them.
+            self._feed.publish(self._history, self._now)
             return self._history.add(self._now, events)
 
     def _publish(self) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import math
 import re
 import signal
 import subprocess
@@ -17,7 +18,7 @@ from sim3d.recording import Recorder, Recording
 from sim3d.render import Renderer, sunlight
 from sim3d.render.cameras import VIEWS, camera_for
 from sim3d.units import quantity
-from sim3d.view import history, write_replay
+from sim3d.view import Viewer, history, write_replay
 from sim3d.view.player import serve_recording
 
 
@@ -179,6 +180,21 @@ def test_a_collision_has_one_force_label(page, tmp_path):
     page.open((tmp_path / "replay.html").as_uri())
     page.seek(world.time)
     assert page.locator("#forces text").all_text_contents() == [quantity(force, "N")]
+
+
+def test_a_live_flight_whose_impact_was_missed_is_shown_from_its_start(page):
+    with sim3d.World() as world:
+        world.add("freeflyer")
+        world.add("freeflyer", position=(1, 0, 0), velocity=(-1, 0, 0))
+        with Viewer(world, speed=math.inf, port=0) as viewer:
+            world.run(40)
+            page.open(viewer.url)
+            page.press("Pause")
+            assert page.time < 39
+            page.press("Back to now")
+            page.shows("#clock", "live")
+        page.shows("#notice", "no longer running")
+        assert page.time == 40
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

@@ -6,6 +6,7 @@ import { link, send } from "sim3d/link";
 import { clamp, placeOf } from "sim3d/math";
 
 const MISSED_SECONDS = 2; // of flight: an event this soon after the page opened is over before the eye finds it
+const YOUNG_SECONDS = 60; // A live flight this short is shown from its start, if an event has been missed.
 
 const head = { following: true, time: 0, playing: false, speed: null, ticked: 0, asked: null };
 let glide = null;
@@ -35,6 +36,8 @@ export function noteUpdate(update, before) {
     head.following = false;
     const last = flight.marks.findLast((mark) => mark.result?.title);
     if (update.newFlight || (last ?? now).time < openedAt + MISSED_SECONDS) playFromStart();
+  } else if (update.newFlight && !state.cockpit && now.time < startTime() + YOUNG_SECONDS) {
+    if (flight.marks.some((mark) => mark.tone !== "plain")) playFromStart();
   }
 }
 
