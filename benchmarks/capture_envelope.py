@@ -5,6 +5,7 @@ corners. Every other one coasts, and the rest are pushed.
 """
 
 import argparse
+import copy
 import functools
 import itertools
 from collections.abc import Iterator
@@ -150,7 +151,7 @@ def compare_steps(kind: str, cases: list[Case], peaks: np.ndarray) -> None:
 
 
 def compare_with_mujoco(kind: str, arrivals: list[Arrival]) -> None:
-    """The stock capsule coasts into the station for 2 s, here and in the tests' MuJoCo model."""
+    """The stock capsule coasts into the station until it is damped, here and in the tests' MuJoCo model."""
     from tests.docking import mujoco_model
 
     own, other = PORTS[kind]
@@ -160,9 +161,12 @@ def compare_with_mujoco(kind: str, arrivals: list[Arrival]) -> None:
             target = world.add("station").ports[other]
             port = world.add("capsule", position=(500, 0, 0)).ports[own]
             port.arrive(target, arrival)
-            peaks, deflections = mujoco_model.arrive(port, target, 2.0)
-            world.run(2.0)
-        ours = [port.loads.peak_penetration, *(port.loads.peaks[name] for name in names)]
+            start = copy.deepcopy((port, target))
+            world.run(4.0)
+        table = port.loads.table
+        damping = np.isin(table["phase"], ("contact", "closing", "damping"))
+        peaks, deflections = mujoco_model.arrive(*start, table["time"][damping][-1])
+        ours = [table[name][damping].max() for name in ("stroke", *names)]
         errors.append(np.abs(np.divide(ours, [deflections[0], *(peaks[name] for name in names)]) - 1))
     print(f"{kind}, against MuJoCo in {len(arrivals)} arrivals:")
     for name, error in zip(("stroke", *names), np.transpose(errors), strict=True):

@@ -63,6 +63,7 @@ class ContactManager:
         """The hardest of the last step, for each two hulls or ports."""
         self._unreported: list[Event] = []
         self._busy = False
+        self._dt = dt
         self._last_collisions: dict[frozenset[Vehicle], float] = {}
         self._within_stacks: list[Engagement] = []
         """Those that are open between two ships of one stack, and wait for it to come apart."""
@@ -86,6 +87,8 @@ class ContactManager:
             self.touches = {}
             while self._recent_loads:
                 self._recent_loads.pop().totals["latest"] = 0.0
+            for start in self.space.forces.each_part(self._dt) if self._latches.breakable else ():
+                self._latches.try_at(self.space.time + start)
         self.space.advance()
         if self._busy or self.mechanisms:
             self._close_step()

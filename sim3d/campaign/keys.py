@@ -54,7 +54,8 @@ def put(scenario: Tables, key: str, value: Any) -> None:
             for step in way:
                 place = _place_in(holder, step)
                 holder = holder.setdefault(place, {}) if isinstance(holder, dict) else holder[place]
-            if holder == {} and last in AXES:
+            # A port's tables go by axis too, but are no vectors.
+            if holder == {} and last in AXES and not way[-1].endswith("_table"):
                 raise InputError(f"give all of {'.'.join(way)} first, in the scenario or under [set]")
             holder[_place_in(holder, last)] = copy.deepcopy(leaf)
         except InputError as error:

@@ -90,7 +90,7 @@ def _margins(results: Results) -> list[dict[str, Any]]:
             row = {
                 "name": name,
                 "unit": unit,
-                "peak": np.nanmax(table[f"peak_{name}"]),
+                "peak": table[f"peak_{name}"][np.isfinite(margins)].max(),
                 "run": table["run"][worst],
             }
             rows.append(row | {"margin": margins[worst], "over": (margins < 0).sum()})

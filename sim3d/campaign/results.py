@@ -204,6 +204,12 @@ class Results:
         return runs
 
     @property
+    def unjudged(self) -> Column:
+        """Which runs had loads and no limits on them, when other runs had limits."""
+        judged = np.isfinite(self.table["load_margin"])
+        return np.asarray(np.isfinite(self.table["peak_tension"]) & ~judged & judged.any())
+
+    @property
     def load_limits(self) -> dict[str, float]:
         """The steady limit on each load, if one set of limits judged every run that was judged."""
         if np.isnan(self.table["load_margin"]).all() or any("load_limits" in key for key in self.varied):
@@ -218,6 +224,13 @@ class Results:
             notes.append(f"Unfinished: {self.runs} of {self._planned} runs. Run the campaign again to go on.")
         if campaign.cases < campaign.grid_size:
             notes.append(f"These runs reach only {campaign.cases} of the grid's {campaign.grid_size} points.")
+        if self.unjudged.any():
+            notes.append(
+                f"In {self.unjudged.sum()} of the runs no load limits applied, so they pass whatever their "
+                "loads: the standard covers only its own size of port, and visitors of 5 to 25 t. "
+                "The margins and the pictures of each load leave them out. "
+                "To judge every run alike, give load_limits."
+            )
         if (blows := self.blows()).any():
             notes.append(
                 f"In {blows.sum()} of the runs a mechanism hit its hard stop or a hull was struck. "

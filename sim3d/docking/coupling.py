@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sim3d.compiled import Array, Rows
 from sim3d.docking.conditions import ContactLimits
 from sim3d.docking.law import damper, spring
-from sim3d.docking.load_limits import LoadLimits
+from sim3d.docking.load_limits import LoadLimits, standard_limits
 from sim3d.docking.mechanism import CaptureTolerance, mechanism_for
 from sim3d.docking.tuning import Tuning, tune
 from sim3d.model.spec import PortSpec
@@ -97,12 +97,13 @@ def couple(
     active: PortSpec,
     passive: PortSpec,
     mobility: Array,
-    pushed_mass: float,
+    masses: tuple[float, float],
     limits: ContactLimits,
     load_limits: LoadLimits | None,
 ) -> Coupling:
-    """The coupling of two matching ports, for a pilot whose ship has `pushed_mass` (kg). See `tune`."""
-    rows = tune(active, passive, mobility)
+    """The coupling of two matching ports, for the pilot of the first of two `masses` (kg). See `tune`."""
+    standard = standard_limits(passive, min(masses))
+    rows = tune(active, passive, mobility, standard)
     tuning: Tuning = rows[0]
     law = tuning.law
     settings = zip(law.travel.tolist(), law.force_limit.tolist(), law.stop_stiffness.tolist(), strict=True)
@@ -117,9 +118,9 @@ def couple(
         lunge=float(tuning.lunge),
         tolerance=CaptureTolerance(*tuning.tolerance.tolist()),
         limits=limits,
-        load_limits=load_limits,
+        load_limits=load_limits or standard,
         closing_speed=(limits.min_closing_speed + limits.closing_speed) / 2,
-        push=pushed_mass * min(_MAX_PUSH_ACCELERATION, float(bearable)),
+        push=masses[0] * min(_MAX_PUSH_ACCELERATION, float(bearable)),
         mouth=float(tuning.mouth),
         lateral_tolerance=float(tuning.diameter) * (0.1 if active.kind == "ring" else 0.25),
         break_force=float(tuning.break_force),

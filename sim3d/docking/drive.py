@@ -26,7 +26,7 @@ _CORRECTION_TIME = 1.0
 """Seconds in which the drive would make up an error from its path, if the law is firm enough."""
 _SLACK, _BRAKE = 0.1, 0.5
 """1/s: damping over mass. Through an axis with less than the first, nothing could be drawn in, so the drive
-puts a brake on it."""
+puts a brake on it. So it does on a soft one that rattles against its stops."""
 _CORRECTION_SPEED = 0.03
 _STALL_DEPTH = 0.05
 """The drive presses no deeper into a stop than this share of the travel."""
@@ -49,9 +49,10 @@ def _yielding(head: Head, tuning: Tuning, axis: int) -> tuple[float, float]:
     held, stiffness = spring(tuning.law, axis, head.deflection[axis])
     mass = tuning.mass[axis, axis]
     damping = max(damper(tuning.law, axis, 0.0)[1], math.sqrt(abs(stiffness) * mass))
-    slack = damping < _SLACK * mass
-    head.brake[axis] = _BRAKE * mass if slack and head.phase >= DRAWING else 0.0
-    damping = _BRAKE * mass if slack else damping
+    stopped = abs(head.deflection[axis]) > tuning.law.travel[axis]
+    if head.phase >= DRAWING and (damping < _SLACK * mass or (stopped and damping < _BRAKE * mass)):
+        head.brake[axis] = _BRAKE * mass
+    damping = max(damping + head.brake[axis], _SLACK * mass)
     return damping, held / damping
 
 
@@ -69,7 +70,8 @@ def is_calm(head: Head, tuning: Tuning) -> bool:
     for axis in range(6):
         rate, creep = head.velocity[axis], _yielding(head, tuning, axis)[1]
         returning = 1.5 * abs(creep) if rate * creep < 0.0 else 0.0
-        if abs(rate) > _CALM / tuning.arm[axis] + returning:
+        stopped = abs(head.deflection[axis]) > tuning.law.travel[axis]
+        if stopped or abs(rate) > _CALM / tuning.arm[axis] + returning:
             return False
     return True
 

@@ -161,7 +161,7 @@ class Engagement:
             return
         self._bound_to, own = rows, (self.head, self._tuning)
         self._next_step = bound(next_step, *own, then=(0.1, 0.1))
-        self._try_catch = bound(try_catch, *own, *rows[:4])
+        self._try_catch = bound(try_catch, *own, *rows[:5])
         self._aim = bound(aim_head, *own, *rows[:4], then=(0.1,))
         self._follow = bound(follow_head, *own, *rows, then=((ZERO, ZERO), 0.1, 0.1, True))
         self._hold = bound(hold_head, *own, *rows, then=(0.1, 0.1, 0.1))

@@ -29,6 +29,7 @@ from sim3d.dynamics.free_motion import fly_free_out_of_line
 from sim3d.spatial import (
     Quat,
     Vec,
+    add,
     add_scaled,
     compose,
     conjugate,
@@ -166,7 +167,16 @@ def _judge(head: Head, tuning: Tuning, link: Link) -> int:
 
 @kernel
 def try_catch(
-    heads: Rows, tunings: Rows, bodies: Rows, frames: Rows, targets: Rows, target_frames: Rows
+    heads: Rows, tunings: Rows, bodies: Rows, frames: Rows, targets: Rows, target_frames: Rows, totals: Rows
 ) -> int:
     """Catch a head that has reached its seat, or give up on one that has left the port."""
-    return _judge(heads[0], tunings[0], link_between(bodies[0], frames[0], targets[0], target_frames[0]))
+    head: Head = heads[0]
+    link = link_between(bodies[0], frames[0], targets[0], target_frames[0])
+    outcome = _judge(head, tunings[0], link)
+    if outcome == CAUGHT:
+        # The latches stop the head's own motion.
+        mass = tunings[0].head_mass
+        impulse, angular_impulse = scale(vec(head.velocity), mass[0]), scale(turning(head.velocity), mass[3])
+        exchange(link, bodies[0], targets[0], vec(head.displacement), impulse, angular_impulse)
+        put(totals[0].impulse, add(vec(totals[0].impulse), unrotate(link.orientation, impulse)))
+    return outcome

@@ -31,7 +31,7 @@ class HardLatches:
         """Hear of a touch on a stack's member. See `Blows.add`."""
         # All the touches of one short step act together.
         if self._untried is not None and self._untried != time + dt:
-            self._try(self._untried)
+            self.try_at(self._untried)
         self._blows.add(member, touch, sign, time, dt)
         self._untried = time + dt
 
@@ -46,12 +46,13 @@ class HardLatches:
     def take_broken(self, time: float) -> dict[Engagement, float]:
         """Those that broke in the control step that ends at `time`, and when."""
         if self._untried is not None:
-            self._try(self._untried)
-        self._try(time)
+            self.try_at(self._untried)
+        self.try_at(time)
         broken, self._broken, self._untried = self._broken, {}, None
         return broken
 
-    def _try(self, time: float) -> None:
+    def try_at(self, time: float) -> None:
+        """Note those that the bodies' present loads break."""
         for engagement in self.breakable:
             if engagement.coupling.breaks(*self.load_on(engagement.target, time)):
                 self._broken.setdefault(engagement, time)

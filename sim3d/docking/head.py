@@ -152,6 +152,7 @@ def record(
     share = -math.expm1(-dt / (_GAUGE_TIME * tuning.time_scale)) if free else 1.0
     for axis in range(6):
         head.gauge[axis] += share * ((force + torque)[axis] - head.gauge[axis])
+    excess = max(norm(vec(head.gauge)) / tuning.break_force, norm(turning(head.gauge)) / tuning.break_torque)
     if head.recording:
         given = scale(vec(head.contact), -1.0) if free else vec(head.load)
         put(totals.impulse, add_scaled(vec(totals.impulse), unrotate(link.orientation, given), dt))
@@ -161,8 +162,11 @@ def record(
         for axis in range(6):
             sample.deflection[axis], sample.rate[axis] = head.deflection[axis], head.rate[axis]
             totals.hit_stop |= abs(head.deflection[axis]) > tuning.law.travel[axis]
-        add_sample(totals, sample, vec(head.gauge), turning(head.gauge))
-    return norm(vec(head.gauge)) > tuning.break_force or norm(turning(head.gauge)) > tuning.break_torque
+        # It breaks on the way up, within the step, and the history ends there.
+        borne = 1.0 / max(1.0, excess)
+        add_sample(totals, sample, scale(vec(head.gauge), borne), scale(turning(head.gauge), borne))
+        head.recording = excess <= 1.0
+    return excess > 1.0
 
 
 @rule
@@ -170,7 +174,7 @@ def step_length(head: Head, tuning: Tuning, contact_step: float, left: float) ->
     """The next short step (s), which is an even share of the time that is `left`."""
     free = head.phase in (CONTACT, RELEASED)
     springs, dampers, least = _FREE_PACE if free else _HELD_PACE
-    pace, least = tuning.time_scale, least * tuning.time_scale
+    pace, least = tuning.time_scale * (tuning.free_pace if free else 1.0), least * tuning.time_scale
     if head.phase != PARTING:
         for axis in range(6):
             mobility = 1.0 / tuning.head_mass[axis] if free else tuning.mobility[axis]

@@ -12,7 +12,7 @@ from sim3d.docking.conditions import FACING, Conditions, ContactLimits, PortFram
 from sim3d.docking.coupling import Coupling, couple, mismatch
 from sim3d.docking.head import head_orientation
 from sim3d.docking.law import LawFunction
-from sim3d.docking.load_limits import LoadLimits, standard_limits
+from sim3d.docking.load_limits import LoadLimits
 from sim3d.docking.loads import Loads
 from sim3d.docking.mechanism import mechanism_for
 from sim3d.docking.mobility import add_port_mobility
@@ -220,9 +220,9 @@ class Port:
         mobility = np.zeros((6, 6))
         add_port_mobility(mobility, active.ship.stack, active.frame, IDENTITY)
         add_port_mobility(mobility, passive.ship.stack, passive.frame, FACING)
-        masses = [port.ship.stack["mass"].item() for port in (self, target)]
-        load_limits = self._manager.load_limits or standard_limits(passive.spec, min(masses))
-        return couple(active.spec, passive.spec, mobility, masses[0], self._manager.limits, load_limits)
+        masses = self.ship.stack["mass"].item(), target.ship.stack["mass"].item()
+        manager = self._manager
+        return couple(active.spec, passive.spec, mobility, masses, manager.limits, manager.load_limits)
 
 
 def active_first(first: Port, second: Port) -> tuple[Port, Port]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from sim3d.compiled import Array, Floats4, Floats6, Record, Rows
 from sim3d.docking.law import Law, both_ways, set_curve
+from sim3d.docking.load_limits import LoadLimits
 from sim3d.docking.mechanism import STANDARD_DIAMETERS, mechanism_for
 from sim3d.model.port_settings import AXES, by_axis
 from sim3d.model.spec import PortSpec
@@ -23,14 +24,18 @@ class Design(NamedTuple):
     """m and rad."""
     reach: float
     """How far (m) the head can lunge."""
+    free_pace: float
+    """The longest step before it is caught, in contact steps. A ring knocks on many points in turn."""
 
 
 # The axial limit keeps 25 t inside the standard's 3,500 N. The others are low enough for the lunge to line
 # the head up against them before it pushes the ships apart. A probe's ball turns freely until it is caught.
 _DESIGNS = {
-    "ring": Design((0.125, 0.008, 0.004, 0.016), (0.15, 0.25, math.radians(10), math.radians(10)), 0.5),
-    "probe": Design((0.125, 0.016, 0.02, 0.06), (0.08, 0.25, math.radians(20), math.radians(15)), 0.4),
+    "ring": Design((0.125, 0.008, 0.004, 0.016), (0.15, 0.25, math.radians(10), math.radians(10)), 0.5, 0.5),
+    "probe": Design((0.125, 0.016, 0.02, 0.06), (0.08, 0.25, math.radians(20), math.radians(15)), 0.4, 1.0),
 }
+_STANDARD_SHARES = 0.85, 0.4, 0.4, 0.5
+"""Of the standard's loads. Two axes add up to one load, and a force off the axis adds to the torques."""
 _USUAL_LENGTH = 7.0
 """m: the ships' radius of gyration about the port. Longer ones swing harder, so they get higher limits."""
 _LUNGE_SHARE = 0.7
@@ -64,6 +69,7 @@ class Tuning(Record):
     arm: Floats6  # m for each unit of an axis, so that angles can be weighed against distances
     draw_load: Floats6
     time_scale: float  # 1, or less for a port that is smaller than the standard's
+    free_pace: float
     lunge: float
     lunge_speed: float
     reach: float
@@ -78,8 +84,11 @@ class Tuning(Record):
     law: Law
 
 
-def tune(active: PortSpec, passive: PortSpec, mobility: Array) -> Rows:
-    """One row. `mobility` (6 x 6) is the ports' relative acceleration for a load between them."""
+def tune(active: PortSpec, passive: PortSpec, mobility: Array, standard: LoadLimits | None) -> Rows:
+    """One row. `mobility` (6 x 6) is the ports' relative acceleration for a load between them.
+
+    Where the `standard` covers the two ships, the default limits keep inside it.
+    """
     rows = Tuning.rows(1)
     tuning: Tuning = rows[0]
     head, seat, design = mechanism_for(active), mechanism_for(passive), _DESIGNS[active.kind]
@@ -92,6 +101,9 @@ def tune(active: PortSpec, passive: PortSpec, mobility: Array) -> Rows:
     length = max(1.0, math.sqrt(tuning.mass.diagonal()[4:].max() / tuning.mass[0, 0]) / _USUAL_LENGTH)
     levers = np.repeat([1.0, max(size, length) if active.kind == "probe" and length > 1 else size], 3)
     limits = tuning.mass[0, 0] * _six(design.limit) * levers * math.sqrt(length) / quick
+    if standard:
+        allowed = standard.compression, standard.shear, standard.torsion, standard.bending
+        limits = np.minimum(limits, _six(allowed) * _six(_STANDARD_SHARES))
     travels = _six(design.travel) * np.repeat([size, 1.0], 3)
     _set_law(tuning, active, passive, limits, travels)
     tuning.draw_load = _DRAW_SHARE * np.minimum(limits, tuning.law.force_limit)
@@ -102,7 +114,7 @@ def tune(active: PortSpec, passive: PortSpec, mobility: Array) -> Rows:
     # Only its ship turns a probe, so to pybullet it has a vast inertia.
     tuning.head_mass = np.repeat([mass, 1e4 * mass * head.gimbal**2 or inertia], 3)
     tuning.lunge = least(active.lunge, passive.lunge, _LUNGE_SHARE * limits[0])
-    tuning.lunge_speed, tuning.reach = _LUNGE_SPEED, design.reach * size
+    tuning.lunge_speed, tuning.reach, tuning.free_pace = _LUNGE_SPEED, design.reach * size, design.free_pace
     tuning.gimbal, tuning.stroke, tuning.diameter = head.gimbal, seat.stroke, seat.diameter
     tuning.mouth, tuning.symmetry = head.lead + seat.lead, math.radians(seat.symmetry_deg)
     tuning.tolerance = (

@@ -5,8 +5,8 @@ bounds on gaps all read that one sum, so they need no change.
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from sim3d.compiled import Rows, inline_rule, kernel, rule
@@ -181,6 +181,20 @@ class OutsideForces:
         self._loaded = [source.body for source in self._sources]
         self._sources = [source for source in self._sources if source.act(dt)]
         self.busy = bool(self._loaded)
+
+    def each_part(self, dt: float) -> Iterator[float]:
+        """If an applied load ends within the coming step, put the true loads of each part of that step on the
+        bodies in turn, and yield the part's start (s). `act` then replaces them with the step's mean."""
+        applied = [source for source in self._sources if isinstance(source, AppliedLoad)]
+        ends = sorted({load.seconds for load in applied if load.seconds < (1 - _STEP_SLACK) * dt})
+        for start in (0.0, *ends) if ends else ():
+            for body in self._loaded:
+                clear_load(body)
+            self._loaded = [load.body for load in applied]
+            for load in applied:
+                if load.seconds > start:
+                    replace(load).act(load.seconds)
+            yield start
 
     def clear(self) -> None:
         """End every source now."""

@@ -1,6 +1,7 @@
 """The forms that a port's settings take: a value for each axis, and tables of force. Each can be text too."""
 
 import itertools
+import math
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeAlias
 
@@ -58,6 +59,13 @@ def _positive(value: object) -> float | tuple[float, ...]:
     return _one_or_six([positive("a value", item) for item in _listed(value)])
 
 
+def _travels(value: object) -> float | tuple[float, ...]:
+    travels = _positive(value)
+    if isinstance(travels, tuple) and max(travels[3:]) > math.pi:
+        raise InputError(f"angles are in radians, and at most pi, not {max(travels[3:]):g}")
+    return travels
+
+
 def _table(value: object) -> Table:
     rows = [_listed(row) for row in (value.split(",") if isinstance(value, str) else _listed(value))]
     if not 0 < len(rows) <= MAX_TABLE_ROWS or any(len(row) != 2 for row in rows):
@@ -67,7 +75,8 @@ def _table(value: object) -> Table:
         raise InputError("a table's first column must rise from row to row")
     if any(at * force < 0 or (at == 0 and force != 0) for at, force in table):
         raise InputError(
-            "a table gives the force that resists, so it is 0 at 0 and has the first column's sign"
+            "a table gives the force that resists, so it has the first column's sign, and is 0 at 0. "
+            "For a preload, start with a row such as (1e-5, 500)"
         )
     if not any(at for at, _ in table):
         raise InputError("a table needs a row that is not at 0")
@@ -107,6 +116,7 @@ _TablesInput: TypeAlias = list[tuple[float, float]] | dict[str, list[tuple[float
 
 NonNegativeByAxis = Annotated[_OneOrSix, PlainValidator(_non_negative, json_schema_input_type=_OneOrSix)]
 PositiveByAxis = Annotated[_OneOrSix, PlainValidator(_positive, json_schema_input_type=_OneOrSix)]
+TravelByAxis = Annotated[_OneOrSix, PlainValidator(_travels, json_schema_input_type=_OneOrSix)]
 StrokeTables = Annotated[
     Tables, PlainValidator(_tables, json_schema_input_type=_TablesInput), PlainSerializer(lambda v: dict(v))
 ]

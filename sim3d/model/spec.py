@@ -13,7 +13,13 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from sim3d.compiled import Array
 from sim3d.errors import MAX_MAGNITUDE, ModelError, UnknownNameError, unit_vector
 from sim3d.model.mass import MassProperties, combined
-from sim3d.model.port_settings import NonNegativeByAxis, PositiveByAxis, RateTables, StrokeTables
+from sim3d.model.port_settings import (
+    NonNegativeByAxis,
+    PositiveByAxis,
+    RateTables,
+    StrokeTables,
+    TravelByAxis,
+)
 from sim3d.spatial import IDENTITY, Quat, Vec
 
 if TYPE_CHECKING:
@@ -144,7 +150,7 @@ class PortSpec(Spec):
     """One number is for x, the port's axis. Six are for x, y, z, roll, pitch and yaw (in radians)."""
     damping: NonNegativeByAxis | None = None
     force_limit: PositiveByAxis | None = None
-    travel: PositiveByAxis | None = None
+    travel: TravelByAxis | None = None
     """The deflection, either way, at which the stop begins."""
     stop_stiffness: PositiveByAxis | None = None
     stroke_table: StrokeTables | None = None

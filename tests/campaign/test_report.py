@@ -149,3 +149,13 @@ def test_the_value_that_decides_is_found_with_its_boundary():
     below, above = boundaries(speed, table["passed"])
     assert (below.rate, below.high) == (1, speed[speed < 0.7].max())
     assert (above.rate, above.low) == (0, speed[speed > 0.7].min())
+
+
+def test_runs_that_the_standard_does_not_cover_are_pointed_out_and_kept_out_of_the_margins(tmp_path):
+    fixed = {"ship.capsule.ports.nose.rate_table": {"x": [[0.02, 1000], [0.1, 2000]]}}
+    vary = {"ship.capsule.mass": {"grid": [15e3, 60e3]}}
+    results = run_campaign({"scenario": "contact", "set": fixed, "vary": vary}, tmp_path, workers=1)
+    assert results.unjudged.tolist() == [False, True]
+    assert "In 1 of the runs no load limits applied" in results.notes()[0]
+    margins = (tmp_path / "report.html").read_text().partition("Load margins")[2].partition("</table>")[0]
+    assert [f"{bending:,.0f}" in margins for bending in results.table["peak_bending"]] == [True, False]

@@ -170,3 +170,29 @@ def test_a_ring_of_ships_that_does_not_fit_is_refused_with_an_event(world):
     square_of_ships(world, last_port=(0, 1, 0.06))
     world.run(1000, until=lambda: world.events and world.events[-1].kind == "latch_refused")
     assert "latch_refused" in [event.kind for event in world.events]
+
+
+@pytest.mark.parametrize("dt", [0.05, 10])
+@pytest.mark.parametrize(("push_back", "breaks"), [(0, True), (0.1, True), (0.2, False)])
+def test_a_load_shorter_than_the_step_breaks_a_latch_by_its_true_size(meet, dt, push_back, breaks):
+    with sim3d.World(dt=dt) as world:
+        port, _ = meet(world, "probe", {"break_force": 10e3})
+        assert world.run(60, until=lambda: port.docked_to)
+        port.ship.apply((-40e3, 0, 0), seconds=0.2)
+        if push_back:
+            port.ship.apply((35e3, 0, 0), seconds=push_back)
+        world.run(1)
+    assert (port.docked_to is None) == breaks
+
+
+def test_a_long_stack_that_the_standard_covers_docks_inside_its_loads(world):
+    def capsule(mass, x):
+        return world.add(sim3d.vary("capsule", mass=mass), position=(x, 0, 0))
+
+    station, heavy, light = world.add("station", position=(0, 200, 0)), capsule(21e3, 0), capsule(4e3, 50)
+    light.ports["aft"].arrive(heavy.ports["aft"])
+    assert world.run(60, until=lambda: light.docked_ships)
+    askew = {"lateral_offset": 0.1, "lateral_speed": 0.04, "pitch_yaw_deg": 4, "roll_deg": 4}
+    station.ports["forward"].arrive(light.ports["nose"], closing_speed=0.1, **askew)
+    assert world.run(200, until=lambda: light.ports["nose"].docked_to)
+    assert light.ports["nose"].loads.limits and light.ports["nose"].loads.exceeded == []

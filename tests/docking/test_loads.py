@@ -212,6 +212,7 @@ def test_a_break_load_counts_before_the_hard_latch_at_any_step(meet, dt, conditi
             world.run(4)
         kinds = [event.kind for event in world.events]
         assert ("latch_broke" in kinds) == breaks
+        assert not breaks or port.loads.peak_force == pytest.approx(break_force)
         assert not breaks or (("capture" in kinds) == captured and (pilot.failure or dt > 1))
 
 
@@ -238,6 +239,7 @@ def test_a_copy_made_in_contact_gives_the_same_loads(world, meet, kind, duplicat
     [
         ({"stiffness": (1, 2, 3)}, "stiffness: give one number, for x, or six"),
         ({"travel": 0}, "travel"),
+        ({"travel": (0.1, 0.1, 0.1, 10, 10, 10)}, "angles are in radians"),
         ({"damping": "1,5"}, "'1,5' is not a number"),
         ({"stroke_table": [(0.2, 1), (0.1, 2)]}, "must rise"),
         ({"stroke_table": [(0.1, -5)]}, "force that resists"),
@@ -262,7 +264,7 @@ def test_settings_survive_a_model_file(tmp_path_factory, six, rows):
     builder.port(
         "nose",
         (1, 0, 0),
-        travel=six,
+        force_limit=six,
         damping=2e4,
         stroke_table=table,
         rate_table={"y": table, "yaw": table},
@@ -289,7 +291,10 @@ def test_a_captured_head_that_is_pulled_hard_holds_at_its_stop(world, meet):
     assert port.conditions(target).distance < 0.25 and "tension" in port.loads.exceeded
 
 
-@pytest.mark.parametrize("port_settings", [{"stiffness": 100}, {"stiffness": (0,) * 6, "damping": (0,) * 6}])
+@pytest.mark.parametrize(
+    "port_settings",
+    [{"stiffness": 100}, {"stiffness": 200, "damping": 2000}, {"stiffness": (0,) * 6, "damping": (0,) * 6}],
+)
 def test_a_slack_mechanism_ends_on_its_stops_and_still_draws_in(meet, kind, port_settings):
     loads = dock(meet, kind, port_settings, closing_speed=0.05)
     assert loads.hit_stop and loads.peak_force < 0.05 * np.sqrt(14_400 * 1.3e7)

@@ -11,6 +11,7 @@ from sim3d.cli.output import results
 from sim3d.docking.load_limits import LOAD_UNITS
 from sim3d.units import quantity
 
+_NO_LOAD = 0.005
 _MAX_ROWS = 20
 _CONDITIONS = {
     "closing_speed": ("Closing speed", "m/s"),
@@ -69,13 +70,21 @@ def _print_loads(docking: dict[str, Any]) -> None:
     limits = docking["load_limits"]
     table = figure_table("Load", "Peak", "Lasting", *(("Limit", "Margin", "") if limits else ()))
     for name, peak in docking["peaks"].items():
-        cells: list[str | Text] = [quantity(peak, LOAD_UNITS[name]), f"{docking['durations'][name]:.2f} s"]
+        lasting = f"{docking['durations'][name]:.2f} s" if peak >= _NO_LOAD else ""
+        cells: list[str | Text] = [quantity(peak, LOAD_UNITS[name]), lasting]
         if limits:
+            limit = quantity(limits[name], LOAD_UNITS[name])
+            if name == "compression" and limits[name] < min(peak, limits["brief_compression"]):
+                limit += f"; briefly {quantity(limits['brief_compression'], 'N')}"
             mark = Text("outside", "red") if name in docking["loads_exceeded"] else Text("inside", "green")
-            cells += quantity(limits[name], LOAD_UNITS[name]), f"{docking['margins'][name]:.0%}", mark
+            cells += limit, f"{docking['margins'][name]:.0%}", mark
         table.add_row(name.capitalize(), *cells)
     results.print()
     results.print(table)
+    if not limits:
+        results.print(
+            " No load limits apply: the standard does not cover these ships. Give load_limits for your own."
+        )
 
 
 def _print_ships(ships: dict[str, Any]) -> None:
