@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sim3d.controllers.navigation.tracking import Navigation
     from sim3d.controllers.pilots.approach import Approach, MatchSpeed
-    from sim3d.controllers.pilots.dock import Dock
     from sim3d.controllers.pilots.maneuver import Maneuver
     from sim3d.controllers.pilots.pose import Hold, HoldAttitude, Move, StopSpin, Turn
     from sim3d.controllers.pilots.push import Push
+    from sim3d.controllers.pilots.rendezvous import Dock
+    from sim3d.controllers.pilots.transfer import Transfer
     from sim3d.controllers.pilots.undock import Undock
     from sim3d.controllers.protocol import Pilot
+    from sim3d.controllers.rules import Rules
 
 __all__ = [
     "Approach",
@@ -24,12 +26,14 @@ __all__ = [
     "Navigation",
     "Pilot",
     "Push",
+    "Rules",
     "StopSpin",
+    "Transfer",
     "Turn",
     "Undock",
 ]
-_PILOT_MODULES = ("dock", "pose", "approach", "maneuver", "push", "undock")
-_MODULES = ("protocol", "navigation.tracking", *(f"pilots.{name}" for name in _PILOT_MODULES))
+_PILOT_MODULES = ("rendezvous", "pose", "approach", "maneuver", "push", "undock", "transfer")
+_MODULES = ("protocol", "rules", "navigation.tracking", *(f"pilots.{name}" for name in _PILOT_MODULES))
 
 
 def __getattr__(name: str) -> Any:

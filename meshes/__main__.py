@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from sim3d.meshes.near_future import capsule, freeflyer, station
+from sim3d.meshes.near_future import capsule, ferry, freeflyer, station
 from sim3d.meshes.starships import corsair, courier, cruiser, dreadnought
 from sim3d.model.saving import urdf_files
 
-SHIPS = (capsule, station, freeflyer, cruiser, dreadnought, corsair, courier)
+SHIPS = (capsule, ferry, station, freeflyer, cruiser, dreadnought, corsair, courier)
 
 if __name__ == "__main__":
     models = (Path(__file__).parents[1] / "models").resolve()

@@ -1,4 +1,4 @@
-"""The capsule, the station and the free-flyer."""
+"""The capsule, the ferry, the station and the free-flyer."""
 
 import itertools
 
@@ -77,6 +77,32 @@ def capsule() -> ShipModel:
             root.place(np.array([(0, 0, 0), *itertools.product((0.6, 4.05), (-0.8, 0.8), (-0.03, 0.03))]))
         )
         ship.appendage(name, wing, 60)
+    return ship.launch()
+
+
+def ferry() -> ShipModel:
+    ship = Shipyard("ferry", 13_500, (31_000, 78_000, 78_000), min_on_time=0.02, specific_impulse=290)
+    ship.lathe(STEEL, [(-3.3, 0), (-3.3, 1.0), (-2.8, 1.5)], sides=20)
+    ship.lathe(GOLD, [(-2.8, 1.5), (-0.7, 1.5)], sides=20)
+    ship.lathe(SLATE, [(-0.7, 1.5), (-0.4, 1.75)], sides=20)
+    ship.lathe(ORANGE, [(-0.4, 1.75), (0.0, 1.75)], sides=20)
+    ship.lathe(WHITE, [(0.0, 1.75), (2.4, 1.75)], sides=20)
+    ship.lathe(PEARL, [(2.4, 1.75), (3.0, 1.35), (3.3, 0.75), (3.3, 0)], sides=20)
+    ship.collide_lathe([(-3.3, 1.0), (-2.8, 1.5), (-0.4, 1.75), (2.4, 1.75), (3.0, 1.35), (3.3, 0.75)])
+    ship.corner_clusters((2.0, 1.38, 1.38), (-2.0, 1.38, 1.38), 0.18, 400, SILVER, solid=True)
+    for roll in range(45, 360, 90):
+        ship.block(STEEL, (-2.0, 1.65, 0), (0.3, 0.4, 0.24), rolled(roll))
+    for side, lamp in ((1, RED), (-1, GREEN)):
+        ship.block(lamp, (1.0, side * 1.76, 0), (0.3, 0.06, 0.1))
+        root = along((0, side, 0), (-1.7, side * 1.5, 0))
+        ship.strut(STEEL, root.origin, root.place(np.array([0.7, 0, 0])), 0.05)
+        solar_panel(ship, root @ along(at=(0.7, 0, 0)), 3.0, 1.5, (6, 3))
+        ship.collide(
+            root.place(np.array([(0, 0, 0), *itertools.product((0.7, 3.7), (-0.75, 0.75), (-0.03, 0.03))]))
+        )
+    ship.port("nose", (3.56, 0, 0), (1, 0, 0), "probe", 0.8, 0.3)
+    ship.port("aft", (-3.7, 0, 0), (-1, 0, 0), "ring", 1.2, 0.45)
+    ship.tank("tank", 1500, 0.7)
     return ship.launch()
 
 

@@ -112,6 +112,10 @@ class Shipyard(Sketch):
         self.collide_lathe([(-depth, 1.15 * radius), (0, radius)], frame)
         self._fittings.port(name, at, axis, kind, diameter=diameter)
 
+    def tank(self, name: str, propellant: float, radius: float) -> None:
+        """A tank at the center of mass, whose propellant comes on top of the ship's mass."""
+        self._fittings.tank(name, (0, 0, 0), propellant, radius)
+
     def dish(self, base: ArrayLike, at: ArrayLike, axis: ArrayLike, radius: float) -> None:
         frame = along(axis, at)
         bowl = [(0.3 * radius * share**2, radius * share) for share in (0, 0.35, 0.7, 1)]
@@ -125,7 +129,10 @@ class Shipyard(Sketch):
         fitted = self._fittings.build()
         weights = [part.mass_properties for part in self._appendages]
         rest = combined(
-            [fitted.mass_properties, *(MassProperties(-w.mass, w.center, -w.inertia) for w in weights)]
+            [
+                fitted.parts[0].mass_properties,
+                *(MassProperties(-w.mass, w.center, -w.inertia) for w in weights),
+            ]
         )
         hull = Part(ROOT, None, rest, tuple(self.pieces), (Visual(self.drawing()),))
         return dataclasses.replace(fitted, parts=(hull, *self._appendages, *fitted.parts[1:]))

@@ -28,15 +28,15 @@ class Event(SimpleNamespace):
     @property
     def mishap(self) -> str | None:
         """What went wrong, as scenarios and environments judge it: "limits" for a first contact outside
-        them, "loads" for loads past theirs, or the `kind` of a collision, a bounce, a failed latch or a
-        fall to the planet."""
+        them, "loads" for loads past theirs, or the `kind` of a collision, a bounce, a failed latch, a
+        fall to the planet or a violation of an approach's rules."""
         if self.kind == "contact":
             return "limits" if self.exceeded else None
         if self.kind == "overload":
             return "loads"
         return (
             self.kind
-            if self.kind in ("collision", "bounce", "latch_broke", "latch_refused", "planet")
+            if self.kind in ("collision", "bounce", "latch_broke", "latch_refused", "planet", "violation")
             else None
         )
 

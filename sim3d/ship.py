@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,10 +12,8 @@ from sim3d.collision.collider import Collider
 from sim3d.collision.shape import Shape
 from sim3d.compiled import Array, Rows
 from sim3d.contact.stack import Stack
-from sim3d.contact_manager import ContactManager
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.navigation.estimate import Estimate
-from sim3d.docking.conditions import ContactLimits
 from sim3d.docking.port import Port
 from sim3d.dynamics.body import (
     MOTION,
@@ -30,49 +28,17 @@ from sim3d.errors import InputError, Named, UnknownNameError, number, positive, 
 from sim3d.hull import build_meshes, build_shape, model_shape
 from sim3d.model.mass import MassProperties, combined
 from sim3d.model.spec import ShipModel, Technology
+from sim3d.roster import Surroundings
 from sim3d.spatial import IDENTITY, ZERO, vec
 
 if TYPE_CHECKING:
     import trimesh
 
     from sim3d.controllers.protocol import Pilot
+    from sim3d.controllers.rules import Rules
+    from sim3d.judge import Judge
 
 _FRAMES = "body", "world"
-
-
-class Roster(Named["Ship"]):
-    """A world's ships by name. `piloted` holds those that have a pilot, in the order that they got one."""
-
-    def __init__(self) -> None:
-        super().__init__("ship")
-        self.piloted: tuple[Ship, ...] = ()
-
-    def check_has(self, ship: "Ship") -> None:
-        if not isinstance(ship, Ship) or self.get(ship.name) is not ship:
-            raise InputError(f"{ship!r} is not a ship of this world. Its ships: {', '.join(self) or 'none'}")
-
-    def note_pilot(self, ship: "Ship") -> None:
-        """Take up a change of a ship's pilot, or its removal."""
-        if ship.pilot is None or self.get(ship.name) is not ship:
-            self.piloted = tuple(other for other in self.piloted if other is not ship)
-        elif ship not in self.piloted:
-            self.piloted += (ship,)
-
-
-class Surroundings(Protocol):
-    """What a ship can read of its world."""
-
-    ships: Roster
-    contact_manager: ContactManager
-    wear: bool
-    frame: LocalFrame | None
-
-    @property
-    def dt(self) -> float: ...
-    @property
-    def time(self) -> float: ...
-    @property
-    def limits(self) -> ContactLimits: ...
 
 
 class Ship:
@@ -105,6 +71,7 @@ class Ship:
         self.collider = Collider(name, self.body, model_shape(model), (self, *self.ports.values()))
         self.join(None, [])
         self._pilot: Pilot | None = None
+        self.judge: Judge | None = None
         self._view_motion()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -306,6 +273,20 @@ class Ship:
         )
         self.world.contact_manager.space.forces.add(load)
 
+    def judge_by(
+        self, rules: "Rules | None", target: Any = None, port: Any = None, *, pilot: object = None
+    ) -> None:
+        """From now on, report each breach of `rules` as a `violation` event, whoever flies. None ends that.
+
+        `target` is a port, or a ship if there is no corridor. `port` is ours, by default the center of mass.
+        A `pilot`'s rules lapse when another pilot takes over.
+        """
+        from sim3d.judge import judge_for
+
+        self._check_flies()
+        self.judge = None if rules is None else judge_for(self, rules, target, port, pilot)
+        self.world.ships.note_judges()
+
     def add_cargo(self, name: str, mass: float, position: ArrayLike = ZERO, radius: float = 0.0) -> None:
         """Take on a ball of `mass` at a body-frame `position`. It moves with the hull, and has no shape."""
         if name in self.cargo:
@@ -355,7 +336,8 @@ class Ship:
         self.member_of, self.docked_ships = stack, others
         member = stack.members[self.collider] if stack else None
         self.stack: Rows = member.view if member else self.body
-        self.thrusters.stack = self.world_stack = self.stack
+        self.world_stack: Rows = self.stack
+        self.thrusters.stack = self.stack
         self.refreshers: tuple[Callable[[], None], ...] = ()
         if frame := self.world.frame:
             self.world_stack = self.stack.copy() if member else self.world_body

@@ -23,8 +23,9 @@ from sim3d.events import Contact, Event, EventLog
 from sim3d.model.files import shown
 from sim3d.model.loading import ModelLike, load_model
 from sim3d.model.spec import ShipModel
+from sim3d.roster import Roster
 from sim3d.saved_state import Callbacks, SavedState
-from sim3d.ship import Roster, Ship
+from sim3d.ship import Ship
 from sim3d.spatial import IDENTITY, ZERO
 
 MAX_SHIPS = 10_000
@@ -156,6 +157,8 @@ class World:
         self.contact_manager.remove(ship)
         del self.ships[ship.name]
         self.ships.note_pilot(ship)
+        if self.ships.judges:
+            self.ships.note_judges()
 
     def step(self) -> None:
         """Advance by one control step: pilots, then thrusters, then motion and contact, then latches."""
@@ -169,6 +172,8 @@ class World:
         self.contact_manager.advance()
         if self.frame:
             self._show_orbit()
+        for judge in self.ships.judges:
+            judge.after_step()
         for observer in self.observers:
             observer()
 

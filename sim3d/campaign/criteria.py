@@ -39,6 +39,12 @@ QUANTITIES = {
     "bounces": "",
     "collisions": "",
     **CONDITIONS,
+    "violations": "",
+    "propellant_used": "kg",
+    "delta_v": "m/s",
+    "least_range": "m",
+    "worst_corridor_deg": "deg",
+    "least_miss": "m",
 }
 HEADINGS = ("run", "passed", "reason", "detail", "case", "pilot", "seed")
 """The table's other columns, besides the varied values."""

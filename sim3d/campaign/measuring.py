@@ -22,6 +22,7 @@ _REASONS = {
     "loads": "loads outside the limits",
     "latch_broke": "the latches broke",
     "planet": "a ship reached the planet",
+    "violation": "a rule of the approach was broken",
     "timeout": "time ran out",
     "error": "a command or the simulation failed",
 }
@@ -79,7 +80,16 @@ class Gauges:
             "bounces": kinds["bounce"],
             "collisions": kinds["collision"],
             **(_loads(meetings) if meetings else {}),
+            **_approaches([ship.judge.figures() for ship in world.ships.values() if ship.judge]),
         }
+
+
+def _approaches(judged: list[dict[str, Any]]) -> Row:
+    """The sums and the worst of the ships that flew by rules."""
+    ways: dict[str, Any] = {"violations": sum, "propellant_used": sum, "delta_v": sum}
+    ways |= {"least_range": min, "worst_corridor_deg": max, "least_miss": min}
+    found = {name: [each[name] for each in judged if each[name] is not None] for name in ways}
+    return {name: ways[name](values) for name, values in found.items() if values}
 
 
 def _loads(meetings: list[Loads]) -> Row:

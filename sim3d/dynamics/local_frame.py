@@ -112,10 +112,9 @@ def _align(reference: Reference) -> None:
     put(reference.orientation, normalized(compose(q, (0.0, 0.0, -x / (1.0 + y), 1.0))))
 
 
-@kernel
-def _advance(references: Rows, dt: float) -> None:
+@rule
+def advance(reference: Reference, dt: float) -> None:
     """One Runge-Kutta-Nystrom step, of fourth order."""
-    reference: Reference = references[0]
     position, velocity, start = vec(reference.position), vec(reference.velocity), vec(reference.gravity)
     halfway = ahead(position, velocity, start, 0.5 * dt)
     middle = gravity(reference.field, halfway)
@@ -129,6 +128,11 @@ def _advance(references: Rows, dt: float) -> None:
     put(reference.velocity, add_scaled(velocity, mean_of(start, middle, end), dt))
     reference.time += dt
     _align(reference)
+
+
+@kernel
+def advance_rows(references: Rows, dt: float) -> None:
+    advance(references[0], dt)
 
 
 @fused_rule
@@ -190,8 +194,8 @@ class LocalFrame:
         normal = np.cross(orbit.position, orbit.velocity)
         axes = np.array([np.cross(normal, orbit.position), normal, orbit.position]).T
         self.rows["orientation"] = from_matrix(axes / np.linalg.norm(axes, axis=0))
-        bound(_advance, self.rows, 0.0)()
-        self.advance = bound(_advance, self.rows, dt)
+        bound(advance_rows, self.rows, 0.0)()
+        self.advance = bound(advance_rows, self.rows, dt)
 
     @property
     def reference(self) -> Reference:

@@ -18,9 +18,10 @@ from sim3d.events import Contact
 from sim3d.model.spec import ShipModel
 from sim3d.propulsion.rows import FAULTS
 from sim3d.render.look import Look, model_look, ship_look
-from sim3d.spatial import Quat, Vec, normalized, to_matrix
+from sim3d.spatial import X_AXIS, ZERO, Quat, Vec, normalized, rotate, to_matrix, vec
 
 if TYPE_CHECKING:
+    from sim3d.judge import Judge
     from sim3d.ship import Ship
     from sim3d.world import World
 
@@ -64,6 +65,24 @@ class Equipment(Struct, frozen=True, array_like=True):
     """Watts that all thrusters would draw at once."""
 
 
+class Zones(Struct, frozen=True, array_like=True):
+    """The rules that a ship flies by, round the ship `target`. Lengths are in meters."""
+
+    target: str
+    target_port: str | None
+    keep_out: float
+    """About the target's center of mass; 0 for none."""
+    corridor_deg: float
+    corridor_length: float
+    """0 if there is no corridor."""
+    apex: Vec
+    """Of the cone, in the target's body frame, as is its `axis`."""
+    axis: Vec
+    holds: tuple[float, ...]
+    areas_per_mass: tuple[float, float]
+    """What drag acts on, for the ship and the target (m^2/kg)."""
+
+
 class Figure(Struct, frozen=True, array_like=True):
     """One ship. The values mean what `Ship`'s do."""
 
@@ -92,6 +111,7 @@ class Figure(Struct, frozen=True, array_like=True):
     equipment: Equipment | None = None
     mechanisms: dict[str, tuple[Vec, Quat]] = {}
     """By port, the offset and turn that take a mechanism from rest to where it is, in the body frame."""
+    zones: Zones | None = None
 
     @property
     def rotation(self) -> Array:
@@ -121,6 +141,7 @@ class Sky(Struct, frozen=True, array_like=True):
     """At which the world frame turns (rad/s)."""
     stars: Quat
     """The inertial axes."""
+    j2: bool = True
 
 
 class Snapshot(Struct, frozen=True, array_like=True):
@@ -149,7 +170,7 @@ def snapshot_of(world: "World") -> Snapshot:
 
 
 def _sky_of(frame: LocalFrame) -> Sky:
-    return Sky(frame.orbit.body, frame.orbit.planet.radius, *frame.view())
+    return Sky(frame.orbit.body, frame.orbit.planet.radius, *frame.view(), frame.orbit.j2)
 
 
 def figure_of(model: ShipModel, body: Any, thrusts: Array | None = None) -> Figure:
@@ -200,7 +221,7 @@ class _Sitter:
         self.aim: tuple[str, str, str] | None = None
         self._motion = [ship.world_body[name][0].tolist for name in _MOTION]
         self._mass = ship.body["mass"].item
-        self._shape = self._hardware = self._version = cast(Any, None)
+        self._shape = self._hardware = self._version = self._laid_out = cast(Any, None)
 
     def figure(self, ship: "Ship") -> Figure:
         array, pilot = ship.thrusters, ship.pilot
@@ -237,7 +258,26 @@ class _Sitter:
                 for name, port in ship.ports.items()
                 if port.engagement and (pose := port.mechanism_pose)
             },
+            self._zones_of(ship.judge) if ship.judge else None,
         )
+
+    def _zones_of(self, judge: "Judge") -> Zones | None:
+        if not judge.is_at_work:
+            return None
+        if judge.zones is not self._laid_out:
+            zones, port = judge.zones, judge.target_port
+            axis = rotate(port.spec.orientation, X_AXIS) if port else X_AXIS
+            apex = vec(port.frame["point"][0].tolist()) if port else ZERO
+            areas = judge.coasting().areas
+            cone = math.degrees(zones.half_angle), zones.length if port else 0.0, apex, axis
+            holds = tuple(hold[0] for hold in zones.holds)
+            self._laid_out, self._zones = (
+                zones,
+                Zones(
+                    judge.target.name, port.name if port else None, judge.rules.keep_out, *cone, holds, areas
+                ),
+            )
+        return self._zones
 
 
 _sitters: weakref.WeakKeyDictionary["Ship", _Sitter] = weakref.WeakKeyDictionary()

@@ -44,6 +44,7 @@ def ship_state(ship: Ship) -> dict[str, Any]:
             name: {"stage": port.stage, "docked_to": port.docked_to and str(port.docked_to)}
             for name, port in ship.ports.items()
         },
+        **({"approach": ship.judge.figures()} if ship.judge else {}),
     } | _in_orbit(ship)
 
 

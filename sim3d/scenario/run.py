@@ -14,7 +14,9 @@ from sim3d.scenario.schedule import Job, Schedule
 from sim3d.scenario.spec import Scenario
 from sim3d.world import World
 
-Cause = Literal["done", "collision", "limits", "loads", "latch_broke", "planet", "pilot", "timeout", "error"]
+Cause = Literal[
+    "done", "collision", "limits", "loads", "latch_broke", "planet", "violation", "pilot", "timeout", "error"
+]
 
 
 class Verdict(NamedTuple):
@@ -73,7 +75,9 @@ class Run:
         self._news = world.events.follow(since=math.inf)
         self._end_time = scenario.duration - 1e-6 * world.dt
         self._stops_when_done = _stops_when_done(scenario)
-        self._mishaps = {"collision", "limits", "loads", "latch_broke", "planet"} - set(scenario.allow)
+        self._mishaps = {"collision", "limits", "loads", "latch_broke", "planet", "violation"} - set(
+            scenario.allow
+        )
         self.schedule.listeners.append(self._note_job)
         self.schedule.advance(world.time)
         for job, label in zip(self.jobs, scenario.labels, strict=True):
@@ -163,6 +167,9 @@ class Run:
             self.verdict = Verdict(
                 "planet", f"{' with '.join(event.ships)} reached the surface of {event.body} {when}"
             )
+        elif mishap == "violation":
+            figures = f"{event.value:.3g} against {event.limit:.3g}, at a range of {event.range:.0f} m"
+            self._blame("violation", f"{first} broke the rule {event.rule} {when}: {figures}")
         elif mishap == "latch_broke":
             self._blame("latch_broke", f"the latch between {first} and {second} broke {when}")
         elif mishap == "loads":

@@ -20,7 +20,7 @@ from sim3d.world import CONTACT_STEP
 FORMAT = 1
 DEFAULT_DURATION = 3600.0
 
-Mishap = Literal["collision", "limits", "loads", "latch_broke", "planet"]
+Mishap = Literal["collision", "limits", "loads", "latch_broke", "planet", "violation"]
 Changes = dict[str, Any]
 
 

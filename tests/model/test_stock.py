@@ -12,7 +12,7 @@ from sim3d.model.hulls import Hull
 from sim3d.model.loading import load_model, stock_models
 from sim3d.model.solid import spread_over, triangles_of
 
-NAMES = ["capsule", "corsair", "courier", "cruiser", "dreadnought", "freeflyer", "station"]
+NAMES = ["capsule", "corsair", "courier", "cruiser", "dreadnought", "ferry", "freeflyer", "station"]
 PODS = ["bow", "port_front", "starboard_front", "port_rear", "starboard_rear", "stern"]
 
 

@@ -27,7 +27,9 @@ def test_every_stock_scenario_succeeds(name):
         assert run.fly().ok, run.verdict
     outcome = json.loads(json.dumps(report(run), allow_nan=False))
     assert {job["status"] for job in outcome["commands"]} == {"done"}
-    if any(command.do in ("dock", "contact_test") for command in run.scenario.commands):
+    if name == "abort":
+        assert outcome["events"] == [] and outcome["ships"]["ferry"]["pilot"]["stage"] == "aborted"
+    elif any(command.do in ("dock", "contact_test") for command in run.scenario.commands):
         assert [event["kind"] for event in outcome["events"]] == ["contact", "capture", "docked"]
         assert outcome["dockings"][0]["exceeded"] == [] and outcome["dockings"][0]["peak_force"] > 0
 

@@ -22,12 +22,23 @@ _CONDITIONS = {
     "pitch_yaw_rate_deg": ("Pitch and yaw rate", "deg/s"),
     "roll_rate_deg": ("Roll rate", "deg/s"),
 }
+_APPROACH = {
+    "violations": ("Violations", 0, ""),
+    "propellant_used": ("Propellant", 2, "kg"),
+    "delta_v": ("Delta-v", 3, "m/s"),
+    "least_range": ("Least range outside the corridor", 1, "m"),
+    "worst_corridor_deg": ("Worst corridor angle", 2, "deg"),
+    "least_miss": ("Least free-drift miss", 1, "m"),
+}
 
 
 def print_summary(report: dict[str, Any]) -> None:
     """Each docking beside the limits, then the ships, then the verdict."""
     for docking in report["dockings"][:_MAX_ROWS]:
         _print_docking(docking, report["limits"])
+    for name, ship in list(report["ships"].items())[:_MAX_ROWS]:
+        if "approach" in ship:
+            _print_approach(name, ship["approach"])
     _print_ships(report["ships"])
     if measured := {name: value for name, value in report.get("measured", {}).items() if value is not None}:
         table = figure_table("Measured", "Value")
@@ -85,6 +96,15 @@ def _print_loads(docking: dict[str, Any]) -> None:
         results.print(
             " No load limits apply: the standard does not cover these ships. Give load_limits for your own."
         )
+
+
+def _print_approach(name: str, approach: dict[str, Any]) -> None:
+    results.print(f"\n{name} approached {approach['target']}", style="bold")
+    table = figure_table("By the rules", "Value", "")
+    for key, (label, digits, unit) in _APPROACH.items():
+        if approach[key] is not None:
+            table.add_row(label, f"{approach[key]:z.{digits}f}", unit)
+    results.print(table)
 
 
 def _print_ships(ships: dict[str, Any]) -> None:

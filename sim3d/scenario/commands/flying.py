@@ -10,6 +10,7 @@ from sim3d.controllers.navigation.tracking import Navigation
 from sim3d.controllers.pilots.maneuver import MANEUVERS
 from sim3d.controllers.pilots.push import Push
 from sim3d.controllers.protocol import check_owner
+from sim3d.controllers.rules import Rules
 from sim3d.docking.arrival import Arrival
 from sim3d.errors import InputError, UnknownNameError, number
 from sim3d.scenario.commands.base import PilotCommand, other_port, other_ship
@@ -207,17 +208,18 @@ def _checked_stage(stop_at: Any) -> Any:
 class Dock(PilotCommand):
     """Dock `port` with `target`, written `ship.port`. With `stop_at` (meters from port to port, or
     "match_speed") the ship holds there, until another `dock` goes on. A `port` written `ship.port` is on a
-    ship that this one carries."""
+    ship that this one carries. With `rules` it plans an approach that keeps them."""
 
     do: Literal["dock"] = "dock"
     port: Name
     target: Name
     stop_at: Annotated[Amount | Literal["match_speed"], BeforeValidator(_checked_stage)] = 0.0
     navigation: Navigation | None = None
+    rules: Rules | None = None
 
     def pilot(self, ship: "Ship") -> "Pilot":
         ports = _own_port(ship, self.port), other_port(ship, self.target)
-        return controllers.Dock(*ports, self.stop_at, self.navigation)
+        return controllers.Dock(*ports, self.stop_at, self.navigation, self.rules)
 
     def apply(self, ship: "Ship") -> None:
         check_owner(_own_port(ship, self.port), ship)

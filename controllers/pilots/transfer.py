@@ -1,0 +1,212 @@
+"""The pilot that arrives at a set time on the least propellant."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim3d.compiled import Array
+from sim3d.controllers.guidance.corridor import MAX_LOOSENESS, TIME_CONSTANT, TOP_RATE
+from sim3d.controllers.guidance.kicks import Kick, add_kick, fly_kick
+from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
+from sim3d.controllers.navigation.coasting import Coasting
+from sim3d.controllers.navigation.model import new_body, wrenches
+from sim3d.controllers.pilots.autopilot import Autopilot
+from sim3d.controllers.protocol import Vessel, checked_ship
+from sim3d.controllers.rules import Rules, checked_rules, zones_of
+from sim3d.errors import InputError, positive, vector
+from sim3d.spatial import quat, to_matrix, vec
+
+if TYPE_CHECKING:
+    from sim3d.controllers.planning.least_propellant import Limits
+
+MAX_SECONDS = 1e6
+_FIRST_SHARES, _LATER_SHARE = (0.94, 1.0), 1.0
+"""Of each thruster. The first plan leaves some for corrections, if it can."""
+_REPLAN_SHARE, _LAST_PLAN_PERIODS = 0.45, 40
+"""A new plan is made when this share of the time has passed, until so few periods are left."""
+_NEAR_ENOUGH, _SLOW_ENOUGH = 0.25, 0.01
+"""m and m/s. The pilot goes on settling once it is done."""
+_SETTLING_SECONDS = 30.0
+
+
+class Transfer(Autopilot):
+    """Come to rest at `point` in `seconds`, on the least propellant, and hold there. The attitude is kept.
+
+    `point` (m) is in the world frame or, in the world's axes, from the center of mass of `relative_to`.
+    `rules` apply to that ship, or else to the heaviest other one. Nothing else is avoided.
+    """
+
+    _time_constant = TIME_CONSTANT
+
+    def __init__(
+        self, point: ArrayLike, seconds: float, relative_to: Vessel | None = None, rules: Rules | None = None
+    ) -> None:
+        self.point, self.seconds = vector("point", point), positive("seconds", seconds, MAX_SECONDS)
+        self.relative_to = None if relative_to is None else checked_ship("relative_to", relative_to)
+        self.rules = checked_rules(rules)
+        if rules and rules.holds:
+            raise InputError(
+                "A transfer has no corridor to hold in. Leave out holds, or give the rules to Dock"
+            )
+        self._goals, self._kicks = new_goal(), Kick.rows(1)
+        self._anchor = new_body(1.0, np.zeros(3), np.eye(3))
+        self._burns: list[tuple[float, Array]] = []
+        self._is_settling, self._stage = False, "transfer"
+
+    def update(self, ship: Vessel, dt: float) -> None:
+        if self._is_settling and self.relative_to:
+            self._follow()
+        Autopilot.update(self, ship, dt)
+
+    def _start(self) -> None:
+        ship, own = self._ship, self._estimate
+        if self.relative_to is ship or self.relative_to in ship.docked_ships:
+            raise InputError(f"{ship.name!r} cannot fly relative to itself, or to a ship docked to it")
+        self._target = self.relative_to
+        if self.rules and self._target is None:
+            others = [other for other in ship.neighbors if other not in ship.docked_ships]
+            if not others:
+                raise InputError("A transfer's rules need another ship to apply to")
+            self._target = max(others, key=lambda other: own.of(other).stack["mass"].item())
+        if self.rules and self._target:
+            ship.judge_by(self.rules, self._target, pilot=self)
+        goal = self._goals[0]
+        goal.position, goal.orientation, goal.top_rate, goal.looseness = (
+            self.point,
+            own.orientation,
+            TOP_RATE,
+            MAX_LOOSENESS,
+        )
+        self._kicks["in_orbit"] = own.frame is not None
+        self._end, self._next_plan, self._has_plan = own.time + self.seconds, own.time, False
+
+    def _trip(self) -> tuple[float, float, float]:
+        return 0.0, 0.0, 0.0
+
+    def _time_needed(self) -> float:
+        return self.seconds + super()._time_needed()
+
+    def _adapt(self) -> None:
+        self._actuator.measure()
+        if not self.done and (lack := self._actuator.lack()):
+            self._fail(lack)
+        if self._is_settling:
+            self._goals["acceleration"] = self._thrust_share * self._actuator.least_acceleration()
+            self._fly_by(self._bind(fly_to_pose, self._goals, self._anchor))
+        else:
+            self._next_plan = -math.inf
+            self._fly_by(self._bind(fly_kick, self._goals, self._anchor, self._kicks))
+
+    def _review(self) -> None:
+        now, target = self._estimate.time, self._target
+        if target and (not self._estimate.knows(target) or target in self._ship.docked_ships):
+            self._target = self.relative_to = None
+            self._fail(f"{target.name!r} is no longer a separate ship in this world")
+        if self._is_settling or self.failure:
+            return
+        period = float(self._actuator.limits.period)
+        if now >= self._next_plan and (not self._has_plan or self._end - now > _LAST_PLAN_PERIODS * period):
+            self._plan(now, period)
+        while self._burns and self._burns[0][0] < now + 0.5 * period:
+            add_kick(self._kicks, self._estimate.stack, vec(self._burns.pop(0)[1]))
+        if now > self._end - 1e-6 and not self.failure:
+            self._settle()
+        else:
+            wait = (self._burns[0][0] - 0.5 * period if self._burns else self._end - 1e-6) - now
+            self._steps_to_review = min(self._steps_to_review, math.ceil(wait / self._actuator.array.dt))
+
+    def _plan(self, now: float, period: float) -> None:
+        from sim3d.controllers.planning.least_propellant import Program
+
+        own, seconds = self._estimate, self._end - now
+        self._next_plan = now + _REPLAN_SHARE * seconds
+        target = (self._target, own.of(self._target).stack) if self._target else None
+        coasting, goal = Coasting(own.frame, (self._ship, own.stack), target), self.point
+        if self._target and self.relative_to is None:
+            goal = (
+                goal
+                - Coasting(own.frame, (self._target, own.of(self._target).stack), None).path(
+                    np.array([seconds])
+                )[0, :3]
+            )
+        program = Program(coasting, goal, seconds, self._thrusters(), period)
+        shares = (_LATER_SHARE,) if self._has_plan else _FIRST_SHARES
+        limits = self._limits()
+        if limits and limits.keeps_out and math.hypot(*goal) < limits.zones.radius:
+            self._fail("the point is inside the keep-out sphere")
+            return
+        burns = next(
+            filter(None, (program.solve(share, limits, not self._has_plan) for share in shares)), None
+        )
+        if burns is None:
+            if not self._has_plan:
+                why = (
+                    f"no way was found that keeps the rule {program.broken} and"
+                    if program.broken
+                    else "the thrusters are too weak for any way that"
+                )
+                self._fail(f"{why} arrives in {self.seconds:g} s")
+            return
+        # Each is given at full thrust, about the middle of its span.
+        least, per_axis = (
+            0.5 * self._actuator.limits.translation.deadband,
+            self._actuator.authority[:, :3].min() / self._mass,
+        )
+        durations = np.minimum(np.abs(burns.kicks).max(axis=1) / per_axis, burns.spans)
+        starts = now + burns.times - 0.5 * np.maximum(durations, period)
+        self._burns = [
+            (start, kick)
+            for start, kick in zip(starts.tolist(), burns.kicks, strict=True)
+            if math.hypot(*kick) > least
+        ]
+        self._has_plan, self._kicks["trims_left"] = True, 0
+
+    def _limits(self) -> "Limits | None":
+        from sim3d.controllers.planning.least_propellant import Limits
+
+        if not (self.rules and self._target):
+            return None
+        zones, horizon = zones_of(self.rules, self._ship, self._target), self.rules.passive_safety or 0.0
+        return Limits(zones, bool(self.rules.keep_out or horizon), horizon)
+
+    def _thrusters(self) -> Array:
+        """Each one's acceleration in the world frame, at the attitude that is kept, and its torque."""
+        units, stack = self._ship.thrusters.estimate.units, self._estimate.stack[0]
+        units = units[(units["available"] > 0.0) & ~units["main"]]
+        full = wrenches(units["position"] - stack.center, units["direction"]) * units["available"][:, None]
+        full[:, :3] = full[:, :3] @ to_matrix(quat(self._goals["orientation"][0])).T
+        return np.array(full / stack.mass)
+
+    def _settle(self) -> None:
+        self._is_settling = True
+        self._follow()
+        goal = self._goals[0]
+        miss = math.dist(self._estimate.stack["position"][0] - self._anchor["position"][0], self.point)
+        goal.near_enough, goal.slow_enough, goal.looseness = _NEAR_ENOUGH, _SLOW_ENOUGH, 1.0
+        goal.top_speed = max(0.5 * _SLOW_ENOUGH, miss / _SETTLING_SECONDS)
+        self._adapt()
+        if (
+            miss < _NEAR_ENOUGH
+            and math.dist(self._estimate.velocity, self._anchor["velocity"][0]) < _SLOW_ENOUGH
+        ):
+            super()._arrive()
+
+    def _follow(self) -> None:
+        """Keep the frame of the goal on the other ship, with the world's axes."""
+        if self.relative_to:
+            other = self._estimate.of(self.relative_to).stack
+            self._anchor["position"], self._anchor["velocity"] = other["position"], other["velocity"]
+
+    def _fail(self, reason: str) -> None:
+        """Give up, and coast."""
+        super()._fail(reason)
+        self._burns, self._kicks["trims_left"], self._goals["slides"] = [], 0, False
+
+    def _arrive(self) -> None:
+        super()._arrive()
+        goal = self._goals[0]
+        goal.near_enough = goal.slow_enough = 0.0
+        if math.dist(goal.place, self.point) < 3.0 * self._actuator.limits.translation.tolerance:
+            self._hold(self._goals, self._anchor)
