@@ -4,7 +4,6 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sim3d.controllers.navigation.tracking import Navigation
     from sim3d.controllers.pilots.approach import Approach, MatchSpeed
     from sim3d.controllers.pilots.maneuver import Maneuver
     from sim3d.controllers.pilots.pose import Hold, HoldAttitude, Move, StopSpin, Turn
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
     from sim3d.controllers.pilots.undock import Undock
     from sim3d.controllers.protocol import Pilot
     from sim3d.controllers.rules import Rules
+    from sim3d.sensors.settings import Navigation
 
 __all__ = [
     "Approach",
@@ -33,13 +33,18 @@ __all__ = [
     "Undock",
 ]
 _PILOT_MODULES = ("rendezvous", "pose", "approach", "maneuver", "push", "undock", "transfer")
-_MODULES = ("protocol", "rules", "navigation.tracking", *(f"pilots.{name}" for name in _PILOT_MODULES))
+_MODULES = (
+    "sensors.settings",
+    "controllers.protocol",
+    "controllers.rules",
+    *(f"controllers.pilots.{name}" for name in _PILOT_MODULES),
+)
 
 
 def __getattr__(name: str) -> Any:
     """Import a pilot when it is first asked for, so that the array alone stays quick to import."""
     for module in _MODULES if name in __all__ else ():
-        if found := getattr(importlib.import_module(f"{__name__}.{module}"), name, None):
+        if found := getattr(importlib.import_module(f"sim3d.{module}"), name, None):
             return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -12,6 +12,7 @@ from sim3d.controllers.navigation.model import Shape
 from sim3d.docking.coupling import Coupling
 from sim3d.errors import InputError
 from sim3d.model.spec import ShipModel
+from sim3d.sensors.settings import Navigation
 
 
 @runtime_checkable
@@ -37,6 +38,9 @@ class Vessel(Protocol):
     @property
     def effective_drag_area(self) -> float: ...
     def judge_by(self, rules: Any, target: Any, port: Any = None, *, pilot: object) -> None: ...
+    @property
+    def navigation(self) -> Navigation | None: ...
+    def use_navigation(self, navigation: Navigation) -> None: ...
 
 
 @runtime_checkable

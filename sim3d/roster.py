@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 from sim3d.errors import InputError, Named
 
 if TYPE_CHECKING:
+    from sim3d.avionics.navigator import Navigator
     from sim3d.contact_manager import ContactManager
     from sim3d.docking.conditions import ContactLimits
     from sim3d.dynamics.local_frame import LocalFrame
@@ -19,6 +20,7 @@ class Roster(Named["Ship"]):
     def __init__(self) -> None:
         super().__init__("ship")
         self.piloted: tuple[Ship, ...] = ()
+        self.navigators: tuple[Navigator, ...] = ()
         self.judges: tuple[Judge, ...] = ()
 
     def check_has(self, ship: "Ship") -> None:
@@ -31,6 +33,15 @@ class Roster(Named["Ship"]):
             self.piloted = tuple(other for other in self.piloted if other is not ship)
         elif ship not in self.piloted:
             self.piloted += (ship,)
+
+    def note_change(self, ship: "Ship") -> None:
+        """Take up a ship's arrival or removal, or a change in its sensors or in what it is docked to."""
+        others = tuple(navigator for navigator in self.navigators if navigator.ship is not ship)
+        own = ship.navigator if self.get(ship.name) is ship else None
+        if own not in self.navigators:
+            self.navigators = (*others, own) if own else others
+        for navigator in self.navigators:
+            navigator.note_ship(ship)
 
     def note_judges(self) -> None:
         """Take up a change of a ship's rules, or the removal of a ship."""

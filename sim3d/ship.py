@@ -29,14 +29,18 @@ from sim3d.hull import build_meshes, build_shape, model_shape
 from sim3d.model.mass import MassProperties, combined
 from sim3d.model.spec import ShipModel, Technology
 from sim3d.roster import Surroundings
+from sim3d.sensors.settings import Navigation, NavigationLike, as_navigation
 from sim3d.spatial import IDENTITY, ZERO, vec
 
 if TYPE_CHECKING:
     import trimesh
 
+    from sim3d.avionics.navigator import Navigator
     from sim3d.controllers.protocol import Pilot
     from sim3d.controllers.rules import Rules
     from sim3d.judge import Judge
+    from sim3d.sensors.readings import Readings
+    from sim3d.sensors.suite import Sensors
 
 _FRAMES = "body", "world"
 
@@ -62,6 +66,8 @@ class Ship:
             world.frame.take_from_world(self.world_body, self.body)
         self.thrusters = ThrusterArray(model, self.body, world.dt, thruster_rng, world.wear)
         self.estimate = Estimate(self)
+        self.navigator: Navigator | None = None
+        self._own_navigation: Navigation | None = None
         self.pods, self.tanks = self.thrusters.pods, self.thrusters.tanks
         self.ports = Named(
             "port", {spec.name: Port(self, spec, world.contact_manager) for spec in model.ports}
@@ -205,8 +211,45 @@ class Ship:
     def pilot(self, pilot: "Pilot | None") -> None:
         if pilot is not None and (isinstance(pilot, type) or not callable(getattr(pilot, "update", None))):
             raise InputError(f"A pilot is an object with done, failure and update(ship, dt), not {pilot!r}")
+        if pilot is not self._pilot:
+            self.use_navigation(self._own_navigation)
         self._pilot = pilot
         self.world.ships.note_pilot(self)
+
+    @property
+    def navigation(self) -> Navigation | None:
+        """Its sensors, or None for perfect knowledge. Setting new ones starts its estimate afresh."""
+        return self.navigator.navigation if self.navigator else None
+
+    @navigation.setter
+    def navigation(self, given: NavigationLike | None) -> None:
+        self.use_navigation(as_navigation(given))
+        self._own_navigation = self.navigation
+
+    def use_navigation(self, navigation: Navigation | None) -> None:
+        """For a pilot's use: fly on these sensors, until the ship is given another pilot."""
+        if navigation == self.navigation:
+            return
+        if navigation is None:
+            self.navigator, self.estimate, self.thrusters.stack = None, Estimate(self), self.world_stack
+            self.thrusters.believe(None)
+        else:
+            from sim3d.avionics.navigator import Navigator
+
+            self.navigator = Navigator(self, navigation)
+            self.estimate = self.navigator.estimate
+            self.navigator.connect()
+        self.world.ships.note_change(self)
+
+    @property
+    def sensors(self) -> "Sensors":
+        """They can be failed, repaired and aimed."""
+        return self._navigator("sensors").sensors
+
+    @property
+    def readings(self) -> "Readings":
+        """The raw measurements that arrived in the last step."""
+        return self._navigator("readings").readings
 
     @property
     def neighbors(self) -> list["Ship"]:
@@ -245,6 +288,8 @@ class Ship:
                 raise InputError(f"{self.name} at {where} would overlap {other.name}")
             self.world.contact_manager.disengage(list(self.ports.values()))
         self.refresh()
+        for navigator in self.world.ships.navigators:
+            navigator.restart(self)
 
     def apply(
         self,
@@ -345,11 +390,17 @@ class Ship:
             if member:
                 self.refreshers += (bound(show_in_world, frame.rows, self.stack, self.world_stack),)
             self.refresh()
+        self.world.ships.note_change(self)
         collider = stack.collider if stack else self.collider
         for port in self.ports.values():
             port.mount(
                 (collider, collider.owners.index(port)), *(member.pose if member else (ZERO, IDENTITY))
             )
+
+    def _navigator(self, what: str) -> "Navigator":
+        if self.navigator is None:
+            raise InputError(f"{self.name} has no {what}: give it a navigation, such as Navigation.typical()")
+        return self.navigator
 
     def _frame(self, what: str) -> LocalFrame:
         if self.world.frame is None:

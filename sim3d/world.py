@@ -25,6 +25,7 @@ from sim3d.model.loading import ModelLike, load_model
 from sim3d.model.spec import ShipModel
 from sim3d.roster import Roster
 from sim3d.saved_state import Callbacks, SavedState
+from sim3d.sensors.settings import NavigationLike
 from sim3d.ship import Ship
 from sim3d.spatial import IDENTITY, ZERO
 
@@ -131,6 +132,8 @@ class World:
         orientation: ArrayLike = IDENTITY,
         velocity: ArrayLike = ZERO,
         angular_velocity: ArrayLike = ZERO,
+        *,
+        navigation: NavigationLike | None = None,
     ) -> Ship:
         """Add a ship from a stock name, a URDF file or a model. The values mean what `Ship`'s do."""
         self._space.check_open()
@@ -144,8 +147,10 @@ class World:
             raise InputError(f"There is already a ship named {name!r}")
         ship = Ship(self, loaded, name, np.random.SeedSequence(self.seed, spawn_key=(self._ships_added,)))
         ship.place(ZERO if position is None else position, orientation, velocity, angular_velocity)
+        ship.navigation = navigation
         self.contact_manager.add(ship)
         self.ships[name] = ship
+        self.ships.note_change(ship)
         self._ships_added += 1
         self._tell_notes(loaded)
         return ship
@@ -159,9 +164,10 @@ class World:
         self.ships.note_pilot(ship)
         if self.ships.judges:
             self.ships.note_judges()
+        self.ships.note_change(ship)
 
     def step(self) -> None:
-        """Advance by one control step: pilots, then thrusters, then motion and contact, then latches."""
+        """Advance by one control step: pilots, then thrusters, then motion and contact, then sensors."""
         if self._space.closed:
             self._space.check_open()
         for ship in self.ships.piloted:
@@ -172,6 +178,8 @@ class World:
         self.contact_manager.advance()
         if self.frame:
             self._show_orbit()
+        for navigator in self.ships.navigators:
+            navigator.step()
         for judge in self.ships.judges:
             judge.after_step()
         for observer in self.observers:

@@ -55,6 +55,7 @@ class Actuator:
         self.failures = 0
         """Periods in a row whose pulses could not be compensated."""
         self._doublings = 0
+        self._is_noisy = False
 
     @property
     def limits(self) -> ControlLimits:
@@ -63,8 +64,8 @@ class Actuator:
 
     @property
     def can_hold(self) -> bool:
-        """Whether pulses can be exact, as the holding law needs."""
-        return not self.any_stuck_on
+        """Whether pulses can be exact, and the motion is known exactly, as the holding law needs."""
+        return not (self.any_stuck_on or self._is_noisy)
 
     def measure(self, arm: float = 0.0) -> None:
         """Measure the array as it is now. `arm` (m) is how far out the point lies that must be placed."""
@@ -76,6 +77,7 @@ class Actuator:
         rows = self.limit_rows, self.array.estimate, self.array.stack, np.zeros((2, len(self.array)))
         self._fire_burst = bound(fire_burst, *rows, then=(False,))
         self._measure_pulses(1.0 / arm if arm > 0.0 else math.inf)
+        self._finest, self._is_noisy = [(float(c.deadband), float(c.tolerance)) for c in channels], False
 
     def _measure_pulses(self, per_arm: float) -> None:
         """Set the period and the precision that the shortest pulses allow."""
@@ -143,10 +145,10 @@ class Actuator:
 
     def allow_for_noise(self, position: float, speed: float, angle: float, rate: float) -> None:
         """Leave alone errors as small as these, which navigation cannot tell from none."""
-        slide, turn = self.limits.translation, self.limits.rotation
-        self._set_precision(slide, max(slide.deadband, speed), max(slide.tolerance, position))
-        self._set_precision(turn, max(turn.deadband, rate), max(turn.tolerance, angle))
-        self.limits.disturbance.enabled &= not (position or speed or angle or rate)
+        limits, (slide, turn) = self.limits, self._finest
+        self._set_precision(limits.translation, max(slide[0], speed), max(slide[1], position))
+        self._set_precision(limits.rotation, max(turn[0], rate), max(turn[1], angle))
+        limits.disturbance.enabled, self._is_noisy = False, True
 
     def forget_disturbance(self) -> None:
         """Call it when the law's frame changes, or a period is cut short."""

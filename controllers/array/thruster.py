@@ -140,9 +140,11 @@ class Thruster(_Damageable):
         request_fire(self._array.firing, self._array.index(self.spec.name), seconds, throttle)
 
     def repair(self) -> None:
-        """Restore full health, and clear any fault."""
+        """Restore full health, and clear any fault. Even a ship whose faults are hidden is told of this."""
         super().repair()
         self.fault = None
+        if self._array.belief:
+            self._array.belief.declare(self._array.index(self.name), stuck=False, gain=1.0)
 
 
 class Tank:

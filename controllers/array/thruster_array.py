@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy import ascontiguousarray, empty  # `np.` would cost 45 ns at each use, in calls made every step
@@ -32,6 +32,9 @@ from sim3d.propulsion.building import fill_plant, hardware_rows
 from sim3d.propulsion.rows import Firing
 from sim3d.spatial import vec
 
+if TYPE_CHECKING:
+    from sim3d.controllers.navigation.thruster_belief import ThrusterBelief
+
 _FLOAT, _BOOL = np.dtype(np.float64), np.dtype(np.bool_)
 _NOT_NUMBERS = (TypeError, ValueError, OverflowError)
 
@@ -40,7 +43,9 @@ class ThrusterArray:
     """A ship's thrusters. It has a length, iterates in the model file's order, and indexes by name."""
 
     estimate: Thrusters
-    """What the allocator and the pilots believe of the thrusters. For now these are the true rows."""
+    """What the allocator and the pilots believe of the thrusters: the true rows, unless faults are hidden."""
+    belief: "ThrusterBelief | None" = None
+    """That of a ship on sensors."""
     burn: Callable[[], None]
     """Advance the thrusters by one step, and give the body their force and torque."""
 
@@ -80,12 +85,12 @@ class ThrusterArray:
 
     @property
     def version(self) -> int:
-        """Goes up whenever the layout, or what the thrusters can give, may have changed."""
+        """Goes up whenever the layout, or what the ship believes its thrusters can give, may have changed."""
         return self._versions.item()
 
     @property
     def configuration(self) -> Configuration:
-        """Every thruster's place and thrust, as they are now."""
+        """Every thruster's place and thrust, as the ship now believes them to be."""
         if self._configuration is None or self._configuration[0] != self.version:
             self._configuration = self.version, Configuration.of(list(self._indexes), self.estimate.units)
         return self._configuration[1]
@@ -196,6 +201,8 @@ class ThrusterArray:
             raise InputError(f"There is already a thruster named {name!r}")
         if len(self) >= MAX_THRUSTERS:
             raise InputError(f"A ship can have at most {MAX_THRUSTERS} thrusters")
+        if self.belief:
+            self.belief.check_count(len(self) + 1)
         hardware = _with_row(self.hardware, hardware_rows([spec], list(self.tanks), self._rng))
         self._install([*self, Thruster(self, spec)], hardware, _with_row(self.firing, Firing.rows(1)))
         self._add_mass(spec, self._technology.thruster_mass)
@@ -219,12 +226,20 @@ class ThrusterArray:
     def refresh(self) -> None:
         """Bring thrust, power and flow up to date after writing to `hardware` or `states`."""
         refresh_all(self.hardware, self.states)
+        if self.belief:
+            self.belief.update()
+
+    def believe(self, belief: "ThrusterBelief | None") -> None:
+        """For a navigator's use: have allocation go by `belief`, or with None by the truth."""
+        self.belief, self._configuration = belief, None
+        self._install(self._thrusters, self.hardware, self.firing)
 
     def _install(self, thrusters: list[Thruster], hardware: Rows, firing: Rows) -> None:
         self._thrusters, self.hardware, self.firing = thrusters, hardware, firing
         self._indexes = Named("thruster", {thruster.name: i for i, thruster in enumerate(thrusters)})
-        self.estimate = Thrusters(hardware, firing, self.states, new_columns(hardware, self.states))
-        self.refresh()
+        refresh_all(hardware, self.states)
+        units, states = self.belief.install() if self.belief else (hardware, self.states)
+        self.estimate = Thrusters(units, firing, states, new_columns(units, states))
 
         members: dict[str, list[Thruster]] = {}
         for thruster in thrusters:
@@ -237,14 +252,15 @@ class ThrusterArray:
             self.pods[name].thrusters = tuple(group)
 
         self._count, self._shape, self._full = len(thrusters), (len(thrusters),), np.ones(len(thrusters))
-        self.burn = bound(burn_step, hardware, firing, self.states, self.body, self.dt)
-        # These two are loaded on first use, since many flights need neither.
-        self.__dict__.pop("_take_message", None)
-        self.__dict__.pop("_find_throttles", None)
+        self.burn_hardware = bound(burn_step, hardware, firing, self.states, self.body, self.dt)
+        self.burn = self.belief.burn if self.belief else self.burn_hardware
+        # These are made on first use, since many flights need none of them.
+        for cached in ("_take_message", "_find_throttles", "_versions"):
+            self.__dict__.pop(cached, None)
 
     @functools.cached_property
     def _versions(self) -> NDArray[np.int64]:
-        return self.states["version"]
+        return self.estimate.states["version"]
 
     def __getstate__(self) -> dict[str, Any]:
         # The copy of a view is a view no more.

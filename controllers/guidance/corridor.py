@@ -94,6 +94,7 @@ class Corridor(Record):
     top_speed: float
     pace: float  # seconds in which the speed over what remains to the gate would cover it
     stop_at: float
+    keep_back: float  # on sensors, it stops this far out while it is unsure where the port is
     touching: bool
     # Set by the law. All zero at the start of a flight.
     distance: float
@@ -152,6 +153,11 @@ def line_up(
 
 
 @rule
+def _stop(corridor: Corridor) -> float:
+    return max(corridor.stop_at, corridor.keep_back)
+
+
+@rule
 def _across(corridor: Corridor, a: Vec) -> Vec:
     return add_scaled(a, vec(corridor.axis), -dot(a, vec(corridor.axis)))
 
@@ -165,7 +171,7 @@ def _update_state(corridor: Corridor, limit_share: float, closing: float) -> Non
     elif inside:
         # Too slow a ship could not reach the least closing speed, even on more thrust than it plans with.
         gain = 3.0 * corridor.axial_acceleration * corridor.distance
-        slow = corridor.stop_at == 0.0 and max(closing, 0.0) ** 2 + gain < corridor.least_speed**2
+        slow = _stop(corridor) == 0.0 and max(closing, 0.0) ** 2 + gain < corridor.least_speed**2
         aborts = limit_share >= _ABORT_ABOVE or (slow and corridor.distance > 0.1 * corridor.mouth)
         corridor.state = BACKING_OFF if aborts else CLEARED
         corridor.retries += aborts
@@ -185,7 +191,7 @@ def _axial_speed(limits: ControlLimits, corridor: Corridor, closing: float, misf
         arrival + stepped(limits.translation, before_gate / corridor.pace),
         math.hypot(arrival, stopping_speed(limits, before_gate, acceleration)),
     )
-    stop = corridor.stop_at
+    stop = _stop(corridor)
     if corridor.state != CLEARED:
         waiting = _WAITING_PLACE * corridor.gate
         stop = max(stop, waiting)
@@ -203,8 +209,8 @@ def _axial_speed(limits: ControlLimits, corridor: Corridor, closing: float, misf
 
 
 @rule
-def _looseness(corridor: Corridor) -> float:
-    return min(MAX_LOOSENESS, max(1.0, 2.0 * (corridor.distance - corridor.stop_at) / corridor.gate - 1.0))
+def corridor_looseness(corridor: Corridor) -> float:
+    return min(MAX_LOOSENESS, max(1.0, 2.0 * (corridor.distance - _stop(corridor)) / corridor.gate - 1.0))
 
 
 @rule
@@ -246,10 +252,10 @@ def final_approach(
     last_moments = corridor.distance < 0.25 * corridor.mouth + 2.0 * limits.period * closing
     stalled = corridor.touching and closing < _STALLED * corridor.least_speed
     coasts = limits.coarse and last_moments and closing < _TOO_FAST * corridor.contact_speed and not stalled
-    if coasts and corridor.state == CLEARED and corridor.stop_at == 0.0:
+    if coasts and corridor.state == CLEARED and _stop(corridor) == 0.0:
         return ZERO, ZERO
 
-    slide, looseness = limits.translation, _looseness(corridor)
+    slide, looseness = limits.translation, corridor_looseness(corridor)
     next_velocity, next_rate = coasting(limits, velocity, rate)
     slowest = _LATERAL_SPEED * corridor.max_lateral_speed
     sideways = min(corridor.top_speed, slowest + stepped(slide, corridor.offset / _LATERAL_PACE))
@@ -292,4 +298,6 @@ def fly_corridor(limit_rows: Rows, corridors: Rows, bodies: Rows, targets: Rows)
     motion = relative_motion(body, targets[0], math.inf)
     observe(limits.disturbance, body, motion, limits.command, limits.period)
     force, torque = final_approach(limits, corridor, body, targets[0])
-    return store_command(limits, force, torque, _looseness(corridor)) | (ARRIVED if corridor.reached else 0)
+    return store_command(limits, force, torque, corridor_looseness(corridor)) | (
+        ARRIVED if corridor.reached else 0
+    )

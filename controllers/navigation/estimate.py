@@ -1,15 +1,33 @@
-"""The one place where pilots learn how ships move. For now a ship knows the truth, at no cost."""
+"""The one place where pilots learn how ships move. A ship with no sensors knows the truth, at no cost."""
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array, Rows
 from sim3d.docking.conditions import Conditions, measure
+from sim3d.errors import InputError
 
 if TYPE_CHECKING:
     from sim3d.controllers.protocol import DockingPort, Vessel
     from sim3d.dynamics.local_frame import LocalFrame
     from sim3d.events import Event
     from sim3d.ship import Ship
+
+DEVIATIONS = 3.0
+"""Margins allow for this many standard deviations of the estimate."""
+
+
+class Spread(NamedTuple):
+    """Standard deviations along the worst axis, in m, m/s, rad and rad/s."""
+
+    position: float
+    velocity: float
+    attitude: float
+    rate: float
+    wander: float
+    """The part of `position` that is not a steady bias."""
 
 
 class Estimate:
@@ -26,6 +44,61 @@ class Estimate:
     def of(self, other: "Vessel") -> "Estimate":
         """What the same observer believes about another ship."""
         return Estimate(other)
+
+    @property
+    def known(self) -> bool:
+        """Whether the ship has been measured. Until then, the rows of another lie far from everything."""
+        return True
+
+    @property
+    def knows_attitude(self) -> bool:
+        """A ship can know its own attitude before it knows where it is."""
+        return True
+
+    @property
+    def covariance(self) -> Array:
+        """12 x 12, of the errors in position, velocity, attitude (a rotation vector) and angular velocity."""
+        return np.zeros((12, 12))
+
+    @property
+    def relative_covariance(self) -> Array:
+        """The same, for the position and velocity less the observer's own."""
+        return np.zeros((12, 12))
+
+    @property
+    def biases(self) -> dict[str, Array]:
+        """Those found in the "gyro" (rad/s) and the "accelerometer" (m/s^2), in the observer's body axes,
+        and in the "gps" readings of this ship (m)."""
+        return {name: np.zeros(3) for name in ("gyro", "accelerometer", "gps")}
+
+    @property
+    def center_of_mass(self) -> Array:
+        """In the body frame."""
+        return np.array(self.body["center"][0])
+
+    @property
+    def last_seen(self) -> float:
+        """Seconds since the docking sensor last gave a reading of the ship, or infinity."""
+        return 0.0
+
+    def spread(self, reach: float = 0.0) -> Spread:
+        """How well the observer knows its own motion in the ship's body frame, or for itself in the world's.
+        That frame's turning counts out to `reach` meters from the ship's center of mass."""
+        return Spread(0.0, 0.0, 0.0, 0.0, 0.0)
+
+    def aim(self, port: "DockingPort", target: "DockingPort") -> None:
+        """Have any docking sensor look from one of the ship's ports for this one of another's."""
+
+    def set(
+        self,
+        position: ArrayLike | None = None,
+        orientation: ArrayLike | None = None,
+        velocity: ArrayLike | None = None,
+        angular_velocity: ArrayLike | None = None,
+        covariance: ArrayLike | None = None,
+    ) -> None:
+        """For your own filter: replace any of these, until the end of the coming step."""
+        raise InputError("A ship with no navigation knows the truth, so its estimate cannot be set")
 
     @property
     def body(self) -> Rows:

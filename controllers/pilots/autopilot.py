@@ -13,6 +13,7 @@ from sim3d.controllers.capability import MASS_CHANGE
 from sim3d.controllers.guidance.holding import hold_pose
 from sim3d.controllers.guidance.limits import ARRIVED, FIRE, GENTLE, LOST
 from sim3d.controllers.pilots.mishaps import MishapWatch
+from sim3d.controllers.pilots.sight import Acquisition
 from sim3d.controllers.planning.hulls import spin_of
 from sim3d.controllers.protocol import Vessel
 from sim3d.errors import InputError
@@ -27,6 +28,9 @@ _STALE = -1
 _SPARE_SECONDS, _OVERRUN = 900.0, 6.0
 """A job may take these seconds, and this many times what it should."""
 _PERIODS_TO_SETTLE = 50
+_NOISE_MARGIN = 2.0
+"""Standard deviations of the estimate, within which errors are left alone. For position it is one."""
+WAITING = "wait for sensors"
 
 
 def idle() -> int:
@@ -57,6 +61,10 @@ class Autopilot(ABC):
     _flight_law: Law = staticmethod(idle)
     _stack: Rows | None = None
     _began: float | None = None
+    _acquisition: Acquisition | None = None
+    """While the pilot waits for its ship's sensors."""
+    _other: Vessel | None = None
+    """The ship that it flies relative to."""
     _version = _steps_to_review = _steps_in_period = _status = 0
 
     @property
@@ -68,6 +76,8 @@ class Autopilot(ABC):
         """Command the thrusters for the coming step."""
         self._steps_to_review -= 1
         if ship.estimate.stack is not self._stack or ship.thrusters.version != self._version:
+            if self._waits_for_sensors(ship):
+                return
             self._reconfigure(ship)
         elif self._steps_in_period:
             self._steps_in_period -= 1
@@ -89,6 +99,41 @@ class Autopilot(ABC):
         elif actuator.any_stuck_on:
             ship.thrusters.steer(ZERO, ZERO)
 
+    def _waits_for_sensors(self, ship: Vessel) -> bool:
+        """Coast until what the pilot steers by has been measured. If it never is, fail and go on coasting."""
+        if ship.navigation is None and self._acquisition is None:
+            return False
+        waiting = self._acquisition = self._acquisition or Acquisition(ship.estimate.time)
+        missing = waiting.missing(ship, self._other, self._slides())
+        if missing is None and not (self.failure and self._began is None):
+            self._acquisition = None
+            return False
+        if missing and waiting.is_overdue(ship):
+            Autopilot._fail(self, f"no sensor has measured {missing}")
+        if ship.thrusters.estimate.states["any_stuck_on"].item():
+            ship.thrusters.steer(ZERO, ZERO)
+        return True
+
+    def _slides(self) -> bool:
+        return True
+
+    def _allow_for_noise(self) -> None:
+        """Widen the deadbands to what the ship can tell, less what the law widens them by itself."""
+        frame = self._estimate.of(self._other) if self._other else self._estimate
+        spread, looseness = frame.spread(self._turning_reach()), self._looseness()
+        position, angle = spread.wander / looseness, _NOISE_MARGIN * spread.attitude / looseness
+        speed, rate = (
+            _NOISE_MARGIN * value / math.sqrt(looseness) for value in (spread.velocity, spread.rate)
+        )
+        self._actuator.allow_for_noise(position, speed, angle, rate)
+
+    def _turning_reach(self) -> float:
+        """Meters out to which the law flies in the other ship's turning frame."""
+        return 0.0
+
+    def _looseness(self) -> float:
+        return 1.0
+
     def _take_report(self) -> None:
         if self._status & LOST:
             self._law = self._flight_law
@@ -104,6 +149,7 @@ class Autopilot(ABC):
             self._start()
         elif ship is not self._ship:
             raise InputError(f"This pilot flies {self._ship.name!r}. Make another for {ship.name!r}")
+        self._estimate = ship.estimate
         self._stack, self._version = ship.estimate.stack, ship.thrusters.version
         self._mass: float = self._stack["mass"].item()
         if self._began is None:
@@ -144,6 +190,8 @@ class Autopilot(ABC):
         if not self.done and self._estimate.time + 2.0 * ahead > self.deadline:
             self._fail(self._why_late())
         self._review()
+        if self._ship.navigation is not None:
+            self._allow_for_noise()
 
     def _notice_mishap(self) -> bool:
         """Fail if the ship has collided, or a latch has broken, and return whether so."""

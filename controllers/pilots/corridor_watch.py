@@ -53,7 +53,7 @@ class CorridorWatch:
                 self._waited, self._changed_pulses = 0.0, actuator.use_two_bursts()
                 if not self._changed_pulses:
                     return "the ship cannot be held steady enough to arrive within the contact limits"
-        elif row["stop_at"] > 0.0 or row["distance"] < self._nearest - _PROGRESS:
+        elif row["stop_at"] + row["keep_back"] > 0.0 or row["distance"] < self._nearest - _PROGRESS:
             self._nearest, self._gained = row["distance"], now
         elif now - self._gained > _STALL_SECONDS + row["contact_speed"] / row["axial_acceleration"]:
             # The latches have not caught.

@@ -1,6 +1,5 @@
 """The pilot that docks."""
 
-import functools
 import math
 from collections.abc import Collection
 from enum import Enum, auto
@@ -12,29 +11,30 @@ from sim3d.controllers.guidance.corridor import (
     TIME_CONSTANT,
     TOP_RATE,
     Corridor,
+    corridor_looseness,
     fly_corridor,
     line_up,
     new_corridor,
 )
 from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
+from sim3d.controllers.navigation.estimate import Estimate
 from sim3d.controllers.navigation.model import point_motion
-from sim3d.controllers.navigation.tracking import Navigation, Tracker
-from sim3d.controllers.pilots.autopilot import idle
+from sim3d.controllers.pilots.autopilot import WAITING, idle
 from sim3d.controllers.pilots.corridor_watch import CorridorWatch
 from sim3d.controllers.pilots.port_pair import misfit, port_frame, port_problem
+from sim3d.controllers.pilots.sight import SightWatch
 from sim3d.controllers.pilots.traveler import REPLAN_SECONDS, Traveler
 from sim3d.controllers.planning.evasion import Evasion
 from sim3d.controllers.planning.hulls import members_of
 from sim3d.controllers.planning.traffic import LONGEST_HORIZON, Course
 from sim3d.controllers.planning.transit import Transit
 from sim3d.controllers.protocol import DockingPort, Vessel, check_owner, checked_port
-from sim3d.errors import InputError, UnknownNameError, number
+from sim3d.errors import UnknownNameError, number
+from sim3d.sensors.settings import NavigationLike, as_navigation
 from sim3d.spatial import vec
 
 StopAt: TypeAlias = float | Literal["match_speed"]
 
-_NOISE_MARGIN = 3.0
-"""Standard deviations of the estimate, within which errors are left alone."""
 _SECONDS_BETWEEN_LOOKS = 4.0
 """For a ship that only keeps clear, and for one that waits for a spinning port."""
 _CORRIDOR_LENGTHS = 10.0
@@ -60,28 +60,32 @@ class State(Enum):
     """It keeps clear of other ships."""
 
 
+_ON_ROUTE = State.MATCHING, State.TRANSIT, State.MEETING
+
+
 class Dock(Traveler):
     """Dock `port` with `target_port`, from anywhere: match speed, fly round the target, enter along the axis.
 
     `port` is on the pilot's ship, or on one that it carries. `stop_at` is a distance from port to port (m),
     or "match_speed". Once there the pilot is done and holds station until `resume`. Having failed, it keeps
     the ship clear of others as best it can.
+
+    With `navigation`, the ship has those sensors for as long as this pilot flies it.
     """
 
     _time_constant = TIME_CONSTANT
+    _sight: SightWatch | None = None
 
     def __init__(
         self,
         port: DockingPort,
         target_port: DockingPort,
         stop_at: StopAt = 0.0,
-        navigation: Navigation | None = None,
+        navigation: NavigationLike | None = None,
     ) -> None:
         self.port, self.target_port = checked_port("port", port), checked_port("target_port", target_port)
-        if navigation is not None and not isinstance(navigation, Navigation):
-            raise InputError(f"navigation must be a Navigation, not {navigation!r}")
+        self._navigation, self._other = as_navigation(navigation), target_port.ship
         self._corridors = new_corridor(port.coupling(target_port))
-        self._tracker = navigation and Tracker(navigation, port.ship.rng, target_port.frame[0].point)
         self._port_stage = ""
         self.resume(stop_at)
 
@@ -92,7 +96,8 @@ class Dock(Traveler):
         self._corridor.stop_at = 0.0 if stop_at == "match_speed" else number("stop_at", stop_at, 0.0, 1e9)
         self.stop_at, self._watch = stop_at, CorridorWatch(self._corridors)
         self.done, self.failure, self._state = False, None, State.MATCHING
-        self._began = self.blocker = self._evasion = None
+        self._began = self.blocker = self._evasion = self._acquisition = self._sight = None
+        self._corridor.keep_back = 0.0
         self._reconfigure_soon()
 
     @property
@@ -102,8 +107,10 @@ class Dock(Traveler):
 
     @property
     def distance(self) -> float:
-        """Meters from port to port, as the ship believes."""
+        """Meters from port to port, as the ship believes, or infinity if it has not measured the other."""
         own, ports = self.port.ship.estimate, (self.port, self.target_port)
+        if not own.of(self.target_port.ship).known:
+            return math.inf
         return math.dist(*(point_motion(own.of(p.ship).body[0], vec(p.frame[0].point))[0] for p in ports))
 
     @property
@@ -118,11 +125,15 @@ class Dock(Traveler):
             return "failed" if self.failure else "docked" if self.done else "capture"
         if state is State.FAILED:
             return "stay clear"
+        if self._acquisition:
+            return "failed" if self.failure else WAITING
         if self.blocker:
             return "giving way"
         if self.done:
             return "holding"
         if state is State.CORRIDOR:
+            if self._sight and self._sight.problem:
+                return WAITING if self._sight.is_holding_back() else "close to 5 m"
             return self._watch.stage
         words = {State.MATCHING: "match speed", State.PASSIVE: "keep still", State.MEETING: "meet the port"}
         return words.get(state) or f"close to {max(self._corridors['stop_at'].item(), 5):g} m"
@@ -135,7 +146,26 @@ class Dock(Traveler):
 
     def _start(self) -> None:
         check_owner(self.port, self._ship)
-        self._target = self._estimate.of(self.target_port.ship)
+
+    @property
+    def _target(self) -> Estimate:
+        return self._estimate.of(self.target_port.ship)
+
+    def _waits_for_sensors(self, ship: Vessel) -> bool:
+        if self._stack is None:
+            check_owner(self.port, ship)
+            if self._navigation is not None:
+                ship.use_navigation(self._navigation)
+        ship.estimate.aim(self.port, self.target_port)
+        return super()._waits_for_sensors(ship)
+
+    def _turning_reach(self) -> float:
+        return math.inf if self._state is State.CORRIDOR else 0.0
+
+    def _looseness(self) -> float:
+        if self._state is State.CORRIDOR:
+            return corridor_looseness(self._corridor)
+        return float(self._transit.goal.looseness) if self._state in _ON_ROUTE else 1.0
 
     def _trip(self) -> tuple[float, float, float]:
         sizes = sum(ship.shape.radius for ship in (*members_of(self._ship), *members_of(self._target.ship)))
@@ -152,8 +182,11 @@ class Dock(Traveler):
         self._measure(arm=math.dist(frame.point, body.center))
         if self._is_held():
             return
-        if self._tracker:
-            actuator.allow_for_noise(*_NOISE_MARGIN * self._tracker.uncertainty(actuator.limits.period))
+        navigation = self._ship.navigation
+        if self._sight and self._sight.navigation != navigation:
+            self._sight, self._corridor.keep_back = None, 0.0
+        if navigation is not None and self._sight is None:
+            self._sight = SightWatch(navigation, self.target_port, self._corridors)
         if self._state is State.FAILED:
             self._keep_still(State.FAILED)
         elif reason := port_problem(self._estimate, self.port, self.target_port) or actuator.lack():
@@ -218,18 +251,18 @@ class Dock(Traveler):
 
     def _fly(self, state: State) -> None:
         self._state, self._corridor.distance = state, self.distance
-        tracker, in_corridor = self._tracker, state is State.CORRIDOR
+        in_corridor = state is State.CORRIDOR
         if in_corridor:
             self._transit.enter_corridor()
         law = self._bind(
             fly_corridor if in_corridor else fly_to_pose,
             self._corridors if in_corridor else self._transit.goals,
-            tracker.estimates if tracker else self._target_stack,
+            self._target_stack,
         )
-        if tracker:
-            law = functools.partial(tracker.sight_and_fly, self._target_stack, self._traffic.period, law)
         self._fly_by(law)
         self._watch.restart(self._estimate.time)
+        if in_corridor:
+            self._watch_sight()
 
     def _keep_still(self, state: State) -> None:
         self._state, self._next_look, self.blocker, self._evasion = state, -math.inf, None, None
@@ -279,7 +312,19 @@ class Dock(Traveler):
         elif transit.is_stale(age >= REPLAN_SECONDS):
             self._replan()
 
+    def _watch_sight(self) -> None:
+        """On sensors: hold back from the port, or retreat from it, while it is not well enough known."""
+        if (sight := self._sight) is None:
+            return
+        sight.review(self._target, self._traffic.period)
+        if sight.problem and sight.is_overdue(self._estimate.time):
+            if self.failure is None:
+                self.done, self.failure, self._corridor.stop_at = True, sight.problem, self._corridor.entry
+            if self._traffic.doubt([self.target_port.ship]) > 2.0 * self._transit.margin:
+                self._fail(sight.problem)
+
     def _watch_corridor(self) -> None:
+        self._watch_sight()
         if self.done:
             return
         if self._watch.is_thrown_off(self._transit.margin):
@@ -312,7 +357,8 @@ class Dock(Traveler):
             final_speed=float(corridor.contact_speed),
             seconds=float(corridor.pace),
         )
-        places = [corridor.mated_position + d * corridor.axis for d in (corridor.distance, corridor.stop_at)]
+        stop = max(corridor.stop_at, corridor.keep_back)
+        places = [corridor.mated_position + d * corridor.axis for d in (corridor.distance, stop)]
         return Course(self._target_stack, np.c_[places, (corridor.entry, 0.0)], pace)
 
     def _let_go(self) -> None:
@@ -351,8 +397,7 @@ class Dock(Traveler):
             goals, corridor = new_goal(), self._corridor
             goals["position"] = corridor.mated_position + corridor.stop_at * corridor.axis
             goals["orientation"] = corridor.orientation
-            if not self._tracker:
-                self._hold(goals, self._target_stack)
+            self._hold(goals, self._target_stack)
         elif self.stop_at == "match_speed":
             super()._arrive()
         elif self._state is not State.MEETING and not self._transit.next_leg():

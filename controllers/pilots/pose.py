@@ -15,8 +15,10 @@ from sim3d.controllers.guidance.pose import (
     new_goal,
     way_to,
 )
+from sim3d.controllers.navigation.estimate import DEVIATIONS
 from sim3d.controllers.navigation.model import new_body
 from sim3d.controllers.navigation.relative import Motion, relative_motion, turn_between
+from sim3d.controllers.pilots.autopilot import WAITING
 from sim3d.controllers.pilots.traveler import Traveler
 from sim3d.controllers.planning.route import Route, margin_for
 from sim3d.controllers.planning.traffic import Course
@@ -40,7 +42,6 @@ class PosePilot(Traveler):
     any    -> failed    when the other ship leaves the world or docks with this one
     """
 
-    _other: Vessel | None = None
     _detour: Route | None = None
 
     def __init__(self, stage: str) -> None:
@@ -50,6 +51,8 @@ class PosePilot(Traveler):
 
     @property
     def stage(self) -> str:
+        if self._acquisition and self.failure is None:
+            return WAITING
         return "giving way" if self.blocker and self.failure is None else self._stage
 
     @property
@@ -68,6 +71,15 @@ class PosePilot(Traveler):
     def _offset(self) -> Array:
         """From the ship to where it is to stop, in the reference's frame."""
         return np.array(way_to(self._goal, self._motion()[0]))
+
+    def _slides(self) -> bool:
+        return bool(self._goal.slides)
+
+    def _turning_reach(self) -> float:
+        return float(self._goal.spin_radius)
+
+    def _looseness(self) -> float:
+        return float(self._goal.looseness)
 
     def _trip(self) -> tuple[float, float, float]:
         slides = bool(self._goal.slides)
@@ -116,9 +128,8 @@ class PosePilot(Traveler):
         if conflict is None or self._goal.top_speed == 0.0 or not self._is_parked(conflict.ship):
             return
         end, self._destination = self._offset() + self._motion()[0], self._goals.copy()
-        route = Route(
-            traffic, self._goals, self._references, margin_for(traffic.radius, conflict.ship.shape.radius)
-        )
+        margin = margin_for(traffic.radius, conflict.ship.shape.radius) + traffic.doubt(ships)
+        route = Route(traffic, self._goals, self._references, margin)
         route.survey(end, ships)
         if route.plan(end):
             self._detour, route.waypoints[-1, 3], self._replanned = route, 0.0, self._estimate.time
@@ -229,9 +240,10 @@ class StopSpin(PosePilot):
 
     def __init__(self) -> None:
         super().__init__("stopping spin")
+        self._goal.slides, self._goal.keeps_velocity, self._goal.top_rate = False, True, 0.0
 
     def _start(self) -> None:
-        self._goal.slides, self._goal.keeps_velocity, self._goal.top_rate = False, True, 0.0
+        """The goal is the same wherever the ship is."""
 
 
 class Move(PosePilot):
@@ -242,6 +254,7 @@ class Move(PosePilot):
     """
 
     _time_constant = 0.5
+    _drifts = False
 
     def __init__(self, offset: ArrayLike, speed: float | None = None) -> None:
         super().__init__("moving")
@@ -263,10 +276,12 @@ class Move(PosePilot):
 
     def _frame_velocity(self) -> Array:
         ship, velocity = self._ship, np.array(self._estimate.stack[0].velocity)
-        if math.hypot(*velocity) < _AT_REST:
+        if math.hypot(*velocity) < _AT_REST + DEVIATIONS * self._estimate.spread().velocity:
             return np.zeros(3)
         others = [
-            ship.estimate.of(other).velocity for other in ship.neighbors if other not in ship.docked_ships
+            ship.estimate.of(other).velocity
+            for other in ship.neighbors
+            if other not in ship.docked_ships and ship.estimate.of(other).known
         ]
         nearest = min([np.zeros(3), *others], key=lambda other: math.dist(other, velocity))
         return nearest if math.dist(nearest, velocity) <= self._goal.top_speed else velocity

@@ -11,7 +11,6 @@ from sim3d.controllers.guidance.kicks import Kick, add_kick, fly_kick
 from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
 from sim3d.controllers.navigation.coasting import Coasting
 from sim3d.controllers.navigation.relative import relative_motion
-from sim3d.controllers.navigation.tracking import Navigation
 from sim3d.controllers.pilots.autopilot import idle
 from sim3d.controllers.pilots.dock import Dock as DirectDock
 from sim3d.controllers.pilots.dock import State, StopAt
@@ -22,6 +21,7 @@ from sim3d.controllers.planning.transit import Transit
 from sim3d.controllers.protocol import DockingPort
 from sim3d.controllers.rules import TIP, Rules, checked_rules, zones_of
 from sim3d.errors import InputError
+from sim3d.sensors.settings import NavigationLike
 from sim3d.spatial import quat, rotate, vec
 
 ABORT_HORIZON = 86_400.0
@@ -66,7 +66,7 @@ class Dock(DirectDock):
     `port` is on the pilot's ship, or on one that it carries. `stop_at` is a distance from port to port (m),
     or "match_speed". Once there the pilot is done and holds station until `resume`. With `rules` it plans
     burns and coasts that keep them, and aborts if it cannot. Having failed, it keeps clear of others as best
-    it can.
+    it can. With `navigation`, the ship has those sensors for as long as this pilot flies it.
     """
 
     _phase = Phase.NEAR
@@ -77,7 +77,7 @@ class Dock(DirectDock):
         port: DockingPort,
         target_port: DockingPort,
         stop_at: StopAt = 0.0,
-        navigation: Navigation | None = None,
+        navigation: NavigationLike | None = None,
         rules: Rules | None = None,
     ) -> None:
         self.rules = checked_rules(rules)

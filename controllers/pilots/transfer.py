@@ -44,7 +44,9 @@ class Transfer(Autopilot):
         self, point: ArrayLike, seconds: float, relative_to: Vessel | None = None, rules: Rules | None = None
     ) -> None:
         self.point, self.seconds = vector("point", point), positive("seconds", seconds, MAX_SECONDS)
-        self.relative_to = None if relative_to is None else checked_ship("relative_to", relative_to)
+        self._other = self.relative_to = (
+            None if relative_to is None else checked_ship("relative_to", relative_to)
+        )
         self.rules = checked_rules(rules)
         if rules and rules.holds:
             raise InputError(
@@ -102,7 +104,7 @@ class Transfer(Autopilot):
     def _review(self) -> None:
         now, target = self._estimate.time, self._target
         if target and (not self._estimate.knows(target) or target in self._ship.docked_ships):
-            self._target = self.relative_to = None
+            self._target = self._other = self.relative_to = None
             self._fail(f"{target.name!r} is no longer a separate ship in this world")
         if self._is_settling or self.failure:
             return

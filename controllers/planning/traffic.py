@@ -7,7 +7,7 @@ import numpy as np
 
 from sim3d.compiled import Array, Rows
 from sim3d.controllers.actuation.actuator import Actuator
-from sim3d.controllers.navigation.estimate import Estimate
+from sim3d.controllers.navigation.estimate import DEVIATIONS, Estimate
 from sim3d.controllers.planning.conflicts import Mover, first_conflict
 from sim3d.controllers.planning.forecast import Pace, burn_track, course_track
 from sim3d.controllers.planning.hulls import joint_shape, members_of, radius_about, spin_of, swept_ball
@@ -84,6 +84,8 @@ class Traffic:
         if own.time < self._next_scan:
             return [ship for ship in self._nearby if own.knows(ship) and ship not in own.ship.docked_ships]
         ships = [ship for ship in own.ship.neighbors if ship not in own.ship.docked_ships]
+        if own.ship.navigation is not None:
+            ships = [ship for ship in ships if own.of(ship).known]
         if len(ships) <= _SHIPS_PER_REVIEW:
             return ships
         self._next_scan = own.time + min(2.0 * len(ships) / _SHIPS_PER_REVIEW, _LONGEST_SCAN)
@@ -96,6 +98,12 @@ class Traffic:
         nearest = np.argsort(spare)
         self._nearby = [ships[i] for i in nearest[: max(_SHIPS_PER_REVIEW, int((spare < 0.0).sum()))]]
         return self._nearby
+
+    def doubt(self, ships: list[Vessel]) -> float:
+        """Meters by which the hull of any of these may be from where it is believed to be."""
+        if self.own.ship.navigation is None:
+            return 0.0
+        return DEVIATIONS * max((self.own.of(s).spread(s.shape.radius).position for s in ships), default=0.0)
 
     def horizon(self, ships: list[Vessel], reference: Rows) -> float:
         """Seconds to look ahead, so that there is time to avoid any of these ships."""
@@ -133,7 +141,9 @@ class Traffic:
                 if math.dist(stack["position"][0], own.position) > ball.pieces[0].radius + self.radius:
                     shape, turns = ball, False
             leads = _OWN_LEAD * own_speed + _OTHER_LEAD * self.speed_of(ship, reference, spin_radius)
-            margin = self._least_margin + caution * min(leads, _MOVING_MARGIN * self.radius)
+            margin = (
+                self._least_margin + self.doubt([ship]) + caution * min(leads, _MOVING_MARGIN * self.radius)
+            )
             found.append(Hazard(ship, Mover.of(shape, stack, burn_track(stack, times, turns=turns)), margin))
         return found
 

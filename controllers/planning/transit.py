@@ -50,7 +50,8 @@ class Transit:
     def __init__(self, traffic: Traffic, target: Estimate, corridors: Rows) -> None:
         self._traffic, self._own, self._target, self._corridors = traffic, traffic.own, target, corridors
         target_radius = radius_of(target)
-        self.margin = margin_for(traffic.radius, target_radius)
+        self._doubt = traffic.doubt(traffic.others())
+        self.margin = margin_for(traffic.radius, target_radius) + self._doubt
         self._reach = target_radius + traffic.radius + self.margin
         self.goals: Rows = new_goal()
         goal = self.goal
@@ -246,7 +247,8 @@ class Transit:
         changes = spin_of(self._target.stack) > _STEADY_RATE or len(self._traffic.others()) > len(
             members_of(self._target.ship)
         )
-        return (is_old and changes) or self.route.has_strayed()
+        is_vaguer = is_old and self._traffic.doubt([self._target.ship]) > 0.5 * (self._doubt + self.margin)
+        return (is_old and changes) or is_vaguer or self.route.has_strayed()
 
     def can_stop_at_once(self) -> bool:
         """Whether the ship is so slow that it keeps to any route within the margin."""

@@ -38,6 +38,8 @@ QUANTITIES = {
     "thruster_impulse": "N s",
     "bounces": "",
     "collisions": "",
+    "faults_detected": "",
+    "false_alarms": "",
     **CONDITIONS,
     "violations": "",
     "propellant_used": "kg",

@@ -11,7 +11,9 @@ from sim3d.campaign.criteria import CONDITIONS, Criteria, first_unmet
 from sim3d.campaign.folder import Row
 from sim3d.docking.load_limits import LOAD_UNITS
 from sim3d.docking.loads import Loads
+from sim3d.events import Event
 from sim3d.scenario.run import Run
+from sim3d.ship import Ship
 
 HISTORY_EDGES = np.linspace(0, 1, 65) ** 2
 """A run keeps the greatest force in each of these shares of its contact, finest at the first blow."""
@@ -34,6 +36,8 @@ class Gauges:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._loads: dict[tuple[object, ...], Loads] = {}
+        self._false_alarms: set[tuple[object, ...]] = set()
+        self._has_hidden_faults = False
         self._news = run.world.events.follow()
         run.world.observers.append(self._after_step)
 
@@ -49,11 +53,20 @@ class Gauges:
         )
 
     def _after_step(self) -> None:
+        ships = self._run.world.ships
+        for navigator in ships.navigators:
+            self._has_hidden_faults |= navigator.belief.hidden
         while self._news:
-            event, ships = self._news.popleft(), self._run.world.ships
+            event = self._news.popleft()
+            if event.kind == "fault_detected" and not _is_true(event, ships[event.ships[0]]):
+                self._false_alarms.add((event.time, event.ships, event.thruster))
             port = ships[event.ships[0]].ports.get(event.ports[0]) if event.kind == "contact" else None
             if port and port.loads:
                 self._loads[event.time, event.ships, event.ports] = port.loads
+
+    def _faults(self) -> Row:
+        found = [(e.time, e.ships, e.thruster) for e in self._run.world.events if e.kind == "fault_detected"]
+        return {"faults_detected": len(found), "false_alarms": len(self._false_alarms.intersection(found))}
 
     def _reason(self, cause: str) -> str:
         """Words that like failures share: those of a pilot, with no figures in them."""
@@ -79,6 +92,7 @@ class Gauges:
             "thruster_impulse": math.fsum(ship.thrusters.impulse for ship in world.ships.values()),
             "bounces": kinds["bounce"],
             "collisions": kinds["collision"],
+            **(self._faults() if self._has_hidden_faults else {}),
             **(_loads(meetings) if meetings else {}),
             **_approaches([ship.judge.figures() for ship in world.ships.values() if ship.judge]),
         }
@@ -90,6 +104,14 @@ def _approaches(judged: list[dict[str, Any]]) -> Row:
     ways |= {"least_range": min, "worst_corridor_deg": max, "least_miss": min}
     found = {name: [each[name] for each in judged if each[name] is not None] for name in ways}
     return {name: ways[name](values) for name, values in found.items() if values}
+
+
+def _is_true(event: Event, ship: Ship) -> bool:
+    """Whether the thruster that a `fault_detected` event names is stuck on or has lost thrust, as said."""
+    thruster = ship.thrusters[event.thruster]
+    if event.fault == "stuck_on":
+        return thruster.fault == "stuck_on" or getattr(event, "isolated", False)
+    return thruster.fault != "stuck_on" and thruster.available_thrust < thruster.max_thrust
 
 
 def _loads(meetings: list[Loads]) -> Row:

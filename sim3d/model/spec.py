@@ -105,6 +105,8 @@ class ThrusterSpec(Spec):
     thrust_scatter: Annotated[float, Field(ge=0, le=0.3)] = 0.0
     alignment_scatter_deg: Annotated[float, Field(ge=0, le=30)] = 0.0
     fault: Literal["stuck_off", "stuck_on"] | None = None
+    isolation_valve: bool = False
+    """Whether a ship that finds it stuck on can shut it off."""
 
     def check_tank(self, tanks: Sequence["TankSpec"]) -> None:
         """Raise an error if the thruster cannot tell which of `tanks` it burns from, or how fast."""

@@ -17,6 +17,7 @@ from sim3d.docking.loads import five_loads
 from sim3d.errors import InputError, UnknownNameError
 from sim3d.model.files import shown
 from sim3d.propulsion.rows import STUCK_ON
+from sim3d.recording import estimates
 from sim3d.recording.telemetry import as_cell, csv_line
 from sim3d.scenario.own_code import CodeError, numbers_of, running
 from sim3d.spatial import vec
@@ -30,6 +31,7 @@ TABLES = {
     "tanks": ("tank", "propellant"),
     "loads": ("port", "tension", "compression", "shear", "bending", "torsion"),
     "pilot": ("name", "value"),
+    "estimate": ("of", *estimates.COLUMNS),
 }
 """Each table's columns, after `time` and `ship`."""
 FILES = {kind: f"telemetry-{kind}.csv" for kind in TABLES}
@@ -56,7 +58,13 @@ class Details:
     def __init__(self, world: "World") -> None:
         self._world = world
         self._ramps: dict[str, dict[str, float]] = {}
-        self._readers = {"thrusters": self._thrusters, "tanks": _tanks, "loads": self._loads, "pilot": _pilot}
+        self._readers = {
+            "thrusters": self._thrusters,
+            "tanks": _tanks,
+            "loads": self._loads,
+            "pilot": _pilot,
+            "estimate": estimates.entries,
+        }
 
     def lines(self, kind: str) -> bytes:
         time, read = round(self._world.time, 9), self._readers[kind]

@@ -20,7 +20,7 @@ from sim3d.remote.session import MAX_SPEED, MIN_SPEED, Clock, Mode, Session
 from sim3d.scenario.commands import COMMANDS
 from sim3d.scenario.commands.base import other_port
 from sim3d.scenario.orbit import described
-from sim3d.scenario.report import report
+from sim3d.scenario.report import believed_motion, plain, report
 from sim3d.scenario.run import Run
 from sim3d.scenario.values import MAX_NAME, Name, Seconds
 from sim3d.ship import Ship
@@ -112,6 +112,28 @@ class Conditions(Method):
         ship = session.run.world.ships[self.ship]
         now = ship.ports[self.port].conditions(other_port(ship, self.target))
         return now._asdict() | {"exceeded": ship.world.limits.exceeded(now)}
+
+
+class Readings(Method):
+    """The raw measurements that a ship on sensors got in the last step."""
+
+    ship: Name
+
+    async def answer(self, session: Session, client: Client) -> Any:
+        return plain(session.run.world.ships[self.ship].readings)
+
+
+class Estimate(Method):
+    """What a ship believes of its own motion or that `of` another, with the covariances."""
+
+    ship: Name
+    of: Name | None = None
+
+    async def answer(self, session: Session, client: Client) -> Any:
+        ships = session.run.world.ships
+        estimate = ships[self.ship].estimate.of(ships[self.of or self.ship])
+        covariances = {name: plain(getattr(estimate, name)) for name in ("covariance", "relative_covariance")}
+        return {"known": estimate.known} | believed_motion(estimate) | covariances
 
 
 class Report(Method):
@@ -249,6 +271,8 @@ METHODS: dict[str, type[Method]] = {
     "state": State,
     "configuration": Configuration,
     "conditions": Conditions,
+    "readings": Readings,
+    "estimate": Estimate,
     "report": Report,
     "subscribe": Subscribe,
     "unsubscribe": Unsubscribe,

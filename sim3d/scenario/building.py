@@ -41,7 +41,7 @@ def build_world(scenario: Scenario, seed: int) -> World:
                 # Out of the way, until its contact test places it.
                 placement.setdefault("position", np.array([-1e5 * count, 0.0, 0.0]))
             with blamed_on(f"{scenario.source}, ship #{count} ({entry.name})"):
-                world.add(entry.varied_model(), entry.name, **placement)
+                world.add(entry.varied_model(), entry.name, **placement, navigation=entry.navigation)
         on_error.pop_all()
     return world
 

@@ -2,7 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
+from sim3d.controllers.navigation.estimate import Estimate
 from sim3d.controllers.protocol import Pilot
+from sim3d.dynamics.body import MOTION
 from sim3d.scenario.orbit import described
 from sim3d.scenario.run import Run
 from sim3d.ship import Ship
@@ -30,22 +34,49 @@ def report(run: Run) -> dict[str, Any]:
 def ship_state(ship: Ship) -> dict[str, Any]:
     """A ship's motion, what it has used, its pilot and its ports."""
     pilot = ship.pilot
+    return (
+        {
+            "position": ship.position.tolist(),
+            "orientation": ship.orientation.tolist(),
+            "velocity": ship.velocity.tolist(),
+            "angular_velocity": ship.angular_velocity.tolist(),
+            "mass": ship.mass,
+            "impulse": ship.thrusters.impulse,
+            "power_draw": ship.power_draw,
+            "propellant": {name: tank.propellant for name, tank in ship.tanks.items()},
+            "pilot": None if pilot is None else _pilot_state(pilot),
+            "ports": {
+                name: {"stage": port.stage, "docked_to": port.docked_to and str(port.docked_to)}
+                for name, port in ship.ports.items()
+            },
+            **({"approach": ship.judge.figures()} if ship.judge else {}),
+        }
+        | _in_orbit(ship)
+        | _on_sensors(ship)
+    )
+
+
+def plain(value: Any) -> Any:
+    """Readings or an estimate's array, as values that JSON can hold. What is not known is None."""
+    if isinstance(value, np.ndarray):
+        return value.tolist() if np.isfinite(value).all() else None
+    if hasattr(value, "_asdict"):
+        return {name: plain(part) for name, part in value._asdict().items()}
+    return [plain(part) for part in value] if isinstance(value, list) else value
+
+
+def believed_motion(estimate: Estimate) -> dict[str, Any]:
+    return {name: plain(getattr(estimate, name)) for name in MOTION}
+
+
+def _on_sensors(ship: Ship) -> dict[str, Any]:
+    if ship.navigator is None:
+        return {}
     return {
-        "position": ship.position.tolist(),
-        "orientation": ship.orientation.tolist(),
-        "velocity": ship.velocity.tolist(),
-        "angular_velocity": ship.angular_velocity.tolist(),
-        "mass": ship.mass,
-        "impulse": ship.thrusters.impulse,
-        "power_draw": ship.power_draw,
-        "propellant": {name: tank.propellant for name, tank in ship.tanks.items()},
-        "pilot": None if pilot is None else _pilot_state(pilot),
-        "ports": {
-            name: {"stage": port.stage, "docked_to": port.docked_to and str(port.docked_to)}
-            for name, port in ship.ports.items()
-        },
-        **({"approach": ship.judge.figures()} if ship.judge else {}),
-    } | _in_orbit(ship)
+        "estimate": believed_motion(ship.estimate),
+        "faults_found": ship.navigator.faults,
+        "failed_sensors": list(ship.sensors.failed),
+    }
 
 
 def _in_orbit(ship: Ship) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from sim3d.scenario.commands import Command
 from sim3d.scenario.motion import Motion
 from sim3d.scenario.orbit import OrbitEntry
 from sim3d.scenario.own_code import OwnCode, Pilots
-from sim3d.scenario.values import Flag, Name, Seconds, Size, Vector
+from sim3d.scenario.values import Flag, Name, Seconds, Sensors, Size, Vector
 from sim3d.world import CONTACT_STEP
 
 FORMAT = 1
@@ -42,6 +42,7 @@ class ShipEntry(_Variation, Motion):
 
     name: Name
     model: Any
+    navigation: Sensors = None
 
     def varied_model(self) -> ShipModel:
         """The model, with this entry's changes."""
@@ -64,7 +65,7 @@ class Settings(Spec):
     load_limits: LoadLimits | None = None
     allow: list[Mishap] = Field(default_factory=list)
     stop_when_done: Flag | None = None
-    telemetry: list[Literal["thrusters", "tanks", "loads", "pilot"]] = Field(default_factory=list)
+    telemetry: list[Literal["thrusters", "tanks", "loads", "pilot", "estimate"]] = Field(default_factory=list)
 
 
 class Scenario(Settings):

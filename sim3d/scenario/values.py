@@ -1,13 +1,14 @@
 """The kinds of value that scenarios and commands hold. A number is never taken from text or from `true`."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Strict, Tag
 
 from sim3d.errors import MAX_MAGNITUDE, unit_vector
 from sim3d.model.files import shown
+from sim3d.sensors.settings import Navigation, as_navigation
 
 MAX_SECONDS = 1e9
 MAX_NAME = 200
@@ -30,6 +31,7 @@ def _printable(name: str) -> str:
     return name
 
 
+Sensors = Annotated[Navigation | Literal["typical"] | None, BeforeValidator(as_navigation)]
 Flag = Annotated[bool, Strict()]
 Name = Annotated[str, Strict(), Field(min_length=1, max_length=MAX_NAME), AfterValidator(_printable)]
 Number = Annotated[float, Strict(), Field(ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]

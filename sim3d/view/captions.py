@@ -33,6 +33,8 @@ def caption_of(event: Event) -> str:
         case {"thrusters": [*names], "state": state}:
             listed = ", ".join(map(str, names)) if len(names) <= _MOST_NAMES else f"{len(names)} thrusters"
             return f"{kind}: {listed} {state}"
+        case {"kind": "fault_detected", "thruster": str(thruster), "fault": str(fault)}:
+            return f"{kind}: {thruster} is {spaced(fault)}"
         case {"kind": "collision", "ships": [first, second], "speed": float(speed)}:
             return f"collision of {first} and {second}, {quantity(abs(speed), 'm/s')} into the surface"
         case {"reason": str(reason)}:

@@ -340,7 +340,7 @@ def test_bad_arguments_are_named(world, station):
         (lambda: Dock(nose, forward, stop_at=-1), "stop_at must be at least 0"),
         (lambda: Dock(nose, forward, stop_at=np.nan), "stop_at must be a number"),
         (lambda: Dock(nose, forward, stop_at="match"), "match_speed"),
-        (lambda: Dock(nose, forward, navigation={"delay": 1}), "must be a Navigation"),
+        (lambda: Dock(nose, forward, navigation=1), "must be a Navigation"),
         (lambda: Navigation(delay=-1), "delay"),
         (lambda: Navigation(noise=1), "position_noise"),
         (lambda: Dock(nose, forward).update(station, 0.1), "is on 'capsule'"),

@@ -117,7 +117,7 @@ VALUES = st.one_of(
 )
 SOUND = BOOSTER | PORTS | {"seconds": 1, "offset": [1, 0, 0], "amount": 0.3, "health": 0.7, "mass": 5}
 SOUND |= {"policy": "none.onnx", "kind": "stuck_on", "mode": "on", "tank": "fuel", "on_times": [0.1] * 24}
-SOUND |= {"point": [5, 0, 0]}
+SOUND |= {"point": [5, 0, 0], "sensor": "gps", "fault": "stuck_off", "thruster": "rear_port_top_x"}
 
 
 @st.composite

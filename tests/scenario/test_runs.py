@@ -30,7 +30,8 @@ def test_every_stock_scenario_succeeds(name):
     if name == "abort":
         assert outcome["events"] == [] and outcome["ships"]["ferry"]["pilot"]["stage"] == "aborted"
     elif any(command.do in ("dock", "contact_test") for command in run.scenario.commands):
-        assert [event["kind"] for event in outcome["events"]] == ["contact", "capture", "docked"]
+        kinds = ["fault_detected"] * (name == "sensors") + ["contact", "capture", "docked"]
+        assert [event["kind"] for event in outcome["events"]] == kinds
         assert outcome["dockings"][0]["exceeded"] == [] and outcome["dockings"][0]["peak_force"] > 0
 
 

@@ -16,6 +16,9 @@ def replay(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a page that plays from disk.")
     ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw a ship's estimate beside the truth.")
+    ] = None,
     camera: Annotated[str, typer.Option(metavar="NAME", help="tracking, chase, free or port.")] = "tracking",
     ship: Annotated[str | None, typer.Option(metavar="NAME", help="The ship to follow.")] = None,
     seconds: Annotated[
@@ -37,6 +40,11 @@ def replay(
     recording = Recording(folder)
     if html is not None:
         Permission(overwrite, is_replay_page).check(html)
+    if plot is not None:
+        from sim3d.recording.estimate_plot import plot_estimate
+
+        plot_estimate(recording, plot, ship)
+        messages.print(f"Wrote {plot}")
     if video is not None:
         progress = progress_teller(messages.print)
         write_video(
@@ -53,7 +61,7 @@ def replay(
     if html is not None:
         write_replay(recording, html, camera=camera, ship=ship, overwrite=overwrite)
         messages.print(f"Wrote {html}")
-    if video is None and html is None:
+    if video is None and html is None and plot is None:
         server = serve_recording(recording, camera=camera, ship=ship, port=port)
         with contextlib.closing(server), contextlib.suppress(KeyboardInterrupt):
             server.announce(messages.print)

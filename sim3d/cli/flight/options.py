@@ -15,5 +15,5 @@ CodeOption = Annotated[
 ]
 TelemetryOption = Annotated[
     str | None,
-    typer.Option(metavar="KINDS", help="More tables in the recording: thrusters,tanks,loads,pilot."),
+    typer.Option(metavar="KINDS", help="More tables to record: thrusters,tanks,loads,pilot,estimate."),
 ]

@@ -99,10 +99,14 @@ def _plain(value: object) -> str:
 
 
 def _distance(job: Job) -> str:
-    return f", {job.pilot.distance:.2f} m to go" if isinstance(job.pilot, Dock) else ""
+    distance = job.pilot.distance if isinstance(job.pilot, Dock) else math.inf
+    return f", {distance:.2f} m to go" if distance < math.inf else ""
 
 
 def _described(event: Event) -> str:
+    if hasattr(event, "thruster"):
+        fault = f" is {event.fault.replace('_', ' ')}" if event.kind == "fault_detected" else ""
+        return f"{event.kind.replace('_', ' ')}: {event.ships[0]}.{event.thruster}{fault}"
     parts = getattr(event, "ports", None) or getattr(event, "parts", None)
     names = map(".".join, zip(event.ships, parts, strict=True)) if parts else event.ships
     return f"{event.kind.replace('_', ' ')}: {' and '.join(names)}"

@@ -1,6 +1,5 @@
 """A picture of a ship's hull, its thrusters and its greatest accelerations."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +10,13 @@ from sim3d.cli.inspection.printing import unit_of
 from sim3d.cli.inspection.report import Report
 from sim3d.cli.output import as_visible
 from sim3d.compiled import Array
-from sim3d.errors import UnknownNameError
 from sim3d.model.loading import source_files
 from sim3d.model.spec import ShipModel
 from sim3d.render.look import model_look
 from sim3d.render.paint import surfaces_of
+from sim3d.render.picture_file import PictureFile
 from sim3d.render.raster import Surface, fill
-from sim3d.writing import Permission, bearing, whole_file
 
-_FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 _SIGNATURE = "Drawn by sim3d inspect --plot"
 _VIEWS = {
     "From ahead, to starboard and above": ((0.707, 0.707, 0.0), (-0.354, 0.354, 0.866), "", ""),
@@ -41,11 +38,7 @@ _AMBIENT = 0.45
 
 def draw(model: ShipModel, report: Report, path: Path) -> None:
     """Write the picture to `path`, in the format that its suffix names. It replaces only an earlier one."""
-    kind = path.suffix.lower()
-    if kind not in _FORMATS:
-        raise UnknownNameError("picture format", path.suffix, _FORMATS)
-    permission = Permission(True, bearing(_SIGNATURE.encode()), source_files(model))
-    permission.check(path)
+    picture = PictureFile(path, _SIGNATURE, source_files(model))
     figure = Figure(figsize=(15, 8.5), layout="constrained")
     figure.suptitle(f"{as_visible(model.name)}: {report['mass']:,.10g} kg", fontsize=16, parse_math=False)
     panels = figure.subplots(2, 3, width_ratios=(1, 1, 0.8))
@@ -64,12 +57,7 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
     motions = list(report["envelope"])
     _draw_envelope(panels[0, 2], report, motions[:6], "Greatest pure slide")
     _draw_envelope(panels[1, 2], report, motions[6:], "Greatest pure turn")
-    mark: dict[str, Any] = {"metadata": {"Creator": _SIGNATURE}}
-    if kind in (".jpg", ".jpeg"):
-        mark = {"pil_kwargs": {"comment": _SIGNATURE}}
-    with whole_file(path, permission) as draft, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The ship's name can be in any script.
-        figure.savefig(draft, dpi=110, **mark)
+    picture.write(figure)
 
 
 def _draw_hull(axes: Any, surfaces: list[Surface], view: Array) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from sim3d.errors import InputError, Named, UnknownNameError
 from sim3d.model.files import shown, validated
-from sim3d.scenario.commands import flying, handling, own, rendezvous, thrusters
+from sim3d.scenario.commands import flying, handling, own, rendezvous, sensing, thrusters
 from sim3d.scenario.commands.base import Command
 
 __all__ = ["COMMANDS", "Command", "parse_command"]
@@ -14,7 +14,7 @@ COMMANDS: Named[type[Command]] = Named(
     "command",
     {
         kind.model_fields["do"].default: kind
-        for module in (flying, rendezvous, own, thrusters, handling)
+        for module in (flying, rendezvous, own, thrusters, sensing, handling)
         for kind in vars(module).values()
         if inspect.isclass(kind) and issubclass(kind, Command) and not kind.model_fields["do"].is_required()
     },

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from sim3d import controllers
-from sim3d.controllers.navigation.tracking import Navigation
 from sim3d.controllers.pilots.maneuver import MANEUVERS
 from sim3d.controllers.pilots.push import Push
 from sim3d.controllers.protocol import check_owner
@@ -23,6 +22,7 @@ from sim3d.scenario.values import (
     Number,
     Quaternion,
     Seconds,
+    Sensors,
     Size,
     Vector,
 )
@@ -214,7 +214,7 @@ class Dock(PilotCommand):
     port: Name
     target: Name
     stop_at: Annotated[Amount | Literal["match_speed"], BeforeValidator(_checked_stage)] = 0.0
-    navigation: Navigation | None = None
+    navigation: Sensors = None
     rules: Rules | None = None
 
     def pilot(self, ship: "Ship") -> "Pilot":

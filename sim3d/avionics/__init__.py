@@ -1,0 +1,1 @@
+"""A ship on sensors: where their readings, on the true side, meet its filters, on the believed side."""
