@@ -202,7 +202,7 @@ def rows() -> Iterator[Row]:
     yield versus("Command, step and read, from Python", step, "MuJoCo RK4", mujoco, 2)
     yield versus("The same", step, "Basilisk", basilisk, 7)
     yield versus("A step under the docking pilot, from 80 m to 1 m", near, "Basilisk", basilisk, 3)
-    yield versus("The same to latched, with contact and shape loading", whole, "Basilisk", basilisk)
+    yield versus("The same to latched, with contact and shape loading", whole, "Basilisk", basilisk, 2)
     ours, daqp = rates(allocating(ship), peers.daqp_allocation(ship, requests_for(ship)))
     yield versus("`allocate`, unrelated requests", ours, "DAQP", daqp, 3)
     yield from capture_rows("from 0.3 m short of contact", 0.3)

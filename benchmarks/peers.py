@@ -202,10 +202,11 @@ def mujoco_capture(port: Port, target: Port, step: float, seconds: float) -> Job
     def job() -> int:
         mujoco.mj_resetData(pair, data)
         data.qvel[:] = velocities
-        data.ctrl[0], touched = coupling.lunge, 0
+        touched = False
         for _ in range(round(seconds / step)):
             mujoco.mj_step(pair, data)
-            touched += data.ncon
+            if data.ncon and not touched:
+                data.ctrl[0], touched = coupling.lunge, True
         assert touched, "the ports never met in MuJoCo"
         return 1
 

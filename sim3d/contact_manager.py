@@ -175,8 +175,9 @@ class ContactManager:
         """Islands are stepped one after another, so their events are not found in order."""
         for event in sorted(self._unreported, key=lambda event: event.time):
             self.events.append(event)
-            if event.kind in ("collision", "latch_broke"):
-                self.mishaps |= dict.fromkeys(event.ships, event)
+        # Of one step's mishaps the broken latch comes last, so that a later scrape cannot hide it.
+        for kind in ("collision", "latch_broke") if self._unreported else ():
+            self.mishaps |= {ship: e for e in self._unreported if e.kind == kind for ship in e.ships}
         self._unreported.clear()
 
     def load_on(self, port: Port) -> tuple[Array, Array]:

@@ -9,6 +9,8 @@ from scipy.spatial.transform import Rotation
 
 STEP = 1e-4
 GAUGE_TIME, LUNGE_SPEED = 0.01, 0.25
+WELD_RINGING = 0.01
+"""Seconds after the catch that are not read, since MuJoCo's weld is a stiff spring and rings for that long."""
 
 
 def text(values):
@@ -85,7 +87,7 @@ def arrive(port, target, seconds):
         data.qvel[start : start + 6] = *ship.velocity, *own_rate
     head, base, seat = data.body("head"), data.body("port"), data.body("target")
     axial, tolerance, reach = coupling.spring, coupling.tolerance, 0.0
-    gauge, history, caught = np.zeros(6), [], False
+    gauge, history, caught, settled = np.zeros(6), [], False, 0.0
     for step in range(round(seconds / STEP)):
         speed = 0.0
         if not caught and coupling.lunge:
@@ -96,7 +98,7 @@ def arrive(port, target, seconds):
         reach += speed * STEP
         data.ctrl[0] = axial.stiffness * reach + axial.damping * speed
         mujoco.mj_step(model, data)
-        if step % 10:
+        if step % 10 or data.time < settled:
             continue
         to_seat = seat.xmat.reshape(3, 3).T
         place, turn = to_seat @ (head.xpos - seat.xpos), to_seat @ base.xmat.reshape(3, 3)
@@ -110,7 +112,7 @@ def arrive(port, target, seconds):
             errors = abs(place[0] - target.mechanism.stroke), np.hypot(*place[1:]), np.hypot(*tilt), abs(roll)
             if caught := all(np.less_equal(errors, tolerance)):
                 model.eq_data[0, :10] = 0, 0, 0, *place, *np.roll(attitude.as_quat(), 1)
-                data.eq_active[0] = True
+                data.eq_active[0], settled = True, data.time + WELD_RINGING
                 model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT
     assert caught
     x, y, z, roll, pitch, yaw, *deflections = np.transpose(history)
