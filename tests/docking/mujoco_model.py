@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 STEP = 1e-4
 GAUGE_TIME, LUNGE_SPEED = 0.01, 0.25
 WELD_RINGING = 0.01
-"""Seconds after the catch that are not read, since MuJoCo's weld is a stiff spring and rings for that long."""
+"""Seconds after the catch that are not read: the weld is a stiff spring, and rings for that long."""
 
 
 def text(values):
