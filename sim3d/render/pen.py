@@ -19,14 +19,16 @@ class Pen:
         self.unit = max(1, round(canvas.height / 540))
         """The width of a thin line, in pixels."""
 
-    def path(self, points: Array, color: Color) -> None:
-        """A line through the world that fades toward its start."""
+    def path(self, points: Array, color: Color, fades: bool = True) -> None:
+        """A line through the world, which may fade toward its start."""
         places = np.linspace(0, len(points) - 1, 600)
         line = np.column_stack([np.interp(places, range(len(points)), c) for c in points.T])
         seen = self._canvas.project(line)
         shown = self._canvas.shows(seen)
         for i in np.flatnonzero(shown[1:] & shown[:-1]).tolist():
-            self._draw.line(seen[i : i + 2, :2].ravel().tolist(), (*color, 30 + i // 4), self.unit)
+            self._draw.line(
+                seen[i : i + 2, :2].ravel().tolist(), (*color, 30 + i // 4 if fades else 150), self.unit
+            )
 
     def line(self, ends: Array, color: Color) -> None:
         self._draw.line(ends.ravel().tolist(), color, 2 * self.unit)

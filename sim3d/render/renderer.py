@@ -11,10 +11,12 @@ from sim3d.errors import InputError
 from sim3d.render import marks, sky
 from sim3d.render.cameras import Camera
 from sim3d.render.canvas import Canvas
+from sim3d.render.drift import drift_path
 from sim3d.render.pen import Pen
 from sim3d.render.raster import Pixels
-from sim3d.render.snapshot import Figure, Snapshot
+from sim3d.render.snapshot import Figure, Snapshot, Zones
 from sim3d.render.sunlight import draw_sunlit
+from sim3d.render.zones import corridor_lines, sphere_lines
 
 MAX_SIDE = 4096
 _LABEL: marks.Color = (205, 220, 235)
@@ -66,6 +68,9 @@ class Renderer:
         for figure in figures:
             if trails and len(path := trails.paths.get(figure.name, ())) > 1:
                 pen.path(np.array([*path, figure.position]), marks.TRAIL)
+        for figure in snapshot.figures:
+            if figure.zones:
+                _draw_rules(pen, figure, figure.zones, snapshot)
         if far:
             dots = canvas.project(np.array([figure.position for figure in far]))
             for x, y, _ in dots[canvas.shows(dots)]:
@@ -97,6 +102,17 @@ def _draw_plumes(canvas: Canvas, figure: Figure) -> None:
         canvas.plume(
             figure.to_world(mouth), figure.to_world(tip), marks.MAIN_JET if look.main[place] else marks.JET
         )
+
+
+def _draw_rules(pen: Pen, figure: Figure, zones: Zones, snapshot: Snapshot) -> None:
+    if (target := snapshot.find(zones.target)) is None:
+        return
+    for line in sphere_lines(zones, target):
+        pen.path(line, marks.KEEP_OUT, fades=False)
+    for line in corridor_lines(zones, target):
+        pen.path(line, marks.CORRIDOR, fades=False)
+    if (drift := drift_path(snapshot, figure)) is not None:
+        pen.path(drift + target.position, marks.DRIFT, fades=False)
 
 
 def _mark_damage(canvas: Canvas, pen: Pen, figure: Figure) -> None:

@@ -14,7 +14,7 @@ from sim3d.docking.load_limits import LOAD_UNITS
 from sim3d.events import Contact
 from sim3d.propulsion.rows import AUXILIARY_MODES
 from sim3d.render import cameras, marks, sunlight
-from sim3d.render.snapshot import Docking, Equipment, Figure, Sky, Snapshot
+from sim3d.render.snapshot import Docking, Equipment, Figure, Sky, Snapshot, Zones
 from sim3d.view.assets import sky_data
 from sim3d.view.results import READINGS
 
@@ -43,7 +43,8 @@ def _constants() -> dict[str, object]:
     """What the page's scripts take from Python, so that it is set in one place."""
     return {
         "fields": {
-            kind.__name__: kind.__struct_fields__ for kind in (Snapshot, Figure, Docking, Equipment, Sky)
+            kind.__name__: kind.__struct_fields__
+            for kind in (Snapshot, Figure, Docking, Equipment, Sky, Zones)
         }
         | {"Conditions": Conditions._fields, "Contact": Contact._fields},
         "readings": READINGS,

@@ -21,6 +21,7 @@ class Cursor:
     edition: int = -1
     steps: int = 0
     marks: int = 0
+    drifts: int = 0
     looks: int = 0
     wants: float | None = None
     """A time around which it has asked for every step."""
@@ -64,18 +65,15 @@ class Feed:
             if cursor.history is not history:
                 update["newFlight"], cursor.edition, cursor.looks = True, -1, 0
             if cursor.edition != history.edition:
-                update["fromStart"], cursor.steps, cursor.marks = True, 0, 0
+                update["fromStart"], cursor.steps, cursor.marks, cursor.drifts = True, 0, 0, 0
             if cursor.wants is not None:
                 update["detail"] = [history.encode(step) for step in self._steps_near(cursor.wants)]
             update["steps"] = [step.data for step in history.steps[cursor.steps :]]
             update["marks"] = history.marks[cursor.marks :]
+            update["drifts"] = history.drifts[cursor.drifts :]
             looks = list(history.looks)[cursor.looks :]
             cursor.history, cursor.version, cursor.edition = history, self._version, history.edition
-            cursor.steps, cursor.marks, cursor.looks = (
-                len(history.steps),
-                len(history.marks),
-                len(history.looks),
-            )
-            cursor.wants = None
+            cursor.steps, cursor.marks = len(history.steps), len(history.marks)
+            cursor.drifts, cursor.looks, cursor.wants = len(history.drifts), len(history.looks), None
         # Meshes take a while to load, so the world is not kept waiting for them.
         return msgspec.json.encode(update | {"looks": [look_data(look) for look in looks]})

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from sim3d.events import Event
+from sim3d.render.drift import drift_path
 from sim3d.render.look import Look
 from sim3d.render.marks import hardest_contacts
 from sim3d.render.snapshot import Snapshot
@@ -18,6 +19,8 @@ MAX_FIGURES = 20_000
 """Steps times ships. A longer flight keeps every second step, then every fourth, and so on."""
 MAX_MARKS = 4_000
 _LEAST_STEPS = 8
+_STEPS_TO_A_DRIFT = 10
+"""Of those that are kept. A drift path takes as much room as several steps."""
 
 
 class Mark(msgspec.Struct):
@@ -29,6 +32,14 @@ class Mark(msgspec.Struct):
     text: str
     tone: Tone
     result: Result | None
+
+
+class Drift(msgspec.Struct):
+    """Where a ship would go with no thrust from `time` on, measured from its target (m)."""
+
+    time: float
+    ship: str
+    points: list[list[float]]
 
 
 class Step(NamedTuple):
@@ -46,9 +57,10 @@ class History:
     def __init__(self, first: Snapshot) -> None:
         self.steps: list[Step] = []
         self.marks: list[Mark] = []
+        self.drifts: list[Drift] = []
         self.looks: dict[Look, int] = {}
         self.edition = 0
-        """Goes up when steps or marks are dropped. Otherwise both lists only grow."""
+        """Goes up when steps or marks are dropped. Otherwise the lists only grow."""
         self.thinned = False
         self._stride, self._count, self._figures = 1, 0, 0
         self._last = first
@@ -71,6 +83,8 @@ class History:
             )
             if notable or self._count % self._stride == 0:
                 self._keep(Step(snapshot.time, self.encode(snapshot), len(snapshot.figures) or 1, notable))
+            if self._count % (_STEPS_TO_A_DRIFT * self._stride) == 0:
+                self._add_drifts(snapshot)
             self._count += 1
         return marks
 
@@ -85,6 +99,11 @@ class History:
             float(event.time), event.kind, tuple(event.ships), caption_of(event), tone_of(event), result
         )
 
+    def _add_drifts(self, snapshot: Snapshot) -> None:
+        for figure in snapshot.figures:
+            if (path := drift_path(snapshot, figure)) is not None:
+                self.drifts.append(Drift(snapshot.time, figure.name, path.round(2).tolist()))
+
     def _keep(self, step: Step) -> None:
         self.steps.append(step)
         self._figures += step.figures
@@ -94,6 +113,8 @@ class History:
         plain, notable = ([step for step in rest if step.notable is kind] for kind in (False, True))
         if len(plain) >= len(notable):
             plain, self._stride = plain[1::2], 2 * self._stride
+            times = set(sorted({drift.time for drift in self.drifts})[::2])
+            self.drifts = [drift for drift in self.drifts if drift.time in times]
         else:
             notable = notable[1::2]
         self.steps = [first, *sorted(plain + notable, key=lambda step: step.time), last]

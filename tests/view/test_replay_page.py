@@ -14,6 +14,7 @@ import pytest
 from PIL import Image
 
 import sim3d
+from sim3d.controllers import Rules
 from sim3d.recording import Recorder, Recording
 from sim3d.render import Renderer, sunlight
 from sim3d.render.cameras import VIEWS, camera_for
@@ -167,6 +168,33 @@ def test_a_recording_of_format_1_opens(page, tmp_path):
     assert page.table("ship")["Thrust"] == ["25.0 N"] and page.table("ship")["Thrusters"] == ["1 weak"]
     page.press("Thrusters", "tab")
     assert page.locator("#nozzles .warn").count() == 1 and not page.locator("#power").count()
+
+
+def test_in_orbit_the_rules_the_track_and_a_violation_are_shown(page, tmp_path):
+    with sim3d.World(dt=1, orbit=sim3d.Orbit(altitude=400e3)) as world:
+        station = world.add("station")
+        ferry = world.add("ferry", position=(-230, 0, -20), velocity=(1, 0, 0))
+        ferry.judge_by(Rules(keep_out=200), station)
+        with Recorder(world, tmp_path):
+            world.run(60)
+    recording = Recording(tmp_path)
+    write_replay(recording, tmp_path / "replay.html")
+    page.open((tmp_path / "replay.html").as_uri())
+    page.control("Ship").select_option("ferry")
+    page.seek(60)
+    behind, _, below = station.position - ferry.position
+    assert f"{behind:.0f} m behind station, {below:.1f} m below" in page.text_content("#orbit-plane")
+    (violation,) = world.events
+    assert page.locator(f"#marks .bad[title^='{violation.time:.1f} s: violation: rule keep_out']").count()
+
+    read = """async () => {
+      const [{ zoneLines }, { flight }] = [await import("sim3d/zones"), await import("sim3d/flight")];
+      return zoneLines(flight.now.figures[1], flight.now).map(({ lines }) => lines);
+    }"""
+    sphere, _, (drift,) = page.evaluate(read)
+    assert np.linalg.norm(np.array(sphere) - station.position, axis=2) == pytest.approx(200)
+    assert drift[0] == pytest.approx(ferry.position, abs=0.01)
+    assert page.get_attribute("#sphere", "d")
 
 
 def test_a_collision_has_one_force_label(page, tmp_path):

@@ -5,14 +5,25 @@ import { add, mix, mixTurns, placeOf, rotate, sub } from "sim3d/math";
 
 export const SLACK = 5e-7; // seconds; times in a replay file are rounded
 
-export const flight = { state: null, now: null, steps: [], detail: [], marks: [], looks: [], edition: 0 };
+export const flight = {
+  state: null,
+  now: null,
+  steps: [],
+  detail: [],
+  marks: [],
+  drifts: [],
+  looks: [],
+  edition: 0,
+};
 
 export function takeUpdate(update) {
   if (update.newFlight) Object.assign(flight, { looks: [], detail: [] });
-  if (update.fromStart) Object.assign(flight, { steps: [], marks: [], edition: flight.edition + 1 });
+  if (update.fromStart)
+    Object.assign(flight, { steps: [], marks: [], drifts: [], edition: flight.edition + 1 });
   flight.looks.push(...update.looks);
   for (const step of update.steps) flight.steps.push(snapshotOf(step));
   flight.marks.push(...update.marks);
+  flight.drifts.push(...update.drifts);
   if (update.detail) flight.detail = update.detail.map(snapshotOf);
   flight.now = snapshotOf(update.now);
   flight.state = update.state;
@@ -75,6 +86,7 @@ function figureOf(values) {
   const figure = named("Figure", values);
   figure.look = flight.looks[figure.look];
   figure.equipment = named("Equipment", figure.equipment);
+  figure.zones = named("Zones", figure.zones);
   figure.docking = named("Docking", figure.docking);
   if (figure.docking) figure.docking.conditions = named("Conditions", figure.docking.conditions);
   return figure;

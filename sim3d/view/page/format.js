@@ -2,6 +2,7 @@
 
 export const spaced = (name) => name.replaceAll("_", " ");
 export const capitalized = (word) => word[0].toUpperCase() + word.slice(1);
+export const rgb = (color) => `rgb(${color.join(" ")})`;
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
 export function fixed(value, digits) {

@@ -16,11 +16,12 @@ import { canRestart, restartButton, resultCard, standingMark, toneOf } from "sim
 import { sceneOn } from "sim3d/scene";
 import { thrustersTab } from "sim3d/thrusters_tab";
 import { eventList, timeline } from "sim3d/timeline";
+import { trackPlot } from "sim3d/track_plot";
 
 const NO_WEBGL = "This browser has no WebGL 2, so the ships are not drawn. All else works.";
 const TABS = {
   Fly: flyTab,
-  Plots: plots,
+  Plots: (ship, step) => [trackPlot(ship, step), plots(ship, step)],
   Events: (ship, step) => eventList(ship.name, step),
   Thrusters: thrustersTab,
 };

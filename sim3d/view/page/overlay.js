@@ -5,16 +5,16 @@ import { project, toView } from "sim3d/cameras";
 import constants from "sim3d/constants";
 import { h } from "sim3d/dom";
 import { find, toWorld } from "sim3d/flight";
-import { quantity } from "sim3d/format";
-import { AXES, add, compose, degrees, distance, norm, rotate, scale, sub, unit } from "sim3d/math";
+import { quantity, rgb } from "sim3d/format";
+import { AXES, add, compose, degrees, distance, mix, norm, rotate, scale, sub, unit } from "sim3d/math";
 import { nearAndFar } from "sim3d/scene";
+import { zoneLines } from "sim3d/zones";
 
 const { CONTACT, DAMAGE_MARK, DEAD, FAR_RADII, TRAIL, WEAK } = constants.marks;
 const MOST_LABELS = 8;
 const MOST_DOTS = 2000;
 const LEAST_SPEED = 0.002; // m/s; slower motion has no direction worth showing
 
-const rgb = (color) => `rgb(${color.join(" ")})`;
 const at = ({ x, y }, angle = 0) => `translate(${x.toFixed(1)} ${y.toFixed(1)}) rotate(${angle.toFixed(1)})`;
 
 export function overlay(snapshot, ship, camera) {
@@ -45,8 +45,37 @@ export function overlay(snapshot, ship, camera) {
       { id: "forces" },
       snapshot.contacts.map((contact) => forceArrow(contact, snapshot, see)),
     ),
+    h(
+      "g",
+      { id: "zones", opacity: 0.6 },
+      ship &&
+        zoneLines(ship, snapshot).map(({ id, color, lines }) => {
+          return h("path", {
+            id,
+            stroke: rgb(color),
+            d: lines.map((line) => pathThrough(line, camera)).join(""),
+          });
+        }),
+    ),
     ship && sights(ship, snapshot, camera, see),
   );
+}
+
+// A line through the world, cut where it passes behind the camera.
+function pathThrough(points, camera) {
+  const ways = points.map((point) => sub(point, camera.position));
+  const ahead = ways.map((way) => toView(camera, way)[2] - camera.near);
+  const pieces = ways.slice(1).map((end, i) => {
+    if (ahead[i] <= 0 && ahead[i + 1] <= 0) return "";
+    const crossing = mix(ways[i], end, ahead[i] / (ahead[i] - ahead[i + 1]));
+    const [from, to] = [ahead[i] > 0 ? ways[i] : crossing, ahead[i + 1] > 0 ? end : crossing].map((way) =>
+      project(camera, way),
+    );
+    return from && to
+      ? `M${from.x.toFixed(1)} ${from.y.toFixed(1)}L${to.x.toFixed(1)} ${to.y.toFixed(1)}`
+      : "";
+  });
+  return pieces.join("");
 }
 
 function damageMarks(figure, see, camera) {
