@@ -13,8 +13,8 @@ from sim3d.errors import InputError
 from sim3d.model.files import PathLike
 from sim3d.recording import details, layout
 from sim3d.recording.telemetry import HEADING, csv_lines
+from sim3d.render.capture import snapshot_of
 from sim3d.render.look import Look, as_glb
-from sim3d.render.snapshot import snapshot_of
 from sim3d.writing import locked, swap, writing
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sim3d.docking.coupling import mismatch
 from sim3d.docking.port import Port
 from sim3d.errors import InputError, UnknownNameError
-from sim3d.render.snapshot import aim, aim_of, ports_at_work
+from sim3d.render.capture import aim, aim_of, ports_at_work
 from sim3d.scenario.run import Run
 from sim3d.view.actions import Action, Aim, Give, Mode, Nudge, Stick, Watch
 from sim3d.view.rate_hold import RateHold

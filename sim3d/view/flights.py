@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sim3d.errors import InputError, Sim3dError, UnknownNameError
-from sim3d.render.snapshot import snapshot_of
+from sim3d.render.capture import snapshot_of
 from sim3d.scenario.loading import load_scenario
 from sim3d.scenario.own_code import Pilots, seed_shared_streams
 from sim3d.scenario.run import Run

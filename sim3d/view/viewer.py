@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from sim3d.errors import InputError, UnknownNameError
 from sim3d.render.cameras import check_view, lead_ship
+from sim3d.render.capture import snapshot_of
 from sim3d.render.marks import MAX_HULLS
-from sim3d.render.snapshot import snapshot_of
 from sim3d.scenario.run import Run
 from sim3d.view import actions
 from sim3d.view.changes import end_event

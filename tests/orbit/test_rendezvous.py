@@ -9,8 +9,8 @@ import pytest
 import sim3d
 from sim3d import Orbit
 from sim3d.controllers import Dock, Hold, HoldAttitude, Rules, Transfer
+from sim3d.render.capture import snapshot_of
 from sim3d.render.drift import drift_path
-from sim3d.render.snapshot import snapshot_of
 from sim3d.scenario.report import report
 
 ORBIT, DAY = Orbit(400e3, 51.6), 86_400
