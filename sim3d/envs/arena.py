@@ -10,6 +10,7 @@ from sim3d.docking.conditions import Conditions
 from sim3d.docking.coupling import mismatch
 from sim3d.docking.mechanism import mechanism_for
 from sim3d.dynamics.body import new_body
+from sim3d.envs.episode_world import EpisodeWorld
 from sim3d.envs.rows import BOUNCE, COLLISION, FLYING, REASONS, SUCCEEDED
 from sim3d.envs.settings import Settings
 from sim3d.errors import InputError, Named
@@ -18,7 +19,6 @@ from sim3d.hull import model_shape
 from sim3d.model.loading import load_model
 from sim3d.model.spec import PortSpec, ShipModel
 from sim3d.ship import Ship
-from sim3d.world import World
 
 _USUAL_TARGETS = ("station", "dreadnought")
 
@@ -31,7 +31,7 @@ class Arena:
         if not model.thrusters:
             raise InputError(f"{model.name} has no thrusters, so there is nothing to learn to fly")
         docking = _docking(model, settings) if settings.docks else None
-        self.world = World(settings.dt, wear=settings.wear, limits=settings.limits)
+        self.world = EpisodeWorld(settings.dt, wear=settings.wear, limits=settings.limits)
         self.ship = self.world.add(model, name="ship")
         self.target: Ship | None = None
         self.target_body, self.target_shape = new_body(1.0, np.zeros(3), np.eye(3)), Shape(())

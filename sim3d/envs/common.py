@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sim3d.envs.ability import warn_if_unable
 from sim3d.envs.arena import Arena
 from sim3d.envs.cameras import Cameras
 from sim3d.envs.fleet import Fleet
@@ -25,6 +26,7 @@ class Common:
             settings = settings.suited_to(arena.port.coupling(arena.target_port).mouth)
         self.fleet = fleet = Fleet(settings, arena, count, threads)
         self._cameras = Cameras(fleet)
+        warn_if_unable(settings, arena.ship)
         self._has_own_rules = bool(settings.reward or settings.success or settings.failure)
         self._pixels = settings.pixels
         self._one_observation = observation_space(fleet.observation_size, settings.pixels)

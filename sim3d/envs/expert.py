@@ -9,9 +9,12 @@ from sim3d.controllers.guidance.limits import ControlLimits, measure_authority, 
 from sim3d.controllers.guidance.pose import Goal, reach_pose, stop_spin
 from sim3d.dynamics.body import Body
 from sim3d.envs.rows import BINARY, CAPTURE, DETUMBLE, ON_TIME, WRENCH, Episode, Setup
+from sim3d.envs.scoring import SAFE_BRAKING
 from sim3d.envs.wrench import fill_throttles
 from sim3d.spatial import ZERO, Vec, add, cross, dot, scale, sub, times, vec
 
+SAFE_SHARE = 0.7
+"""How much it uses of what the safety cost allows. The rest is for its own errors."""
 _NEGLIGIBLE = 1e-6
 _MOST_ROUNDED = 7
 """Allocation leaves at most this many thrusters neither off nor full."""
@@ -33,7 +36,8 @@ def _adapt(setup: Setup, expert: ExpertState, thrusters: Thrusters, body: Body) 
     measure_authority(limits, thrusters, vec(body.center), False)
     line_up(expert.corridor, limits, body, setup.port, setup.target_port)
     worst = max(utilization(slide, (1.0, 1.0, 1.0)), utilization(slide, (-1.0, -1.0, -1.0)))
-    expert.goal.acceleration = limits.thrust_share * math.sqrt(3.0) / (worst * body.mass)
+    braking = limits.thrust_share * math.sqrt(3.0) / (worst * body.mass)
+    expert.goal.acceleration = min(braking, SAFE_SHARE * SAFE_BRAKING)
     expert.version = thrusters.states[0].version
 
 

@@ -1,5 +1,6 @@
 """The rows of one environment or of many, and all that is done to them in the same way for both."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -19,7 +20,14 @@ from sim3d.envs.rows import Episode
 from sim3d.envs.settings import Settings
 from sim3d.envs.setups import new_setup, set_start
 from sim3d.envs.spaces import SINGLE, Singles, action_space, checked_actions, observation_names
-from sim3d.envs.stepping import all_finite, command_one, conclude_one, look_again, restart
+from sim3d.envs.stepping import (
+    all_finite,
+    command_one,
+    conclude_one,
+    look_again,
+    repeat_observations,
+    restart,
+)
 from sim3d.envs.threads import ThreadPool
 from sim3d.envs.wrench import allocate_all
 from sim3d.errors import InputError, UnknownNameError
@@ -151,12 +159,38 @@ class Fleet:
                 if self.settings.place:
                     self._place(n, self.settings.place(rng))
                 self.call(look_again, n, observations[n])
-        self.due[:], self.started = False, True
 
     def restart(self, observations: Singles) -> None:
         """Begin an episode wherever one is due, and write its first observation."""
         self.pool.run(lambda _, first, last: self.restart_share(observations, first, last))
         self.finish_restart(observations)
+        self.due[:], self.started = False, True
+
+    def last_observations(self, true: bool = False) -> Singles:
+        """The latest observations again. The `true` ones have no noise, and end in the thrusters' health."""
+        setups, size = self.setups, self.observation_size
+        if true:
+            setups = setups.copy()
+            setups["noisy"], setups["observes_health"] = False, True
+            size += 0 if self.settings.observe_health else self.firing.shape[1]
+        observations = np.empty((self.count, size), SINGLE)
+        repeat_observations(setups, self.hardware, self.targets, self.episodes, observations)
+        return observations
+
+    def take_up_move(self, n: int) -> None:
+        """Note that Python has moved a ship. That earns nothing, and before any action it is the start."""
+        episodes, unused = self.episodes[n : n + 1], np.empty(self.observation_size, SINGLE)
+        before = episodes.copy()
+        episodes["steps"] = 0
+        self.call(look_again, n, unused)
+        if before["steps"].item():
+            for name in ("remoteness", "mismatch", "position", "velocity", "attitude", "rate"):
+                before[name] = episodes[name]
+            episodes[:] = before
+            return
+        self._widen_bounds(n)
+        self.call(look_again, n, unused)
+        episodes["sensors"], episodes["sensors_before"] = before["sensors"], before["sensors_before"]
 
     def checked(self, actions: Any, shape: tuple[int, ...]) -> Singles:
         if not self.started:
@@ -202,6 +236,11 @@ class Fleet:
         if gap_between(body, self.ship.shape, self.targets[n : n + 1], self.arena.target_shape) < 0:
             raise InputError(f"place has put the ship inside its target, at {body['position'][0].tolist()}")
         self.call(look_again, n, np.empty(self.observation_size, SINGLE))
-        self.episodes["bounds"]["position"][n] += np.linalg.norm(self.episodes["position"][n])
-        self.episodes["bounds"]["attitude"][n] += np.linalg.norm(self.episodes["attitude"][n])
-        self.episodes["bounds"]["rate"][n] += np.linalg.norm(self.episodes["rate"][n])
+        self._widen_bounds(n)
+
+    def _widen_bounds(self, n: int) -> None:
+        """Leave a start that is worse than any of `settings.start` as much room as the worst of those."""
+        margins, bounds = self.settings.bounds, self.episodes["bounds"]
+        angles = {"attitude": math.radians(margins.attitude_deg), "rate": math.radians(margins.rate_deg)}
+        for name, margin in {"position": margins.position, **angles}.items():
+            bounds[name][n] = max(bounds[name][n], math.hypot(*self.episodes[name][n]) + margin)

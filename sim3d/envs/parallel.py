@@ -73,6 +73,9 @@ class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
             "agent", zip(AGENTS, (env.observation_space, observation_space(size, None)), strict=True)
         )
         self.action_spaces = Named("agent", zip(AGENTS, (env.action_space, fleet.action_space), strict=True))
+        self.state_space = observation_space(
+            self._motion_size + len(env.ship.thrusters) + len(target.thrusters), None
+        )
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -84,7 +87,7 @@ class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
         """Begin an episode. Of `options` only "start" is read, since PettingZoo's wrappers pass their own."""
         env, fleet = self.ship_env, self._fleet
         start = {"start": options["start"]} if options and "start" in options else None
-        seen, _ = env.reset(seed=seed, options=start)
+        seen, info = env.reset(seed=seed, options=start)
         # Restarting the target renews its mass and thrusters, but the ship's start has said how it moves.
         motion = fleet.bodies.copy()
         fleet.seed([None if seed is None else int(seed) + _OTHER_STREAM], env.np_random)
@@ -94,7 +97,7 @@ class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
         assert env.target is not None
         env.target.place(*(motion[name][0] for name in MOTION))
         self.agents = list(AGENTS)
-        return self._observations(seen, own[0]), {agent: {} for agent in AGENTS}
+        return self._observations(seen, own[0]), {agent: dict(info) for agent in AGENTS}
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         """Fly one action of each agent. A bad one is an error that changes nothing."""
@@ -117,6 +120,13 @@ class DockingParallelEnv(ParallelEnv):  # type: ignore[misc]
             *(dict.fromkeys(AGENTS, value) for value in (reward + own_reward, terminated, truncated)),
             {"ship": info, "target": info | {"impulse": impulse}},
         )
+
+    def state(self) -> Singles:
+        """For a central critic: the observed motion with no noise, then both ships' thrusters' health."""
+        if not self._fleet.started:
+            raise InputError("Call reset() before state()")
+        ship, target = (fleet.last_observations(true=True)[0] for fleet in (self.ship_env.fleet, self._fleet))
+        return np.concatenate([ship, target[len(target) - len(self._fleet.ship.thrusters) :]])
 
     def expert_action(self) -> dict[str, Any]:
         """The autopilot's actions: the ship docks, and the target keeps from turning."""

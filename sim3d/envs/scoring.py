@@ -37,7 +37,9 @@ _GATE, _TAPER = 1.0, 2.0
 _SMALL_SPEED, _SMALL_RATE = 0.02, math.radians(0.1)
 _FAR = 10.0
 """Meters that count as much in `progress` as one radian."""
-_SAFE_SPEED, _SAFE_SECONDS = 0.2, 10.0
+_SAFE_SPEED, _SAFE_SECONDS, SAFE_RATE = 0.2, 10.0, math.radians(5.0)
+SAFE_BRAKING = 2.0 * _SAFE_SPEED / _SAFE_SECONDS
+"""m/s^2. A ship that brakes no harder than this, to rest at its goal, is never too fast."""
 
 
 @fused_rule
@@ -91,6 +93,7 @@ def _score(setup: Setup, episode: Episode, plant: Plant) -> tuple[float, float]:
     progress, guidance = episode.remoteness - remoteness, episode.mismatch - mismatch
     episode.remoteness, episode.mismatch = remoteness, mismatch
     if episode.steps == 0:
+        episode.safe_rate = max(SAFE_RATE, 1.5 * spin)
         return 0.0, 0.0
     if episode.engaged or episode.outcome == COLLISION:
         progress = guidance = 0.0  # What a contact does to the ship is not the policy's doing.
@@ -141,12 +144,13 @@ def _blurred(stream: Stream, error: Vec, deviation: float) -> Vec:
 
 
 @fused_rule
-def _observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, observation: Array) -> None:
+def observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, observation: Array) -> None:
     """Fill in an observation, in the order of `observation_names`."""
     position, velocity = vec(episode.position), vec(episode.velocity)
     attitude, rate = vec(episode.attitude), vec(episode.rate)
     if setup.noisy:
         stream, noise = episode.sensors, setup.noise
+        episode.sensors_before.state = stream.state
         position, velocity = (
             _blurred(stream, position, noise.position),
             _blurred(stream, velocity, noise.velocity),
@@ -162,8 +166,11 @@ def _observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, obser
     if setup.task <= CAPTURE:
         spin = vec(target.angular_velocity)
         observation[18] = observation[19] = observation[20] = 0.0
-        if dot(spin, spin) > 0.0:
-            _show(observation, 18, unrotate(port_axes(target, setup.goal), spin), FINE_RATE)
+        if setup.noisy or dot(spin, spin) > 0.0:
+            spin = unrotate(port_axes(target, setup.goal), spin)
+            if setup.noisy:
+                spin = _blurred(episode.sensors, spin, setup.noise.rate)
+            _show(observation, 18, spin, FINE_RATE)
         observation[21] = episode.engaged
     if setup.observes_health:
         first = len(observation) - len(hardware)
@@ -180,5 +187,5 @@ def assess(
     """Measure, score and observe one environment. Returns the reward and the safety cost."""
     _measure(setup, episode, body, target)
     reward_and_cost = _score(setup, episode, plant)
-    _observe(setup, episode, hardware, target, observation)
+    observe(setup, episode, hardware, target, observation)
     return reward_and_cost

@@ -11,8 +11,9 @@ from sim3d.controllers.guidance.limits import GENTLE
 from sim3d.controllers.guidance.pose import new_goal
 from sim3d.docking.conditions import FACING, mated_pose
 from sim3d.envs.arena import Arena
-from sim3d.envs.expert import ExpertState
+from sim3d.envs.expert import SAFE_SHARE, ExpertState
 from sim3d.envs.rows import ACTIONS, TASKS, TERMS, Setup
+from sim3d.envs.scoring import SAFE_RATE
 from sim3d.envs.settings import Settings
 from sim3d.model.spec import Spec
 from sim3d.ship import Ship
@@ -58,7 +59,7 @@ def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]
     setup.reach[:] = actuator.authority.max(axis=0)
     experts["limits"], experts["goal"] = actuator.limit_rows, new_goal()
     experts["goal"]["top_speed"] = ship.model.settings.docking_speed
-    experts["goal"]["top_rate"] = math.radians(settings.bounds.rate_deg) / 2
+    experts["goal"]["top_rate"] = min(math.radians(settings.bounds.rate_deg) / 2, SAFE_SHARE * SAFE_RATE)
     _suit_to_actions(experts[0], settings)
     return setups, experts
 

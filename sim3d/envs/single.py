@@ -9,10 +9,13 @@ import numpy as np
 from sim3d.compiled import Rows
 from sim3d.envs.cameras import Picture
 from sim3d.envs.common import Common, checked_seed
-from sim3d.envs.rows import FLYING, REASONS, SUCCEEDED, TIME_LIMIT
+from sim3d.envs.episode_world import ChangeWatch
+from sim3d.envs.infos import REASON_TEXTS
+from sim3d.envs.rows import FLYING, SUCCEEDED, TIME_LIMIT
+from sim3d.envs.saving import check_state
 from sim3d.envs.settings import settings_for
 from sim3d.envs.spaces import SINGLE, Singles
-from sim3d.envs.state import State, apply_own_rules
+from sim3d.envs.state import State, apply_own_rules, show_starts
 from sim3d.errors import InputError
 
 
@@ -30,6 +33,7 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
         self._build(settings)
         fleet, arena = self.fleet, self._arena
         self.world, self.ship, self.target = arena.world, arena.ship, arena.target
+        self._watch = ChangeWatch(self.world, self.ship, self.target)
         self.state = State(fleet, 0)
         self.observation_space, self.action_space = self._one_observation, fleet.action_space
         self.metadata, self.render_mode = self._render_metadata, settings.render_mode
@@ -43,14 +47,17 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
     ) -> tuple[Any, dict[str, Any]]:
         """Begin an episode. `options={"start": {...}}` calls `configure` first."""
         seed, fleet = checked_seed(seed), self.fleet
+        self._watch.check_layout()
         self._take_options(options)
         super().reset(seed=seed)
         fleet.seed([seed], self.np_random)
         observations = np.empty((1, fleet.observation_size), SINGLE)
         fleet.due[0], self._steps_left = True, 0
+        self._watch.undo()
         fleet.restart(observations)
         self._take_up()
-        return self._seen(observations[0]), {}
+        show_starts(fleet, ~fleet.due)
+        return self._seen(observations[0]), _info(FLYING, 0.0, 0.0)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Fly one action. One that is not finite, or is misshapen, is an error that changes nothing."""
@@ -58,6 +65,8 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
         command = fleet.checked(action, self._action_shape)
         if not self._steps_left:
             raise InputError("This episode is over. Call reset() before the next step()")
+        if self._watch.has_moved():
+            fleet.take_up_move(0)
         if self._allocates:
             command = fleet.throttles_for(command[None], 0, 0, 1)[0]
         for _ in range(self._repeats):
@@ -66,6 +75,7 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
             self._steps_left -= 1
             if self._arena.judge(fleet.episodes, fleet.heads) or not self._steps_left:
                 break
+        self._watch.note()
         observation = np.empty(fleet.observation_size, SINGLE)
         reward, cost, impulse, outcome = self._conclude(observation)
         if self._has_own_rules:
@@ -74,13 +84,7 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
             reward, outcome = rewards.item(), outcomes.item()
         if outcome != FLYING:
             self._steps_left = 0
-        info = {
-            "is_success": outcome == SUCCEEDED,
-            "failure": REASONS[outcome],
-            "impulse": impulse,
-            "cost": cost,
-        }
-        truncated = outcome == TIME_LIMIT
+        info, truncated = _info(outcome, impulse, cost), outcome == TIME_LIMIT
         return self._seen(observation), reward, outcome != FLYING and not truncated, truncated, info
 
     def expert_action(self) -> Rows:
@@ -88,8 +92,21 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
         action: Rows = self.fleet.expert_actions()[0]
         return action
 
+    def save_state(self) -> dict[str, Any]:
+        if self._steps_left and self._watch.has_moved():
+            self.fleet.take_up_move(0)
+            self._watch.note()
+        cargo = {name: dict(ship.cargo) for name, ship in self.world.ships.items()}
+        return super().save_state() | {"cargo": cargo}
+
     def restore_state(self, saved: Mapping[str, Any]) -> None:
+        self._watch.check_layout()
+        check_state(self.fleet, saved)
+        self._watch.unlatch()
         super().restore_state(saved)
+        for name, ship in self.world.ships.items():
+            ship.cargo.clear()
+            ship.cargo.update(saved.get("cargo", {}).get(name, {}))
         self._take_up()
 
     def render(self) -> Picture | None:
@@ -105,6 +122,16 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
         self._arena.take_up(fleet.episodes, fleet.heads, int(episode.steps))
         flying = fleet.started and episode.outcome == FLYING
         self._steps_left = int(fleet.setups["step_limit"][0] - episode.steps) if flying else 0
+        self._watch.note()
 
     def _seen(self, observation: Singles) -> Any:
         return {"state": observation, "pixels": self._cameras.pixels(0)} if self._pixels else observation
+
+
+def _info(outcome: int, impulse: float, cost: float) -> dict[str, Any]:
+    return {
+        "is_success": outcome == SUCCEEDED,
+        "failure": REASON_TEXTS[outcome],
+        "impulse": impulse,
+        "cost": cost,
+    }

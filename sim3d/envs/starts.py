@@ -23,8 +23,6 @@ from sim3d.spatial import (
     vec,
 )
 
-_SAFE_RATE = math.radians(5.0)
-
 
 @rule
 def renew(setup: Setup, episode: Episode, firing: Rows, plant: ArrayState, body: Body) -> None:
@@ -42,7 +40,6 @@ def renew(setup: Setup, episode: Episode, firing: Rows, plant: ArrayState, body:
     put(episode.faults.damaged_health, (ranges.damaged_health[0], ranges.damaged_health[1]))
     episode.bounds.position, episode.bounds.attitude = setup.bounds.position, setup.bounds.attitude
     episode.bounds.rate = setup.bounds.rate
-    episode.safe_rate = max(_SAFE_RATE, 1.5 * ranges.rate[1])
     for k in range(len(episode.first_contact)):
         episode.first_contact[k] = math.nan
     for k in range(len(episode.terms)):

@@ -100,6 +100,18 @@ def apply_own_rules(fleet: Fleet, rewards: Array, outcomes: Rows) -> None:
         rewards[flown] = (terms * fleet.setups["weights"]).sum(axis=1)[flown]
     if settings.reward:
         rewards[flown] = _ask(fleet, "reward", settings.reward)[flown]
+        if not isinstance(settings.reward, batched):
+            show_starts(fleet, fleet.due)
+
+
+def show_starts(fleet: Fleet, begun: Rows) -> None:
+    """Call the user's reward on the episodes that have just begun, since it may remember the last state."""
+    reward = fleet.settings.reward
+    if isinstance(reward, batched):
+        reward(State(fleet, slice(None)))
+    elif reward:
+        for n in np.flatnonzero(begun).tolist():
+            reward(State(fleet, n))
 
 
 def _ask(fleet: Fleet, what: str, function: Callable[[State], Any]) -> Array:

@@ -22,7 +22,7 @@ from sim3d.envs.rows import (
     Episode,
     Setup,
 )
-from sim3d.envs.scoring import assess
+from sim3d.envs.scoring import assess, observe
 from sim3d.envs.starts import place, renew
 from sim3d.propulsion.burn import burn
 from sim3d.propulsion.faults import inject_faults
@@ -259,3 +259,16 @@ def look_again(
     assess(
         setup, episodes[n], hardware[n * setup.own_hardware], plants[n], bodies[n], targets[n], observation
     )
+
+
+@kernel
+def repeat_observations(
+    setups: Rows, hardware: Rows, targets: Rows, episodes: Rows, observations: Array
+) -> None:
+    """Write each environment's last observation again, with the same noise. It changes nothing else."""
+    setup: Setup = setups[0]
+    for n in range(len(episodes)):
+        episode: Episode = episodes[n]
+        if setup.noisy:
+            episode.sensors.state = episode.sensors_before.state
+        observe(setup, episode, hardware[n * setup.own_hardware], targets[n], observations[n])

@@ -1,6 +1,6 @@
 """Many environments in one compiled loop, which hands each pair of ships that might touch to pybullet."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,20 +11,24 @@ from pydantic import Field
 from sim3d.compiled import Array, Rows
 from sim3d.envs.cameras import Picture
 from sim3d.envs.common import Common, checked_seed
-from sim3d.envs.rows import COST, FLYING, IMPULSE, NEAR, REASONS, REWARD, SUCCEEDED, TIME_LIMIT
+from sim3d.envs.infos import Objects, batch_info
+from sim3d.envs.rows import FLYING, NEAR, REWARD, TIME_LIMIT
 from sim3d.envs.settings import settings_for
 from sim3d.envs.spaces import SINGLE, Singles
-from sim3d.envs.state import State, apply_own_rules
+from sim3d.envs.state import State, apply_own_rules, show_starts
 from sim3d.envs.stepping import advance
 from sim3d.envs.threads import MAX_THREADS
-from sim3d.errors import InputError, Named
-from sim3d.model.files import validated
+from sim3d.errors import InputError, Named, UnknownNameError
+from sim3d.model.files import shown, validated
 from sim3d.model.spec import Spec
 
 MAX_ENVIRONMENTS = 2**20
 
-_REASONS = np.array(REASONS, dtype=object)
-_MODES = Named("autoreset_mode", {"NextStep": AutoresetMode.NEXT_STEP, "SameStep": AutoresetMode.SAME_STEP})
+OF_EACH = "expert_action", "render", "state"
+"""The names for which `call` gives each environment its own answer."""
+_OF_ALL = "configure", "settings", "observation_names", "metadata", "render_mode", "spec"
+_SPACES = "observation_space", "action_space"
+_MODES = Named("autoreset_mode", {mode.value: mode for mode in AutoresetMode})
 
 
 class _Batch(Spec):
@@ -64,6 +68,7 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
         self.metadata = {**self._render_metadata, "autoreset_mode": mode}
         self.render_mode = settings.render_mode
         self._same_step, self._allocates = mode == AutoresetMode.SAME_STEP, settings.action == "wrench"
+        self._waits_for_reset = mode == AutoresetMode.DISABLED
         # As plain numbers, which numpy copies many times faster than it does records.
         self._bodies = [
             (own.view(np.float64), rows[:, None].view(np.float64))
@@ -73,7 +78,10 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Begin an episode in every environment. `options={"start": {...}}` calls `configure` first."""
+        """Begin an episode in every environment, or in those that the option "reset_mask" marks.
+
+        `options={"start": {...}}` calls `configure` first.
+        """
         fleet = self.fleet
         if isinstance(seed, Sequence | np.ndarray):
             if len(seed) != self.num_envs:
@@ -82,18 +90,33 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
         else:
             first = checked_seed(seed)
             seeds = [] if first is None else list(range(first, first + self.num_envs))
-        self._take_options(options)
+        chosen = self._chosen(options)
+        self._take_options(options, "reset_mask")
         super().reset(seed=first)
-        fleet.seed(seeds, self.np_random)
-        observations = np.empty((self.num_envs, fleet.observation_size), SINGLE)
-        fleet.due[:] = True
+        fleet.seed([one if chosen[n] else None for n, one in enumerate(seeds)], self.np_random)
+        if chosen.all():
+            observations = np.empty((self.num_envs, fleet.observation_size), SINGLE)
+        else:
+            observations = fleet.last_observations()
+        waiting = fleet.due & ~chosen
+        fleet.due[:] = chosen
         fleet.restart(observations)
-        return self._seen(observations), {}
+        fleet.due[:] = waiting
+        show_starts(fleet, chosen)
+        info = batch_info(
+            np.zeros((3, self.num_envs)), np.zeros(self.num_envs, np.int8), np.zeros_like(chosen)
+        )
+        return self._seen(observations), info | {"_impulse": chosen.copy(), "_cost": chosen.copy()}
 
     def step(self, actions: Any) -> tuple[Any, Array, Rows, Rows, dict[str, Any]]:
         """Fly one action in each. A wrong shape or a NaN is an error that changes nothing."""
         fleet, count = self.fleet, self.num_envs
         actions = fleet.checked(actions, (count, fleet.action_size))
+        if self._waits_for_reset and fleet.due.any():
+            raise InputError(
+                f"The episode of environment {fleet.due.argmax()} is over, and autoreset is disabled. "
+                'Call reset(options={"reset_mask": terminated | truncated}) before the next step()'
+            )
         observations = np.empty((count, fleet.observation_size), SINGLE)
         results, outcomes = np.zeros((3, count)), np.zeros(count, np.int8)
         outputs = observations, results, outcomes, fleet.due
@@ -109,16 +132,13 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
             while outcomes[n] == NEAR:
                 self._hand_to_engine(n)
                 fleet.call(advance, *fleet.shapes, commands, *outputs, n, n + 1)
+        fleet.finish_restart(observations)
         if self._has_own_rules:
             apply_own_rules(fleet, results[REWARD], outcomes)
-        fleet.finish_restart(observations)
 
         ended, truncated = outcomes != FLYING, outcomes == TIME_LIMIT
         which = ended.nonzero()[0]
-        info: dict[str, Any] = {"impulse": results[IMPULSE], "cost": results[COST]}
-        info["_impulse"], info["_cost"] = np.ones((2, count), bool)
-        info |= {"is_success": outcomes == SUCCEEDED, "_is_success": ended.copy()}
-        info |= {"failure": _REASONS.take(outcomes), "_failure": ended.copy()}
+        info = batch_info(results, outcomes, ended)
         fleet.due[:] = ended
         if self._same_step and len(which):
             finals = np.full(count, None, dtype=object)
@@ -126,12 +146,13 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
                 finals[n] = self._seen_one(observations[n].copy(), n)
             final_info = {key: ended.copy() if key[0] == "_" else value.copy() for key, value in info.items()}
             info |= {
-                "final_obs": finals,
+                "final_obs": finals.view(Objects),
                 "_final_obs": ended.copy(),
                 "final_info": final_info,
                 "_final_info": ended.copy(),
             }
             fleet.restart(observations)
+            show_starts(fleet, ended)
         return self._seen(observations), results[REWARD], ended ^ truncated, truncated, info
 
     def expert_action(self) -> Rows:
@@ -142,9 +163,43 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
         """A 480 x 640 picture of each environment, if `render_mode` is "rgb_array"."""
         return tuple(map(self._cameras.frame, range(self.num_envs))) if self.render_mode else None
 
+    def call(self, name: str, *args: Any, **keywords: Any) -> tuple[Any, ...]:
+        """A method's result, or an attribute, for each environment. `configure` acts once, on them all."""
+        if name not in (known := (*OF_EACH, *_OF_ALL, *_SPACES)):
+            raise UnknownNameError("attribute of a batch's environments", name, known)
+        if name == "state":
+            return tuple(State(self.fleet, n) for n in range(self.num_envs))
+        found = getattr(self, f"single_{name}" if name in _SPACES else name)
+        answer = found(*args, **keywords) if callable(found) else found
+        return tuple(answer) if name in OF_EACH and answer is not None else (answer,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """The same as `call`, as in Gymnasium's own vector environments."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: object) -> None:
+        """Always an error, since the compiled loop reads no attributes."""
+        raise InputError(
+            f"Setting {name!r} would have no effect on a batch. Change its starts with configure(), "
+            "and give any other setting as a keyword when you make it"
+        )
+
     def close_extras(self, **_: Any) -> None:
         if hasattr(self, "_arena"):
             self._arena.world.close()
+
+    def _chosen(self, options: object) -> Rows:
+        """Which environments `reset` is to restart."""
+        if not isinstance(options, Mapping) or "reset_mask" not in options:
+            return np.ones(self.num_envs, bool)
+        mask = options["reset_mask"]
+        if not isinstance(mask, np.ndarray) or (mask.dtype, mask.shape) != (bool, (self.num_envs,)):
+            raise InputError(
+                f"reset_mask must be a numpy array of {self.num_envs} booleans, not {shown(mask)}"
+            )
+        if not (self.fleet.started or mask.all()):
+            raise InputError("The first reset() must be of every environment, so leave out reset_mask")
+        return mask
 
     def _hand_to_engine(self, n: int) -> None:
         """Have the arena's world fly the control step that environment `n` has begun."""

@@ -69,6 +69,39 @@ def test_the_sb3_adapter_reports_endings_as_sb3_expects(make):
     adapter.close()
 
 
+def test_the_sb3_adapter_logs_returns_and_heeds_indices():
+    pytest.importorskip("stable_baselines3")
+    from stable_baselines3 import PPO
+
+    from sim3d.envs.sb3 import SB3VecEnv
+
+    envs = SB3VecEnv("sim3d/Detumble-v0", 3, time_limit=1, action_repeat=5, reward=lambda state: state.time)
+    assert envs.metadata["render_fps"] == 2
+    model = PPO("MlpPolicy", envs, n_steps=4, batch_size=12, n_epochs=1).learn(12)
+    assert [(episode["r"], episode["l"]) for episode in model.ep_info_buffer] == [(1.5, 2)] * 6
+    np.testing.assert_array_equal(envs.env_method("expert_action", indices=2), envs.env.expert_action()[2:])
+    np.testing.assert_array_equal(envs.get_attr("state", 1)[0].rate, envs.env.state.rate[1])
+    with pytest.raises(sim3d.Sim3dError, match="whole batch"):
+        envs.env_method("configure", rate_deg=1, indices=[0])
+    with pytest.raises(sim3d.Sim3dError, match="no effect"):
+        envs.set_attr("time_limit", 5)
+    assert envs.env.settings.start.rate_deg == (2, 10)
+    envs.close()
+
+
+def test_pettingzoos_state_is_the_truth_about_both_ships(parallel_env):
+    keywords = {"start": {"stuck_off": 2}, "target_start": {"stuck_off": 1}}
+    noisy = parallel_env(noise={"position": 1}, **keywords)
+    clean = parallel_env(observe_health=True, **keywords)
+    noisy.reset(seed=0)
+    seen, _ = clean.reset(seed=0)
+    assert noisy.state() in noisy.state_space
+    np.testing.assert_array_equal(noisy.state(), np.concatenate([seen["ship"], seen["target"][22:]]))
+    np.testing.assert_array_equal(noisy.state(), clean.state())
+    noisy.close()
+    clean.close()
+
+
 def test_the_demo_learns_to_detumble():
     pytest.importorskip("stable_baselines3")
     demo = runpy.run_path(str(Path(__file__).parents[2] / "demos" / "train_ppo.py"))
