@@ -5,13 +5,13 @@ import math
 
 import numpy as np
 
-from sim3d.compiled import Array
+from sim3d.compiled import Array, Rows
 from sim3d.controllers.actuation.actuator import Actuator
 from sim3d.controllers.guidance.limits import GENTLE
 from sim3d.envs.settings import Settings
 from sim3d.ship import Ship
 
-_TURNS = np.arange(6) >= 3
+_TURNS: Rows = np.arange(6) >= 3
 
 _log = logging.getLogger("sim3d")
 
