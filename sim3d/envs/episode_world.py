@@ -69,6 +69,11 @@ class ChangeWatch:
                 "An environment's ship cannot have a pilot, which would overrule the actions. "
                 "Set ship.pilot = None. expert_action() gives the autopilot's action"
             )
+        if self._ship.navigator is not None:
+            raise InputError(
+                "An environment's observations do not come from its ship's navigation. "
+                "Set ship.navigation = None, and use the keyword noise"
+            )
         return self._bodies != (self._own.tobytes(), self._other.tobytes())
 
     def check_layout(self) -> None:

@@ -105,7 +105,10 @@ def test_only_the_actions_fly_the_ship(env):
     env.ship.pilot = Hold()
     with pytest.raises(Sim3dError, match="cannot have a pilot"):
         env.step(IDLE)
-    env.ship.pilot = None
+    env.ship.pilot, env.ship.navigation = None, "typical"
+    with pytest.raises(Sim3dError, match="use the keyword noise"):
+        env.step(IDLE)
+    env.ship.navigation = None
     env.world.step()
     with pytest.raises(Sim3dError, match="a step outside"):
         env.step(IDLE)

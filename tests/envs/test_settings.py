@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import sim3d
+from sim3d.envs.saving import FORMAT
 from sim3d.envs.single import ShipEnv
 from sim3d.envs.state import batched
 from sim3d.envs.vector import ShipVectorEnv
@@ -203,7 +204,7 @@ def test_calls_out_of_turn_and_foreign_states_are_refused(make):
     with pytest.raises(sim3d.Sim3dError, match="episode is over"):
         env.step(idle(env))
     with pytest.raises(sim3d.Sim3dError, match="newer"):
-        env.restore_state(env.save_state() | {"format": 2})
+        env.restore_state(env.save_state() | {"format": FORMAT + 1})
     with pytest.raises(sim3d.Sim3dError, match="1 x waypoint"):
         env.restore_state(make("Waypoint").unwrapped.save_state())
     env.close()
