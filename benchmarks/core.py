@@ -31,9 +31,9 @@ def spread_fleet(world: sim3d.World, model: ShipModel, ships: int) -> list[sim3d
     return [world.add(model, position=1e4 * np.array(cell)) for cell in cells]
 
 
-def commanded(model: ShipModel, ships: int = 1, steps: int = 5000) -> Job:
+def commanded(model: ShipModel, ships: int = 1, steps: int = 5000, orbit: sim3d.Orbit | None = None) -> Job:
     """A new random command for each ship each step, and its state read back. It counts ship steps."""
-    world = sim3d.World()
+    world = sim3d.World(orbit=orbit)
     fleet = spread_fleet(world, model, ships)
     commands = list(peers.DT * peers.random_throttles(model, steps))
 

@@ -1,6 +1,7 @@
 """The same jobs in other simulators: pip install ".[peers]"."""
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 import sim3d
 from benchmarks.timing import Job
@@ -81,7 +82,64 @@ def mujoco_rollout(model: ShipModel, ships: int = 256, steps: int = 100) -> Job:
     return job
 
 
-def basilisk(model: ShipModel, steps: int = 2000) -> Job:
+def _put_in_orbit(simulation, craft, ship: sim3d.Ship, drag: bool) -> list:
+    """Start a Basilisk craft as `ship` is, under J2, the gravity gradient and perhaps drag. Returns what must
+    be kept alive."""
+    from Basilisk.simulation import (
+        GravityGradientEffector,
+        dragDynamicEffector,
+        exponentialAtmosphere,
+        sphericalHarmonicsGravityModel,
+    )
+    from Basilisk.utilities import simIncludeGravBody
+
+    orbit, start, factory = ship.world.orbit, ship.inertial, simIncludeGravBody.gravBodyFactory()
+    earth, harmonics = factory.createEarth(), sphericalHarmonicsGravityModel.SphericalHarmonicsGravityModel()
+    earth.isCentralBody, earth.mu, earth.radEquator = True, orbit.planet.mu, orbit.planet.radius
+    harmonics.maxDeg, harmonics.muBody, harmonics.radEquator = 2, earth.mu, earth.radEquator
+    harmonics.cBar = [[1.0], [0.0, 0.0], [-orbit.planet.j2 / 5**0.5, 0.0, 0.0]]
+    harmonics.sBar = [[0.0], [0.0, 0.0], [0.0, 0.0, 0.0]]
+    earth.gravityModel = harmonics
+    factory.addBodiesTo(craft)
+    attitude, hub = Rotation.from_quat(start.orientation), craft.hub
+    hub.mHub, hub.IHubPntBc_B = ship.mass, ship.inertia.tolist()
+    hub.r_CN_NInit, hub.v_CN_NInit = start.position.tolist(), start.velocity.tolist()
+    hub.sigma_BNInit, hub.omega_BN_BInit = (
+        attitude.as_mrp().tolist(),
+        attitude.inv().apply(start.angular_velocity).tolist(),
+    )
+    gradient = GravityGradientEffector.GravityGradientEffector()
+    gradient.addPlanetName(earth.planetName)
+    craft.addDynamicEffector(gradient)
+    if not drag:
+        return [factory, harmonics, gradient]
+    air, effector = exponentialAtmosphere.ExponentialAtmosphere(), dragDynamicEffector.DragDynamicEffector()
+    air.planetRadius, air.scaleHeight = earth.radEquator, 58e3
+    air.baseDensity = orbit.density(orbit.altitude) * np.exp(orbit.altitude / air.scaleHeight)
+    air.addSpacecraftToModel(craft.scStateOutMsg)
+    effector.coreParams.projectedArea, effector.coreParams.dragCoeff = ship.drag_area, 2.2
+    effector.atmoDensInMsg.subscribeTo(air.envOutMsgs[0])
+    craft.addDynamicEffector(effector)
+    simulation.AddModelToTask("step", air)
+    simulation.AddModelToTask("step", effector)
+    return [factory, harmonics, gradient, air, effector]
+
+
+def basilisk_in_orbit(ships: list[sim3d.Ship], drag: bool):
+    """A simulation of these ships as they are, coasting, and its crafts."""
+    from Basilisk.simulation import spacecraft
+    from Basilisk.utilities import SimulationBaseClass, macros
+
+    simulation, crafts = SimulationBaseClass.SimBaseClass(), [spacecraft.Spacecraft() for _ in ships]
+    simulation.CreateNewProcess("all").addTask(simulation.CreateNewTask("step", macros.sec2nano(DT)))
+    simulation.keep = [_put_in_orbit(simulation, *pair, drag) for pair in zip(crafts, ships, strict=True)]
+    for craft in crafts:
+        simulation.AddModelToTask("step", craft)
+    simulation.InitializeSimulation()
+    return simulation, crafts
+
+
+def basilisk(model: ShipModel, steps: int = 2000, orbit: sim3d.Orbit | None = None) -> Job:
     """Commanded and read from Python each step."""
     from Basilisk.architecture import messaging
     from Basilisk.simulation import spacecraft, thrusterDynamicEffector
@@ -91,6 +149,7 @@ def basilisk(model: ShipModel, steps: int = 2000) -> Job:
     simulation.CreateNewProcess("all").addTask(simulation.CreateNewTask("step", tick))
     craft, effector = spacecraft.Spacecraft(), thrusterDynamicEffector.ThrusterDynamicEffector()
     craft.hub.mHub, craft.hub.IHubPntBc_B = model.mass_properties.mass, model.mass_properties.inertia.tolist()
+    kept = orbit and _put_in_orbit(simulation, craft, sim3d.World(orbit=orbit).add(model), drag=True)
     factory = simIncludeThruster.thrusterFactory()
     for t in model.thrusters:
         factory.create(
@@ -116,7 +175,7 @@ def basilisk(model: ShipModel, steps: int = 2000) -> Job:
             _ = state.r_CN_N, state.v_CN_N, state.sigma_BN, state.omega_BN_B
         return steps
 
-    job.keep = factory, effector  # type: ignore[attr-defined]
+    job.keep = factory, effector, kept  # type: ignore[attr-defined]
     return job
 
 

@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 import sim3d
 from sim3d.controllers import Dock, HoldAttitude, Rules, Transfer
 
-DAY, DT = 86_400.0, 0.5
+DAY, DT = 86_400.0, 1.0
 RULES = Rules(200, 10, [(10, 0.12), (200, 0.5)], [(250, 60), (30, 60)], DAY)
 
 

@@ -17,6 +17,8 @@ DEFAULT_CORRIDOR_DEG = 10.0
 MAX_PASSIVE_SAFETY = 7 * 86_400.0
 TIP = 2.0
 """Meters from the target's port, within which the contact limits take over from the speed limit."""
+SPEED_SHARE = 0.85
+"""Of the speed limit, what a pilot flies at."""
 _ROOM_ROUND_HULLS = 1.25
 _ENTRY, _LENGTH = 1.5, 1.35
 """The corridor is entered this many of the sphere's radii out, and reaches this many times as far."""

@@ -27,10 +27,10 @@ _THRUSTING, _COASTING = 1.0, 60.0
 _QUIET_TIME = 10.0
 """Seconds. Breaches of one rule that follow each other more closely are one violation."""
 _HOLD_BAND, _LEAST_BAND, _STOPPED = 0.05, 0.5, 0.02
-"""A ship is at a hold within this share of its range or these meters, and below this speed (m/s)."""
+"""A hold lasts while the ship is within this share of its range or these meters, once below this speed."""
 
 
-class Watch(Record):
+class ApproachRow(Record):
     """One approach, in meters and radians."""
 
     radius: float
@@ -51,29 +51,29 @@ class Watch(Record):
 
 
 @kernel
-def _look(watches: Rows, own: tuple[Rows, Rows, Rows], other: tuple[Rows, Rows, Rows], limit: Array) -> int:
+def _look(rows: Rows, own: tuple[Rows, Rows, Rows], other: tuple[Rows, Rows, Rows], limit: Array) -> int:
     """`own` and `other` are each a ship's body, its stack and its port's frame."""
-    watch: Watch = watches[0]
+    row: ApproachRow = rows[0]
     stack: Body = own[1][0]
     target: Body = other[1][0]
     place, _, velocity, _ = port_offset(own[0][0], own[2][0], other[0][0], other[2][0])
     aside, apart = math.hypot(place[1], place[2]), sub(vec(stack.position), vec(target.position))
-    watch.range, watch.speed = norm(place), norm(velocity)
-    watch.closing_speed = -dot(place, velocity) / (watch.range + 1e-300)
-    in_cone = aside <= max(watch.slope * place[0], watch.mouth) and -TIP < place[0] < watch.length
-    watch.in_corridor = in_cone and watch.length > 0.0
+    row.range, row.speed = norm(place), norm(velocity)
+    row.closing_speed = -dot(place, velocity) / (row.range + 1e-300)
+    in_cone = aside <= max(row.slope * place[0], row.mouth) and -TIP < place[0] < row.length
+    row.in_corridor = in_cone and row.length > 0.0
     # In a long step a ship could pass right through the sphere.
-    before = add_scaled(apart, sub(vec(stack.velocity), vec(target.velocity)), -watch.dt)
-    watch.distance = norm(nearest_on_segment(before, apart))
-    inside = watch.distance < watch.radius
-    watch.has_entered = inside and (watch.has_entered or watch.in_corridor)
-    if not watch.in_corridor:
-        watch.least_distance = min(watch.least_distance, watch.distance)
-    if watch.has_entered and place[0] > TIP:
-        watch.worst_slope = max(watch.worst_slope, aside / place[0])
-    too_fast = watch.range > TIP and watch.closing_speed > speed_allowed(limit, watch.range)
+    before = add_scaled(apart, sub(vec(stack.velocity), vec(target.velocity)), -row.dt)
+    row.distance = norm(nearest_on_segment(before, apart))
+    inside = row.distance < row.radius
+    row.has_entered = inside and (row.has_entered or row.in_corridor)
+    if not row.in_corridor:
+        row.least_distance = min(row.least_distance, row.distance)
+    if row.has_entered and place[0] > TIP:
+        row.worst_slope = max(row.worst_slope, aside / place[0])
+    too_fast = row.range > TIP and row.closing_speed > speed_allowed(limit, row.range)
     thrusts = norm(vec(own[0][0].force)) + norm(vec(other[0][0].force)) > 1e-9 * stack.mass
-    return _ZONE * (inside and not watch.in_corridor) + _SPEED * too_fast + _THRUST * thrusts
+    return _ZONE * (inside and not row.in_corridor) + _SPEED * too_fast + _THRUST * thrusts
 
 
 class Judge:
@@ -90,13 +90,14 @@ class Judge:
         self.target: Ship = target.ship if isinstance(target, Port) else target
         self.zones = zones = zones_of(rules, ship, self.target)
         self.violations, self.delta_v, self.least_miss = 0, 0.0, math.inf
-        self._watches = Watch.rows(1)
-        watch, world = self._watches[0], ship.world
-        watch.radius, watch.slope, watch.dt = zones.radius, math.tan(zones.half_angle), world.dt
-        watch.length, watch.mouth = zones.length if self.target_port else 0.0, world.limits.lateral_offset
-        watch.least_distance = math.inf
+        self._rows = ApproachRow.rows(1)
+        row, world = self._rows[0], ship.world
+        row.radius, row.slope, row.dt = zones.radius, math.tan(zones.half_angle), world.dt
+        row.length, row.mouth = zones.length if self.target_port else 0.0, world.limits.lateral_offset
+        row.least_distance = math.inf
         self._keeps_out = bool(rules.keep_out or (rules.corridor_deg and self.target_port))
         self._impulse, self._propellant = ship.thrusters.impulse, self._propellant_left()
+        self._mass: float = ship.stack["mass"].item()
         self._last_breaches: dict[str, float] = {}
         self._holds: list[tuple[float, float]] | None = None
         self._held: float | None = None
@@ -117,14 +118,14 @@ class Judge:
     def figures(self) -> dict[str, Any]:
         """Since the rules were given. Distances are between centers, and are None until there is one."""
         self._add_delta_v()
-        watch = self._watches[0]
+        row = self._rows[0]
         return {
             "target": str(self.target_port or self.target.name),
             "violations": self.violations,
             "propellant_used": self._propellant - self._propellant_left(),
             "delta_v": self.delta_v,
-            "least_range": float(watch.least_distance) if watch.least_distance < math.inf else None,
-            "worst_corridor_deg": math.degrees(math.atan(watch.worst_slope)),
+            "least_range": float(row.least_distance) if row.least_distance < math.inf else None,
+            "worst_corridor_deg": math.degrees(math.atan(row.worst_slope)),
             "least_miss": self.least_miss if self.least_miss < math.inf else None,
         }
 
@@ -139,15 +140,16 @@ class Judge:
         found, now = self._look(), ship.world.time
         self._has_thrust |= found >= _THRUST
         if found & _ZONE and self._keeps_out:
-            watch = self._watches[0]
-            self._breach("corridor" if watch.has_entered else "keep_out", watch.distance, self.zones.radius)
+            row = self._rows[0]
+            self._breach("corridor" if row.has_entered else "keep_out", row.distance, self.zones.radius)
         if found & _SPEED:
-            watch = self._watches[0]
-            self._breach("speed_limit", watch.closing_speed, self.zones.speed_at(watch.range))
+            row = self._rows[0]
+            self._breach("speed_limit", row.closing_speed, self.zones.speed_at(row.range))
         if now >= self._reviewed + _THRUSTING - 1e-9:
             self._review(now)
 
     def _bind(self) -> None:
+        self._add_delta_v()
         self._stacks = self.ship.world_stack, self.target.world_stack
         self._docked = self.target in self.ship.docked_ships
         sides = []
@@ -159,7 +161,7 @@ class Judge:
                 if port
                 else (ship.world_body, ship.world_stack, center)
             )
-        self._look = bound(_look, self._watches, *sides, np.array([self.zones.ranges, self.zones.speeds]))
+        self._look = bound(_look, self._rows, *sides, np.array([self.zones.ranges, self.zones.speeds]))
 
     def _is_engaged(self) -> bool:
         return any(port.stage != "free" for port in ([self.port] if self.port else self.ship.ports.values()))
@@ -170,7 +172,7 @@ class Judge:
             self._add_delta_v()
         if self.zones.holds:
             self._judge_holds(elapsed)
-        if self._watches["in_corridor"].item():
+        if self._rows["in_corridor"].item():
             self._has_thrust, self._predicted = False, -math.inf
         elif self._has_thrust or now >= self._predicted + _COASTING:
             self._has_thrust, self._predicted = False, now
@@ -186,8 +188,8 @@ class Judge:
             self._breach("passive_safety", miss, self.zones.radius, _COASTING + _QUIET_TIME)
 
     def _judge_holds(self, elapsed: float) -> None:
-        distance, speed = self._watches["range"].item(), self._watches["speed"].item()
-        in_corridor, was_before = self._watches["in_corridor"].item(), self._is_before_hold
+        distance, speed = self._rows["range"].item(), self._rows["speed"].item()
+        in_corridor, was_before = self._rows["in_corridor"].item(), self._is_before_hold
         if self._holds is None:
             self._holds = [hold for hold in self.zones.holds if hold[0] < distance or not in_corridor]
         if not self._holds:
@@ -196,10 +198,8 @@ class Judge:
         band = max(_HOLD_BAND * at, _LEAST_BAND)
         self._is_before_hold = in_corridor and distance >= at - band
         # A ship on its way round may cross the corridor. It has passed a hold only by flying down that.
-        has_passed = (
-            in_corridor and distance < at - band and (was_before or self._watches["has_entered"].item())
-        )
-        if abs(distance - at) <= band and speed < _STOPPED:
+        has_passed = in_corridor and distance < at - band and (was_before or self._rows["has_entered"].item())
+        if abs(distance - at) <= band and (speed < _STOPPED or self._held is not None):
             self._held = (self._held or 0.0) + min(elapsed, max(_THRUSTING, self.ship.world.dt))
         elif has_passed:
             asked = seconds if seconds < math.inf else 0.0
@@ -211,7 +211,7 @@ class Judge:
         world = self.ship.world
         if world.time - self._last_breaches.get(rule, -math.inf) > quiet_time + 1.5 * world.dt:
             self.violations += 1
-            ships, distance = (self.ship.name, self.target.name), self._watches["range"].item()
+            ships, distance = (self.ship.name, self.target.name), self._rows["range"].item()
             world.events.append(
                 Event(
                     kind="violation",
@@ -227,8 +227,8 @@ class Judge:
 
     def _add_delta_v(self) -> None:
         impulse = self.ship.thrusters.impulse
-        self.delta_v += (impulse - self._impulse) / self.ship.stack["mass"].item()
-        self._impulse = impulse
+        self.delta_v += (impulse - self._impulse) / self._mass
+        self._impulse, self._mass = impulse, self.ship.stack["mass"].item()
 
     def _propellant_left(self) -> float:
         return sum((tank.propellant for tank in self.ship.tanks.values()), 0.0)

@@ -21,6 +21,7 @@ class Kick(Record):
     """A change in velocity that is under way, in the world frame."""
 
     in_orbit: bool
+    acceleration: float  # the most to use, m/s^2
     trims_left: int  # 0 once it is over
     velocity: Floats3  # what the ship will have at the next period, once given all of it
 
@@ -49,8 +50,12 @@ def fly_kick(limit_rows: Rows, goals: Rows, bodies: Rows, references: Rows, kick
     change, is_full = ZERO, False
     if kick.trims_left:
         change = unrotate(quat(body.orientation), sub(vec(kick.velocity), vec(body.velocity)))
-        is_full = utilization(limits.translation, scale(change, body.mass / limits.period)) >= 1.0
-        if norm(change) < _PRECISION * limits.translation.deadband:
+        excess = norm(change) / (kick.acceleration * limits.period)
+        change = scale(change, 1.0 / max(excess, 1.0))
+        is_full = (
+            max(excess, utilization(limits.translation, scale(change, body.mass / limits.period))) >= 1.0
+        )
+        if not is_full and norm(change) < _PRECISION * limits.translation.deadband:
             change, kick.trims_left = ZERO, 0
         elif not is_full:
             kick.trims_left -= 1

@@ -63,15 +63,8 @@ class State(Enum):
 _ON_ROUTE = State.MATCHING, State.TRANSIT, State.MEETING
 
 
-class Dock(Traveler):
-    """Dock `port` with `target_port`, from anywhere: match speed, fly round the target, enter along the axis.
-
-    `port` is on the pilot's ship, or on one that it carries. `stop_at` is a distance from port to port (m),
-    or "match_speed". Once there the pilot is done and holds station until `resume`. Having failed, it keeps
-    the ship clear of others as best it can.
-
-    With `navigation`, the ship has those sensors for as long as this pilot flies it.
-    """
+class DirectDock(Traveler):
+    """The part of `Dock` that needs no rules: match speed, fly round the target, enter along the axis."""
 
     _time_constant = TIME_CONSTANT
     _sight: SightWatch | None = None
@@ -206,7 +199,7 @@ class Dock(Traveler):
         for ship in members_of(self._target.ship):
             other = ship.pilot
             if (
-                isinstance(other, Dock)
+                isinstance(other, DirectDock)
                 and other.failure is None
                 and other.target_port.ship in members_of(self._ship)
             ):

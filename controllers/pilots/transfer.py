@@ -13,13 +13,17 @@ from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
 from sim3d.controllers.navigation.coasting import Coasting
 from sim3d.controllers.navigation.model import new_body, wrenches
 from sim3d.controllers.pilots.autopilot import Autopilot
+from sim3d.controllers.planning.bystanders import Bystanders
+from sim3d.controllers.planning.evasion import Evasion
+from sim3d.controllers.planning.traffic import LONGEST_HORIZON, Traffic
+from sim3d.controllers.planning.transfer_bounds import Limits
 from sim3d.controllers.protocol import Vessel, checked_ship
 from sim3d.controllers.rules import Rules, checked_rules, zones_of
 from sim3d.errors import InputError, positive, vector
 from sim3d.spatial import quat, to_matrix, vec
 
 if TYPE_CHECKING:
-    from sim3d.controllers.planning.least_propellant import Limits
+    from sim3d.controllers.planning.least_propellant import Burns
 
 MAX_SECONDS = 1e6
 _FIRST_SHARES, _LATER_SHARE = (0.94, 1.0), 1.0
@@ -29,16 +33,20 @@ _REPLAN_SHARE, _LAST_PLAN_PERIODS = 0.45, 40
 _NEAR_ENOUGH, _SLOW_ENOUGH = 0.25, 0.01
 """m and m/s. The pilot goes on settling once it is done."""
 _SETTLING_SECONDS = 30.0
+_LOOK_SECONDS, _EVASION_SECONDS = 30.0, 4.0
+"""Between looks at the other ships: on course, and once failed."""
 
 
 class Transfer(Autopilot):
     """Come to rest at `point` in `seconds`, on the least propellant, and hold there. The attitude is kept.
 
     `point` (m) is in the world frame or, in the world's axes, from the center of mass of `relative_to`.
-    `rules` apply to that ship, or else to the heaviest other one. Nothing else is avoided.
+    `rules` apply to that ship, or else to the heaviest other one. The path goes round other ships.
     """
 
     _time_constant = TIME_CONSTANT
+    _evasion: Evasion | None = None
+    _next_look = -math.inf
 
     def __init__(
         self, point: ArrayLike, seconds: float, relative_to: Vessel | None = None, rules: Rules | None = None
@@ -81,7 +89,7 @@ class Transfer(Autopilot):
             TOP_RATE,
             MAX_LOOSENESS,
         )
-        self._kicks["in_orbit"] = own.frame is not None
+        self._kicks["in_orbit"], self._kicks["acceleration"] = own.frame is not None, math.inf
         self._end, self._next_plan, self._has_plan = own.time + self.seconds, own.time, False
 
     def _trip(self) -> tuple[float, float, float]:
@@ -92,6 +100,7 @@ class Transfer(Autopilot):
 
     def _adapt(self) -> None:
         self._actuator.measure()
+        self._evasion = None
         if not self.done and (lack := self._actuator.lack()):
             self._fail(lack)
         if self._is_settling:
@@ -106,68 +115,90 @@ class Transfer(Autopilot):
         if target and (not self._estimate.knows(target) or target in self._ship.docked_ships):
             self._target = self._other = self.relative_to = None
             self._fail(f"{target.name!r} is no longer a separate ship in this world")
-        if self._is_settling or self.failure:
-            return
-        period = float(self._actuator.limits.period)
+        if self.failure:
+            self._keep_clear(now)
+        elif not self._is_settling:
+            self._fly_plan(now, float(self._actuator.limits.period))
+
+    def _keep_clear(self, now: float) -> None:
+        if self._evasion is None:
+            self._traffic = Traffic(self._estimate, self._actuator)
+            self._evasion, self._next_look = Evasion(self._traffic), now
+            self._fly_by(self._evasion)
+        if now >= self._next_look:
+            self._next_look = now + _EVASION_SECONDS
+            self._evasion.look(self._traffic.others(), LONGEST_HORIZON)
+
+    def _fly_plan(self, now: float, period: float) -> None:
+        if now >= self._next_look and self._has_plan:
+            self._next_look = now + _LOOK_SECONDS
+            self._next_plan = now if self._is_blocked(now) else self._next_plan
         if now >= self._next_plan and (not self._has_plan or self._end - now > _LAST_PLAN_PERIODS * period):
             self._plan(now, period)
         while self._burns and self._burns[0][0] < now + 0.5 * period:
             add_kick(self._kicks, self._estimate.stack, vec(self._burns.pop(0)[1]))
-        if now > self._end - 1e-6 and not self.failure:
+        if self.failure:
+            self._keep_clear(now)
+        elif now > self._end - 1e-6:
             self._settle()
         else:
             wait = (self._burns[0][0] - 0.5 * period if self._burns else self._end - 1e-6) - now
             self._steps_to_review = min(self._steps_to_review, math.ceil(wait / self._actuator.array.dt))
 
+    def _coasting(self) -> Coasting:
+        own, target = self._estimate, self._target
+        return Coasting(
+            own.frame, (self._ship, own.stack), (target, own.of(target).stack) if target else None
+        )
+
+    def _bystanders(self) -> Bystanders:
+        limits = self._limits()
+        return Bystanders(self._estimate, self._target, ignores_target=bool(limits and limits.keeps_out))
+
+    def _is_blocked(self, now: float) -> bool:
+        """Whether the coast to the next burn passes too near another ship."""
+        if self._kicks["trims_left"].item() or not (others := self._bystanders()):
+            return False
+        times = np.linspace(0.0, max((self._burns[0][0] if self._burns else self._end) - now, 0.0), 50)
+        return others.in_the_way(times, self._coasting().path(times)[:, :3]) is not None
+
     def _plan(self, now: float, period: float) -> None:
+        # scipy's solvers take a while to import.
         from sim3d.controllers.planning.least_propellant import Program
 
-        own, seconds = self._estimate, self._end - now
+        own, seconds, goal = self._estimate, self._end - now, self.point
         self._next_plan = now + _REPLAN_SHARE * seconds
-        target = (self._target, own.of(self._target).stack) if self._target else None
-        coasting, goal = Coasting(own.frame, (self._ship, own.stack), target), self.point
         if self._target and self.relative_to is None:
-            goal = (
-                goal
-                - Coasting(own.frame, (self._target, own.of(self._target).stack), None).path(
-                    np.array([seconds])
-                )[0, :3]
-            )
-        program = Program(coasting, goal, seconds, self._thrusters(), period)
-        shares = (_LATER_SHARE,) if self._has_plan else _FIRST_SHARES
-        limits = self._limits()
+            target = Coasting(own.frame, (self._target, own.of(self._target).stack), None)
+            goal = goal - target.path(np.array([seconds]))[0, :3]
+        limits, others = self._limits(), self._bystanders()
         if limits and limits.keeps_out and math.hypot(*goal) < limits.zones.radius:
             self._fail("the point is inside the keep-out sphere")
             return
-        burns = next(
-            filter(None, (program.solve(share, limits, not self._has_plan) for share in shares)), None
-        )
-        if burns is None:
-            if not self._has_plan:
-                why = (
-                    f"no way was found that keeps the rule {program.broken} and"
-                    if program.broken
-                    else "the thrusters are too weak for any way that"
-                )
-                self._fail(f"{why} arrives in {self.seconds:g} s")
+        if blocker := others.within_reach(goal, seconds):
+            self._fail(f"{blocker.name!r} is in the way: the point will be within its reach")
             return
-        # Each is given at full thrust, about the middle of its span.
-        least, per_axis = (
-            0.5 * self._actuator.limits.translation.deadband,
-            self._actuator.authority[:, :3].min() / self._mass,
-        )
+        program = Program(self._coasting(), goal, seconds, self._thrusters(), period)
+        for share in (_LATER_SHARE,) if self._has_plan else _FIRST_SHARES:
+            if burns := program.solve(share, limits, others, not self._has_plan):
+                self._schedule(burns, now, period)
+                return
+        # The earlier plan goes on, unless it has become dangerous.
+        if not self._has_plan or self._is_blocked(now):
+            self._fail(
+                f"it cannot arrive in {self.seconds:g} s: {program.broken or 'the thrusters are too weak'}"
+            )
+
+    def _schedule(self, burns: "Burns", now: float, period: float) -> None:
+        """Each kick is given at full thrust, about the middle of its span."""
+        per_axis = self._actuator.authority[:, :3].min() / self._mass
         durations = np.minimum(np.abs(burns.kicks).max(axis=1) / per_axis, burns.spans)
         starts = now + burns.times - 0.5 * np.maximum(durations, period)
-        self._burns = [
-            (start, kick)
-            for start, kick in zip(starts.tolist(), burns.kicks, strict=True)
-            if math.hypot(*kick) > least
-        ]
+        counts = np.linalg.norm(burns.kicks, axis=1) > 0.5 * self._actuator.limits.translation.deadband
+        self._burns = list(zip(starts[counts].tolist(), burns.kicks[counts], strict=True))
         self._has_plan, self._kicks["trims_left"] = True, 0
 
-    def _limits(self) -> "Limits | None":
-        from sim3d.controllers.planning.least_propellant import Limits
-
+    def _limits(self) -> Limits | None:
         if not (self.rules and self._target):
             return None
         zones, horizon = zones_of(self.rules, self._ship, self._target), self.rules.passive_safety or 0.0
@@ -202,7 +233,7 @@ class Transfer(Autopilot):
             self._anchor["position"], self._anchor["velocity"] = other["position"], other["velocity"]
 
     def _fail(self, reason: str) -> None:
-        """Give up, and coast."""
+        """Give up. The ship coasts, and keeps clear of others as best it can."""
         super()._fail(reason)
         self._burns, self._kicks["trims_left"], self._goals["slides"] = [], 0, False
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sim3d.controllers.pilots.dock import Dock
+from sim3d.controllers.pilots.dock import DirectDock
 from sim3d.controllers.pilots.traveler import PATIENCE
 from sim3d.controllers.planning.conflicts import Mover, first_conflict
 from sim3d.controllers.planning.forecast import POSITION, burn_track
@@ -31,7 +31,7 @@ class Undock:
         self.done = False
         self.failure: str | None = None
         self.stage = "waiting"
-        self._dock: Dock | None = None
+        self._dock: DirectDock | None = None
         self._began, self._next_look = math.inf, -math.inf
 
     @property
@@ -64,7 +64,7 @@ class Undock:
                 self._fail(f"{blocker.name!r} is in the way")
             return
         port.undock()
-        self._dock = Dock(port, other, stop_at=self._distance)
+        self._dock = DirectDock(port, other, stop_at=self._distance)
 
     def _blocker(self, ship: Vessel, port: DockingPort) -> Vessel | None:
         """The ship, if any, that would be hit on the way out."""

@@ -7,14 +7,17 @@ import numpy as np
 
 from sim3d.compiled import Array, Rows
 from sim3d.controllers.navigation.coasting import Coasting
+from sim3d.controllers.planning.bystanders import PLANNED_ROOM, Bystanders
 from sim3d.controllers.planning.kick_search import (
     NODES_PER_ORBIT,
     Model,
     Problem,
     evolve,
+    faults_of,
     read_plan,
     safety_after,
 )
+from sim3d.controllers.protocol import Vessel
 from sim3d.controllers.rules import Zones
 
 _MARGIN, _FAR_MARGIN = 1.2, 0.02
@@ -26,16 +29,19 @@ _TIME_COST, _TIME_COST_ADRIFT = 1 / 3000, 1 / 500
 _LONGEST_LEG = 1.25
 """Orbits."""
 _SEARCHES = (
-    (1, 24, 25, 1),
-    (2, 40, 90, 1),
-    (3, 60, 160, 1),
-    (3, 80, 200, 2),
-    (3, 80, 200, 4),
-    (4, 100, 300, 8),
+    *((1, 24, 25, 1), (2, 40, 90, 1), (3, 60, 160, 1)),
+    *((3, 80, 200, 1), (4, 100, 250, 1), (3, 80, 200, 2), (3, 80, 200, 4), (4, 100, 250, 8)),
 )
-"""Legs, plans, generations and `Problem.exact_orbits`. The first three are always tried, and the others until
-a plan keeps the rules."""
+"""Legs, plans, generations and `Problem.exact_orbits`."""
+_USUAL_SEARCHES = 3
+"""So many are always made, and the others until a plan keeps the rules."""
+_PLANS_CHECKED, _FINE, _FAULTS_ALLOWED = 6, 0.1, 0.08
+"""The best few of a search are judged again in finer pieces, and may eat so far into the margins."""
+_TRUE_MARGIN = 1.08
+"""Times the sphere's radius, on the true curve."""
 _CHECKS_IN_BURN = 80
+_DEPARTURE_SECONDS = 6000.0
+"""For which a departure must miss other ships too."""
 
 
 class Leg(NamedTuple):
@@ -50,35 +56,70 @@ class Planner:
     """For one moment, `now`. Places are from the target's center, in the world frame's axes."""
 
     def __init__(
-        self, coasting: Coasting, now: float, zones: Zones, horizon: float, acceleration: float
+        self,
+        coasting: Coasting,
+        now: float,
+        zones: Zones,
+        horizon: float,
+        acceleration: float,
+        bystanders: Bystanders,
     ) -> None:
-        """`horizon` is that of passive safety (s), or 0. `acceleration` is along each of the ship's axes."""
+        """`horizon` is that of passive safety (s), or 0. `acceleration` is that of its burns."""
         self.coasting, self.now, self._zones = coasting, now, zones
+        self._bystanders = bystanders
+        self.speed_doubt = 0.0
+        """How far the ship's velocity may be from what it believes (m/s)."""
+        self.blocker: Vessel | None = None
+        """The last ship that was found to be in the way."""
         self._horizon, self._acceleration = horizon, acceleration
 
     def plan(self, goal: Array, arrival_speed: float, seed: int) -> list[Leg] | None:
         """The cheapest legs to `goal` that were found to keep the rules."""
         problems, model = self._problem(self._horizon)
         problems["goal"], problems["arrival_speed"] = goal, arrival_speed
-        rng, found = np.random.default_rng(seed), []
+        rng, found, doubtful = np.random.default_rng(seed), [], []
         for search, (count, size, generations, exact_orbits) in enumerate(_SEARCHES):
             self._set_exact_orbits(problems, model, exact_orbits)
             plans, prices = rng.random((size, 4 * count - 2)), np.full(size, math.inf)
             chances = rng.random((size * generations, 5 + plans.shape[1]))
+            problems["coarseness"] = 1.0
             evolve(problems, model, plans, prices, chances, np.empty(plans.shape[1]))
-            rows = np.empty((count, 4))
-            wait = read_plan(problems, plans[prices.argmin()], rows)
-            times = self.now + np.append(wait, rows[:, 0])
-            legs = [
-                Leg(float(times[k]), float(times[k + 1]), self._straightened(row[1:]))
-                for k, row in enumerate(rows)
-            ]
-            legs[-1] = legs[-1]._replace(point=goal)
-            if self._keeps_the_rules(legs, arrival_speed):
-                found.append((float(prices.min()), legs))
-            if found and search >= 2:
-                return min(found, key=lambda each: each[0])[1]
-        return None
+            problems["coarseness"] = _FINE
+            faults, best = min(
+                ((faults_of(problems, model, plans[k]), k) for k in prices.argsort()[:_PLANS_CHECKED]),
+                key=lambda each: max(each[0], _FAULTS_ALLOWED),
+            )
+            legs = self._legs_of(problems, plans[best], goal)
+            if faults <= _FAULTS_ALLOWED:
+                found.append((float(prices[best]), legs))
+            else:
+                doubtful.append((faults, legs))
+            if search >= _USUAL_SEARCHES - 1 and (legs := self._first_sound(found, arrival_speed)):
+                return legs
+        return self._first_sound(doubtful, arrival_speed) or None
+
+    def _first_sound(self, plans: list[tuple[float, list[Leg]]], arrival_speed: float) -> list[Leg]:
+        """Take plans off the list, best first, until one keeps the rules."""
+        plans.sort(key=lambda each: -each[0])
+        while plans:
+            if self._keeps_the_rules(legs := plans.pop()[1], arrival_speed):
+                return legs
+        return []
+
+    def _legs_of(self, problems: Rows, genes: Array, goal: Array) -> list[Leg]:
+        rows = np.empty(((len(genes) + 2) // 4, 4))
+        wait = read_plan(problems, genes, rows)
+        times = (self.now + np.append(wait, rows[:, 0])).tolist()
+        points = [*(self._straightened(row[1:]) for row in rows[:-1]), goal]
+        return [Leg(times[k], times[k + 1], point) for k, point in enumerate(points)]
+
+    def is_blocked(self, until: float) -> bool:
+        """Whether the coast from now to that time passes too near another ship, which is then the
+        `blocker`."""
+        times = np.linspace(0.0, max(until - self.now, 1.0), 100)
+        blocker = self._bystanders.in_the_way(times, self.coasting.path(times)[:, :3])
+        self.blocker = blocker or self.blocker
+        return blocker is not None
 
     def kick_for(self, leg: Leg, coasting: Coasting | None = None, now: float | None = None) -> Array:
         """The change in velocity (world frame) of a burn that begins now and meets the leg's waypoint."""
@@ -99,7 +140,7 @@ class Planner:
     def is_safe(self, kick: Array, coasting: Coasting | None = None) -> bool:
         """Whether the drift stays out of the sphere wherever this burn, begun now, is cut. If it is not safe
         now, the burn must only end so."""
-        coasting, radius = coasting or self.coasting, 1.03 * self._zones.clear_radius
+        coasting, radius = coasting or self.coasting, _TRUE_MARGIN * self._zones.clear_radius
         if not self._horizon:
             return True
         duration = self._duration(kick)
@@ -113,6 +154,10 @@ class Planner:
         return all(
             coasting.later(times[k], states[k]).miss(self._horizon) >= needed[k] for k in reversed(checked)
         )
+
+    def stays_clear(self, horizon: float) -> bool:
+        """Whether the ship, as it now drifts, stays out of the sphere for `horizon` seconds."""
+        return self.coasting.miss(horizon) > _TRUE_MARGIN * self._zones.clear_radius
 
     def departure(self, horizon: float, in_corridor: bool) -> Array | None:
         """The least kick after which the ship stays well clear for `horizon` seconds."""
@@ -128,22 +173,23 @@ class Planner:
         kicks = np.vstack([np.zeros(3), *(size * ways for size in sizes)])
         kicks, safeties = kicks[np.abs(kicks).sum(axis=1).argsort(kind="stable")], np.empty(len(kicks))
         safety_after(problems, model, kicks, safeties)
-        fallback = None
+        fallback, times = None, np.linspace(0.0, _DEPARTURE_SECONDS, 200)
         for kick in kicks[safeties >= wanted][:60]:
             state = self.coasting.state + np.append(np.zeros(3), kick)
             if self.coasting.miss(horizon, state) >= 0.97 * wanted:
-                if in_corridor or self.is_safe(kick):
+                passes = self.coasting.path(times, state=state)[:, :3]
+                if self._bystanders.in_the_way(times, passes) is None and (in_corridor or self.is_safe(kick)):
                     return np.array(kick)
                 fallback = kick if fallback is None else fallback
         return fallback
 
     def _duration(self, kick: Array) -> float:
-        return float(np.abs(kick).max() / self._acceleration)
+        return math.hypot(*kick) / self._acceleration
 
     def _keeps_the_rules(self, legs: list[Leg], arrival_speed: float) -> bool:
         """Fly the legs on the true curve."""
         coasting, now, zones = self.coasting, self.now, self._zones
-        radius = min(1.03 * zones.clear_radius, 0.98 * math.hypot(*coasting.state[:3]))
+        radius = min(_TRUE_MARGIN * zones.clear_radius, 0.98 * math.hypot(*coasting.state[:3]))
         if legs[0].start > now:
             legs = [Leg(now, legs[0].start, np.empty(0)), *legs]
         for leg in legs:
@@ -161,6 +207,9 @@ class Planner:
                 distances - 0.25 * zones.clear_radius, zones.ranges, zones.speeds, right=math.inf
             )
             if distances.min() < radius or (closing > 0.95 * allowed)[4:].any():
+                return False
+            if blocker := self._bystanders.in_the_way(times + (now - self.now), states[:, :3]):
+                self.blocker = blocker
                 return False
             coasting, now = coasting.later(seconds, states[-1]), leg.arrival
         return math.hypot(*coasting.state[3:]) < 1.3 * arrival_speed
@@ -185,7 +234,7 @@ class Planner:
         problem.position, problem.velocity = state[:3], state[3:]
         problem.horizon, problem.acceleration = horizon, self._acceleration
         problem.radius = _MARGIN * zones.clear_radius
-        problem.margin, problem.drift_error = _FAR_MARGIN, _DRIFT_ERROR
+        problem.margin, problem.drift_error = _FAR_MARGIN, _DRIFT_ERROR + 3.0 * self.speed_doubt
         problem.longest_leg = round(_LONGEST_LEG * NODES_PER_ORBIT)
         problem.reach = 4.0 * max(distance, zones.entry) + 0.5 * speed * problem.step * NODES_PER_ORBIT
         burns = (1 + _SEARCHES[-1][0]) * problem.longest_leg + 1
@@ -198,6 +247,8 @@ class Planner:
             np.linalg.inv(transitions[:burns]).astype(float),
             drift,
             np.array([zones.ranges, zones.speeds]),
+            self._bystanders.paths(times[:burns]),
+            PLANNED_ROOM * self._bystanders.radii,
         )
         return problems, model
 

@@ -16,8 +16,8 @@ from sim3d.spatial import ZERO, Vec, add, add_scaled, cross, dot, norm, put, sca
 NODES_PER_ORBIT = 96
 _PHASE_STRIDE = 4
 """The drift is looked at on every so many nodes."""
-_MAX_PIECES, _PIECE = 12, 0.25
-"""A burn is judged in up to this many pieces, each of which moves the drift by this share of the radius."""
+_MAX_PIECES, _PIECE = 80, 0.5
+"""A burn is judged in up to this many pieces. The least moves the ship by this share of the radius."""
 _PENALTY = 200.0
 """m/s, for a plan that would reach the sphere's center."""
 _CROSSOVER = 0.85
@@ -34,6 +34,10 @@ class Model(NamedTuple):
     """n x 6."""
     speed_limit: Array
     """2 x m: ranges and speeds."""
+    bystanders: Array
+    """Their places, by ship and node."""
+    rooms: Array
+    """How far to keep from each."""
 
 
 class Problem(Record):
@@ -50,6 +54,7 @@ class Problem(Record):
     margin: float  # more, as a share of the distance at which a coast begins
     drift_error: float  # m/s, by which the drift along the orbit may be wrong
     least_safety: float  # what the first burn must keep: `radius`, or less if the ship starts with less
+    coarseness: float  # 1 while searching, and less to check a plan
     acceleration: float
     arrival_speed: float  # at most
     time_cost: float  # m/s for each second
@@ -127,7 +132,7 @@ def _safety(problem: Problem, model: Model, c: Coast, k: int) -> float:
 
 @rule
 def _burn_nodes(problem: Problem, kick: Vec) -> float:
-    return max(abs(kick[0]), abs(kick[1]), abs(kick[2])) / (problem.acceleration * problem.step)
+    return norm(kick) / (problem.acceleration * problem.step)
 
 
 @rule
@@ -168,18 +173,22 @@ def _wait(problem: Problem, genes: Array) -> int:
 
 @rule
 def _coast_fault(problem: Problem, model: Model, c: Coast, first: int, last: int, radius: float) -> float:
-    """How far a coast breaks the sphere and the speed limit, as shares of them."""
+    """How far a coast breaks the sphere, the speed limit and the room of others, as shares of them."""
     place, least, speeding = _at(model, c, first, 0), math.inf, 0.0
-    limit = model.speed_limit
+    limit, crowding = model.speed_limit, 0.0
     for k in range(first + 1, last + 1):
         before, place = place, _at(model, c, k, 0)
         nearest = nearest_on_segment(before, place)
         least = min(least, dot(nearest, nearest))
+        for other in range(len(model.rooms)):
+            path = model.bystanders[other]
+            passing = norm(nearest_on_segment(sub(before, vec(path[k - 1])), sub(place, vec(path[k]))))
+            crowding = max(crowding, 1.0 - passing / model.rooms[other])
         distance = norm(nearest) - 0.25 * problem.radius
         if distance < limit[0, -1]:
             closing = (norm(before) - norm(place)) / problem.step
             speeding = max(speeding, 1.0 - 0.8 * speed_allowed(limit, distance) / max(closing, 1e-9))
-    return max(0.0, 1.0 - math.sqrt(least) / radius) + speeding
+    return max(0.0, 1.0 - math.sqrt(least) / radius) + speeding + crowding
 
 
 @rule
@@ -188,16 +197,19 @@ def _burn_fault(
 ) -> float:
     """How far the drift would break the sphere, were the burn cut short. At its end `problem.radius`
     holds."""
-    pace = problem.mean_motion or 1.0 / (problem.step * (last - k))
-    pieces = min(2 + int(norm(kick) / (pace * _PIECE * problem.radius)), _MAX_PIECES)
-    nodes, worst, total = _burn_nodes(problem, kick), 0.0, 0.0
-    for piece in range(pieces):
-        node = min(k + int(nodes * (piece + 0.5) / pieces + 0.5), last)
-        c = _kicked(model, c, node, scale(kick, 1.0 / pieces))
-        needed = problem.radius if piece == pieces - 1 else radius
-        fault = max(0.0, needed - _safety(problem, model, c, node)) / problem.radius
-        worst, total = max(worst, fault), total + fault
-    return worst + total / pieces
+    # A kick of 1 m/s moves a ship by up to 4 / n, besides its drift. So a piece that is no larger than the
+    # room to spare cannot step over the sphere.
+    pace = 0.25 * (problem.mean_motion or 1.0 / (problem.step * (last - k))) / (norm(kick) + 1e-9)
+    nodes, worst, total, given, spare = _burn_nodes(problem, kick), 0.0, 0.0, 0.0, 0.0
+    while given < 1.0:
+        piece = max(min((spare + _PIECE * problem.radius) * pace, 0.34), 1.0 / _MAX_PIECES)
+        piece = min(piece * problem.coarseness, 1.0 - given + 1e-12)
+        node = min(k + int(nodes * (given + 0.5 * piece) + 0.5), last)
+        c, given = _kicked(model, c, node, scale(kick, piece)), given + piece
+        lack = (problem.radius if given >= 1.0 else radius) - _safety(problem, model, c, node)
+        fault, spare = max(0.0, lack) / problem.radius, abs(lack)
+        worst, total = max(worst, fault), total + fault * piece
+    return worst + total
 
 
 @rule
@@ -269,6 +281,13 @@ def read_plan(problems: Rows, genes: Array, legs: Array) -> float:
         legs[leg, 0] = k * problem.step
         put(legs[leg, 1:], point)
     return wait * problem.step
+
+
+@kernel
+def faults_of(problems: Rows, model: Model, genes: Array) -> float:
+    """By how much a plan breaks its margins, as a share of them."""
+    plain = _price(problems[0], model, genes, math.inf, False)
+    return (_price(problems[0], model, genes, math.inf, True) - plain) / _PENALTY
 
 
 @kernel

@@ -8,7 +8,7 @@ import pytest
 
 import sim3d
 from sim3d import Orbit
-from sim3d.controllers import Dock, Hold, HoldAttitude, Rules, Transfer
+from sim3d.controllers import Dock, Hold, HoldAttitude, Navigation, Rules, Transfer
 from sim3d.render.capture import snapshot_of
 from sim3d.render.drift import drift_path
 from sim3d.scenario.report import report
@@ -204,3 +204,48 @@ def test_a_scenario_reports_a_violation_and_the_figures():
 def test_bad_input_is_named(make, words):
     with pytest.raises(sim3d.Sim3dError, match=words):
         make()
+
+
+def flown_by(kind, ferry, station):
+    if kind == "dock":
+        return docking(ferry, station, Rules(keep_out=200))
+    ferry.pilot = Transfer((-400, 0, 0), 2000, station)
+    return ferry.pilot
+
+
+@pytest.mark.parametrize("kind", ["dock", "transfer"])
+@pytest.mark.parametrize(("orbit", "arrives"), [(None, 0), (ORBIT, 0), (ORBIT, 300)])
+def test_a_ship_that_is_parked_on_the_path_is_flown_round(kind, orbit, arrives):
+    world, ferry, station = meeting((-2000, 0, 0), orbit)
+    pilot, start = flown_by(kind, ferry, station), world.save_state()
+    world.run(700)
+    on_path = ferry.position
+    world.restore_state(start)
+    world.run(arrives)
+    world.add("capsule", position=on_path).pilot = Hold()
+    finish(world, pilot)
+    assert pilot.failure is None
+    assert not [event for event in world.events if event.mishap]
+
+
+@pytest.mark.parametrize("kind", ["dock", "transfer"])
+def test_a_ship_at_the_goal_is_named_and_not_touched(kind):
+    world, ferry, station = meeting((-2000, 0, 0), None)
+    world.add("capsule", position=(-324 if kind == "dock" else -400, 0, 0))
+    finish(world, pilot := flown_by(kind, ferry, station))
+    world.run(600)
+    assert "'capsule' is in the way" in pilot.failure
+    assert not world.events
+
+
+def test_a_transfer_can_be_passively_safe():
+    world, ferry, station = meeting((-2000, 0, 0))
+    ferry.pilot = Transfer((-400, 0, 0), 3500, station, Rules(keep_out=200, passive_safety=DAY))
+    finish(world, ferry.pilot)
+    assert (ferry.pilot.failure, broken(world)) == (None, [])
+
+
+def test_dock_keeps_the_rules_on_sensors():
+    world, ferry, station = meeting((-2000, 0, 0), dt=0.5, navigation=Navigation.typical())
+    finish(world, docking(ferry, station, RULES))
+    assert [event.kind for event in world.events] == ["contact", "capture", "docked"]

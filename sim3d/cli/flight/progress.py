@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.text import Text
 
 from sim3d.cli.output import messages
-from sim3d.controllers.pilots.dock import Dock
+from sim3d.controllers.pilots.rendezvous import Dock
 from sim3d.events import Event
 from sim3d.scenario.run import Run
 from sim3d.scenario.schedule import Job
