@@ -77,6 +77,7 @@ class Actuator:
         rows = self.limit_rows, self.array.estimate, self.array.stack, np.zeros((2, len(self.array)))
         self._fire_burst = bound(fire_burst, *rows, then=(False,))
         self._measure_pulses(1.0 / arm if arm > 0.0 else math.inf)
+        self._quickest = float(self.limits.time_constant)
         self._finest, self._is_noisy = [(float(c.deadband), float(c.tolerance)) for c in channels], False
 
     def _measure_pulses(self, per_arm: float) -> None:
@@ -143,12 +144,14 @@ class Actuator:
         self._doublings += helps
         return bool(helps)
 
-    def allow_for_noise(self, position: float, speed: float, angle: float, rate: float) -> None:
-        """Leave alone errors as small as these, which navigation cannot tell from none."""
+    def allow_for_noise(self, position: float, speed: float, angle: float, rate: float, seconds: float) -> None:
+        """Leave alone errors as small as these, which navigation cannot tell from none, and take at least
+        `seconds` to remove the last of any."""
         limits, (slide, turn) = self.limits, self._finest
         self._set_precision(limits.translation, max(slide[0], speed), max(slide[1], position))
         self._set_precision(limits.rotation, max(turn[0], rate), max(turn[1], angle))
         limits.disturbance.enabled, self._is_noisy = False, True
+        limits.time_constant = max(self._quickest, seconds)
 
     def forget_disturbance(self) -> None:
         """Call it when the law's frame changes, or a period is cut short."""

@@ -180,7 +180,10 @@ def _fuse_reading(
         put_three(rows[k], ATTITUDE, cross(arm, axes[k]))
         put_three(rows[k], RATE, scale(unrotate(q, cross(arm, axes[k])), -age))
     miss = sub(position, add_scaled(expected_position, vec(track.gps_bias), biased))
-    _fuse_quantity(track, kind, _OF_POSITION, miss, axes, (noise.along, noise.across, noise.across), interval)
+    # The ship's own attitude error swings whatever is measured in its axes.
+    swing = inertial.covariance[0, 0] * dot(position, position) * reading.in_sensor_axes
+    along, across = math.sqrt(noise.along**2 + swing), math.sqrt(noise.across**2 + swing)
+    _fuse_quantity(track, kind, _OF_POSITION, miss, axes, (along, across, across), interval)
 
 
 @rule

@@ -76,6 +76,7 @@ class Variances(Record):
     accelerometer_drift: float
     gps_bias: float
     gps_drift: float
+    straying: float  # the share of the usual, by which other ships are expected to stray from coasting
 
 
 class Inertial(Record):

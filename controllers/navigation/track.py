@@ -159,11 +159,11 @@ def _advance_covariance(track: Track, inertial: Inertial, history: Rows, end: in
         couple(p, size, VELOCITY, POSITION, pull)
     couple(p, size, POSITION, VELOCITY, diagonal(0.5 * seconds))
     if size == SHIP_STATES:
-        variance += (_QUIET_PUSH + track.push) * seconds
-        q = quat(track.fix.orientation)
+        variance += (_QUIET_PUSH * sensors.straying + track.push) * seconds
+        q, twist = quat(track.fix.orientation), _QUIET_TWIST * sensors.straying + track.twist
         couple(p, size, ATTITUDE, RATE, rotation(q, seconds))
         couple(p, size, RATE, RATE, _rate_coupling(track.fix, seconds))
-        _add_random_walk(p, ATTITUDE, RATE, rotation(q, 1.0), (_QUIET_TWIST + track.twist) * seconds, seconds)
+        _add_random_walk(p, ATTITUDE, RATE, rotation(q, 1.0), twist * seconds, seconds)
     _add_random_walk(p, POSITION, VELOCITY, diagonal(1.0), variance, seconds)
     add_variance(p, ACCELEROMETER_BIAS, sensors.accelerometer_drift * seconds)
     add_variance(p, GPS_BIAS, sensors.gps_drift * seconds)

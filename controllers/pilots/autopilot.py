@@ -30,6 +30,8 @@ _SPARE_SECONDS, _OVERRUN = 900.0, 6.0
 _PERIODS_TO_SETTLE = 50
 _NOISE_MARGIN = 2.0
 """Standard deviations of the estimate, within which errors are left alone. For position it is one."""
+_HOLD_MARGIN, _SLOWEST_HOLD = 2.0, 60.0
+"""Once the pilot is done: a further factor on those, and the longest time constant (s)."""
 WAITING = "wait for sensors"
 
 
@@ -125,7 +127,12 @@ class Autopilot(ABC):
         speed, rate = (
             _NOISE_MARGIN * value / math.sqrt(looseness) for value in (spread.velocity, spread.rate)
         )
-        self._actuator.allow_for_noise(position, speed, angle, rate)
+        if self.done:
+            # A ship that only keeps its place would spend most on following each new reading.
+            seconds = min(_NOISE_MARGIN * spread.wander / (spread.velocity or math.inf), _SLOWEST_HOLD)
+            self._actuator.allow_for_noise(*(_HOLD_MARGIN * value for value in (position, speed, angle, rate)), seconds)
+        else:
+            self._actuator.allow_for_noise(position, speed, angle, rate, 0.0)
 
     def _turning_reach(self) -> float:
         """Meters out to which the law flies in the other ship's turning frame."""

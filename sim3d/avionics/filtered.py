@@ -117,13 +117,11 @@ class FilteredEstimate(Estimate):
     def covariance(self) -> Array:
         if self._given_covariance is not None:
             return self._given_covariance.copy()
-        navigator, own = self.navigator, self.navigator.estimate
+        own = self.navigator.estimate
         covariance = np.zeros((12, 12)) if self._is_own else self._from_observer()
         covariance[:6, :6] += own._tracked(np.zeros(3))[:6, :6]
         if self._is_own:
-            inertial = navigator.inertials[0]
-            covariance[6:, 6:] = attitude_covariance(inertial) if inertial.aligned else math.nan
-            covariance[6:9, 6:9] += np.eye(3) * self._star_bias() ** 2
+            covariance[6:, 6:] = self._attitude_covariance()
         return self._in_world(covariance)
 
     @property
@@ -136,13 +134,19 @@ class FilteredEstimate(Estimate):
             # No flight can tell this bias from the position itself, so the filter only allows for it.
             variance = deviation_of(sensor.bias) ** 2 + sensor.drift**2 * self.navigator.age
             covariance[:3, :3] += np.eye(3) * variance
+        if self.last_seen < math.inf or self.navigator.navigation.sights_directly:
+            # What is measured in the ship's own axes shares the error in those.
+            swing = np.vstack([np.cross(self.tracks["present"]["position"][0], np.eye(3)), np.zeros((3, 3)), np.eye(3)])
+            covariance[:9, :9] += swing @ self.navigator.estimate._attitude_covariance()[:3, :3] @ swing.T
         return covariance
 
-    def _star_bias(self) -> float:
-        stars = self.navigator.navigation.star_tracker
-        return DEGREE * math.hypot(
-            deviation_of(stars.bias_deg), stars.drift_deg * math.sqrt(self.navigator.age)
-        )
+    def _attitude_covariance(self) -> Array:
+        """6 x 6, of the observer's own attitude and rate."""
+        navigator = self.navigator
+        inertial, stars = navigator.inertials[0], navigator.navigation.star_tracker
+        bias = DEGREE**2 * (deviation_of(stars.bias_deg) ** 2 + stars.drift_deg**2 * navigator.age)
+        covariance = attitude_covariance(inertial) + np.diag(np.repeat([bias, 0.0], 3))
+        return covariance if inertial.aligned else np.full((6, 6), math.nan)
 
     def _tracked(self, center: Array) -> Array:
         if not self.tracks["started"].item():

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from sim3d.ship import Ship
 
 _FAULTS = ("stuck_on", "stuck_off", "weak")
+_TRUSTED_AGE = 10.0
+"""Seconds. Plain sightings are carried forward as if the other ship coasts, however old they are."""
 
 
 class Estimator(Protocol):
@@ -176,6 +178,8 @@ class Navigator:
             deviation_of(accelerometer.bias) ** 2,
             accelerometer.drift**2,
         )
+        is_old = navigation.sights_directly and navigation.delay > _TRUSTED_AGE
+        known.straying = (_TRUSTED_AGE / navigation.delay) ** 3 if is_old else 1.0
         if gps is not None:
             known.gps_bias, known.gps_drift = deviation_of(gps.bias) ** 2, gps.drift**2
 
