@@ -67,7 +67,7 @@ def fly(case):
         pilot = ship.pilot = Dock(port, target_port)
         unit, struck, next_sample = ship.thrusters[case.thruster], None, SECONDS_BETWEEN_SAMPLES
         while not pilot.done and world.time < trial.duration:
-            if struck is not None and not ship.navigator.faults:
+            if struck is not None and ship.navigator and not ship.navigator.faults:
                 world.step()
                 outcome.fired += (
                     ship.navigator.belief.watch.firing["thrust"][case.thruster] * world.dt / unit.max_thrust
@@ -190,11 +190,12 @@ def report(sweep, seeds):
     for seed in seeds:
         case = case_of(sweep, seed)
         outcome = fly(case)
+        if outcome.verdict[0].isupper() and fly(replace(case, navigation=None)).verdict != "docked":
+            outcome.verdict += ", as with perfect knowledge"
         if outcome.verdict[0].isupper() or outcome.false_alarms:
-            print(
-                f"  seed {seed}: {case.fault} at {case.strikes_at:.1f} m: {replace(outcome, scores=[])}",
-                flush=True,
-            )
+            fault = f" ({case.fault} at {case.strikes_at:.1f} m)" if case.fault else ""
+            words = outcome.verdict, outcome.failure, f"{outcome.false_alarms} false alarms"
+            print(f"  seed {seed}{fault}:", "; ".join(filter(None, words)), flush=True)
         flown.append((case, outcome))
     verdicts = "; ".join(f"{n} {words}" for words, n in Counter(o.verdict for _, o in flown).items())
     false_alarms = sum(outcome.false_alarms for _, outcome in flown)

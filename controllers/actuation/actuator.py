@@ -144,7 +144,9 @@ class Actuator:
         self._doublings += helps
         return bool(helps)
 
-    def allow_for_noise(self, position: float, speed: float, angle: float, rate: float, seconds: float) -> None:
+    def allow_for_noise(
+        self, position: float, speed: float, angle: float, rate: float, seconds: float
+    ) -> None:
         """Leave alone errors as small as these, which navigation cannot tell from none, and take at least
         `seconds` to remove the last of any."""
         limits, (slide, turn) = self.limits, self._finest

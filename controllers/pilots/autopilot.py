@@ -130,7 +130,9 @@ class Autopilot(ABC):
         if self.done:
             # A ship that only keeps its place would spend most on following each new reading.
             seconds = min(_NOISE_MARGIN * spread.wander / (spread.velocity or math.inf), _SLOWEST_HOLD)
-            self._actuator.allow_for_noise(*(_HOLD_MARGIN * value for value in (position, speed, angle, rate)), seconds)
+            self._actuator.allow_for_noise(
+                *(_HOLD_MARGIN * value for value in (position, speed, angle, rate)), seconds
+            )
         else:
             self._actuator.allow_for_noise(position, speed, angle, rate, 0.0)
 

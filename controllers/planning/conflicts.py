@@ -54,6 +54,10 @@ def first_conflict(times: Array, mover: Mover, other: Mover, margin: float) -> f
     """When two shapes, on tracks for the same `times`, first come within `margin` (m). Infinity is never."""
     if len(mover.table) == 1 or len(other.table) == 1:
         return math.inf
+    if margin > mover.table["bound"][0]:
+        # Past a shape's own size, its gap is only that of bounding balls, which may be inside the margin.
+        mover = mover._replace(table=mover.table.copy())
+        mover.table["bound"][0] = margin
     place = bound(_first_conflict, mover, other, float(margin))()
     return place if place == math.inf else float(np.interp(place, np.arange(len(times)), times))
 

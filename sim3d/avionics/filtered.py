@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from sim3d.binding import bound
 from sim3d.compiled import Array, Rows
 from sim3d.controllers.navigation.estimate import Estimate, Spread
+from sim3d.controllers.navigation.monitor import CENTER, GAINS
 from sim3d.controllers.navigation.publishing import (
     FAR_AWAY,
     Pose,
@@ -122,11 +123,24 @@ class FilteredEstimate(Estimate):
         covariance[:6, :6] += own._tracked(np.zeros(3))[:6, :6]
         if self._is_own:
             covariance[6:, 6:] = self._attitude_covariance()
+            covariance[:3, :3] += self._center_covariance()
         return self._in_world(covariance)
 
     @property
     def relative_covariance(self) -> Array:
-        return np.zeros((12, 12)) if self._is_own else self._in_world(self._from_observer())
+        if self._is_own:
+            return np.zeros((12, 12))
+        covariance = self._from_observer()
+        covariance[:3, :3] += self._center_covariance()
+        return self._in_world(covariance)
+
+    def _center_covariance(self) -> Array:
+        """Of where the observer takes its own center of mass to be."""
+        navigator = self.navigator
+        if not navigator.belief.hidden:
+            return np.eye(3) * deviation_of(navigator.navigation.center_of_mass_error) ** 2
+        axes = to_matrix(quat(navigator.estimate.believed_body["orientation"][0]))
+        return np.asarray(axes @ navigator.belief.watch.covariance[CENTER:GAINS, CENTER:GAINS] @ axes.T)
 
     def _from_observer(self) -> Array:
         covariance = self._tracked(self.believed_body["center"][0])
@@ -136,7 +150,9 @@ class FilteredEstimate(Estimate):
             covariance[:3, :3] += np.eye(3) * variance
         if self.last_seen < math.inf or self.navigator.navigation.sights_directly:
             # What is measured in the ship's own axes shares the error in those.
-            swing = np.vstack([np.cross(self.tracks["present"]["position"][0], np.eye(3)), np.zeros((3, 3)), np.eye(3)])
+            swing = np.vstack(
+                [np.cross(self.tracks["present"]["position"][0], np.eye(3)), np.zeros((3, 3)), np.eye(3)]
+            )
             covariance[:9, :9] += swing @ self.navigator.estimate._attitude_covariance()[:3, :3] @ swing.T
         return covariance
 

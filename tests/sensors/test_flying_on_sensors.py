@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import sim3d
-from sim3d.controllers import Approach, Dock, MatchSpeed, Move, Navigation, StopSpin, Turn, Undock
+from sim3d.controllers import Approach, Dock, Hold, MatchSpeed, Move, Navigation, StopSpin, Turn, Undock
 
 
 def dock(ship, station, **options):
@@ -126,3 +126,19 @@ def test_the_other_pilots_fly_on_the_estimate(world, station, capsule):
     finish(Approach(station, standoff=80))
     assert np.linalg.norm(capsule.position) == pytest.approx(80, abs=3)
     assert world.events == []
+
+
+@pytest.mark.parametrize("model", ["capsule", "freeflyer"])
+def test_a_hold_does_not_chase_noise_or_shy_from_a_distant_hull(world, station, model):
+    ship = world.add(model, position=(-40, 0, 0), navigation="typical")
+    ship.pilot = Hold()
+    world.run(200)
+    spent, place = ship.thrusters.impulse, ship.position
+    world.run(400)
+    assert (ship.thrusters.impulse - spent) / ship.mass < 0.5
+    assert ship.pilot.stage == "holding" and ship.position == pytest.approx(place, abs=1.0)
+
+
+def test_a_long_delay_only_puts_a_docking_off(world, station):
+    pilot = dock(world.add("capsule", position=(-36, 0, 0)), station, navigation=Navigation(delay=100))
+    assert assert_docks(world, pilot).time > 130
