@@ -152,6 +152,12 @@ def errors(array, length, request):
 
     thrusts = throttles * array.configuration.available_thrusts / unit
     assert ((throttles >= 0) & (throttles <= 1)).all()
+    # Up to 1e-4 of the share may go, if that saves 300 times as much. What is left must still be given at the
+    # least cost.
+    given_up = 1.0 - share * size / unit / (reach or 1.0)
+    if 5e-7 < given_up < 1.01e-4 and costs @ thrusts < (1.0 - 290.0 * given_up) * cheapest:
+        reach = share * size / unit
+        cheapest = highs(array, length, request, [*costs, 0], reach * (1 - 1e-12))
     miss = np.abs(effects(array, length) @ thrusts - share * request / unit).max()
     if reach < 1e-9 and 1e-9 * thrusts.sum() < miss < 1e-3 * thrusts.sum():
         return None

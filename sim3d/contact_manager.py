@@ -58,7 +58,8 @@ class ContactManager:
         self.mechanisms: list[Engagement] = []
         self.events = EventLog()
         self.mishaps: dict[str, Event] = {}
-        """By ship, its latest collision or broken latch, which outlasts a clearing of the events."""
+        """By ship, its latest collision, or broken or refused latch, which outlasts a clearing of the
+        events."""
         self.touches: dict[tuple[Vehicle | Port, Vehicle | Port], Touch] = {}
         """The hardest of the last step, for each two hulls or ports."""
         self._unreported: list[Event] = []
@@ -176,7 +177,7 @@ class ContactManager:
         for event in sorted(self._unreported, key=lambda event: event.time):
             self.events.append(event)
         # Of one step's mishaps the broken latch comes last, so that a later scrape cannot hide it.
-        for kind in ("collision", "latch_broke") if self._unreported else ():
+        for kind in ("collision", "latch_refused", "latch_broke") if self._unreported else ():
             self.mishaps |= {ship: e for e in self._unreported if e.kind == kind for ship in e.ships}
         self._unreported.clear()
 

@@ -176,6 +176,11 @@ class Ship:
         return mass_properties(self.body).inertia
 
     @property
+    def stack_mass_properties(self) -> MassProperties:
+        """The `mass`, `center` and `inertia` of the ship with all that is docked to it, in its body frame."""
+        return mass_properties(self.stack)
+
+    @property
     def shape(self) -> Shape:
         """The convex pieces of the hull and the mechanisms, in the body frame."""
         return self.collider.shape

@@ -13,7 +13,7 @@ from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.capability import MOTIONS, Capability, why_lacking
 from sim3d.controllers.guidance.limits import Channel, ControlLimits, measure_authority
 from sim3d.controllers.navigation.model import wrenches
-from sim3d.spatial import vec
+from sim3d.spatial import quat, unrotate, vec
 
 # Errors finer than the first of each pair are left alone. Pulses coarser than the second are compensated.
 _FINEST_SPEED, _COARSEST_SPEED = 3e-4, 3e-3
@@ -23,6 +23,8 @@ _PULSES_IN_DEADBAND = 1.5
 """With fewer, one pulse could cross the deadband and call for another."""
 _PULSES_IN_STEP = 12
 """A firing of this many loses little to one pulse that is too short."""
+_BURST_SHARE = 0.4
+"""Of what a burst can give, the most that a step takes, so that the cheapest thrusters can give it alone."""
 _PULSES_IN_PERIOD, _PULSES_IF_TWO_BURSTS = 4, 32
 """The length of a period, in shortest pulses, that leaves room to compensate them."""
 _TOLERANCES_IN_BOX = 2.25
@@ -33,6 +35,15 @@ _MAX_DOUBLINGS, _LONG_PERIOD, _MAX_PERIOD = 10, 5.0, 60.0
 """A period too short to compensate in is doubled, to 4 times its length or `_LONG_PERIOD` seconds."""
 _PERIODS_TO_SETTLE, _PERIODS_IF_PREDICTED = 1.5, 0.6
 """The least time constant. A period whose bursts were predicted does just what is asked, so it needs less."""
+_THRUSTERS_IN_BURST = 7
+"""The most that a correction fires at once."""
+_LEAST_POWER = 0.5
+"""Of what a shortest pulse draws."""
+TOO_COARSE = "the thrusters' shortest pulses are too coarse for the others to cancel"
+
+
+def _longest_period(pulse: float) -> float:
+    return max(4.0 * _PULSES_IF_TWO_BURSTS * pulse, _LONG_PERIOD)
 
 
 class Actuator:
@@ -51,6 +62,8 @@ class Actuator:
         """If so, the other thrusters must fire in every step to cancel it."""
         self.boxes: tuple[float | None, float | None] = None, None
         """How far a hold may stray (m and rad), if the user has said."""
+        self.flaw: str | None = None
+        """Why the pulses cannot be precise enough to dock with, if that is plain from the start."""
         self.uses_main = False
         self.failures = 0
         """Periods in a row whose pulses could not be compensated."""
@@ -65,7 +78,7 @@ class Actuator:
     @property
     def can_hold(self) -> bool:
         """Whether pulses can be exact, and the motion is known exactly, as the holding law needs."""
-        return not (self.any_stuck_on or self._is_noisy)
+        return not (self._spreads or self._is_noisy)
 
     def measure(self, arm: float = 0.0) -> None:
         """Measure the array as it is now. `arm` (m) is how far out the point lies that must be placed."""
@@ -96,12 +109,23 @@ class Actuator:
         shakes = coarse and pulse * max(speed / _POSITION_TOLERANCE, rate / angle) >= 0.5
         self._choose_period(pulse, ramp, shakes)
         self._two_bursts = TwoBursts(array, self.limit_rows, full, self.steps) if limits.two_bursts else None
-        limits.disturbance.enabled, limits.disturbance.primed = not self.any_stuck_on, False
+        # A burst that is over the power limit would be weakened, so its pulses are spread over the steps.
+        draws, power = units["draw"][thrusts > 0.0], array.estimate.states["power_limit"].item()
+        starved = pulse > 0.0 and not coarse and power < _THRUSTERS_IN_BURST * draws.max(initial=0.0)
+        self._spreads = self.any_stuck_on or bool(starved)
+        limits.disturbance.enabled, limits.disturbance.primed = not self._spreads, False
+        self.flaw = None
+        if pulse > 0.0 and power * max(array.dt, pulse) < _LEAST_POWER * pulse * draws.min():
+            self.flaw = f"the power limit of {power:g} W is too low for the thrusters' shortest pulses"
+        elif limits.two_bursts and self.authority.all():
+            seconds = [self.load_of(-wrench) * pulse for wrench in full[thrusts > 0.0]]
+            if np.median(seconds) > 0.5 * _longest_period(pulse):
+                self.flaw = f"{TOO_COARSE}: undoing one takes up to {max(seconds):.2g} s"
 
-        # A step must also fit in one burst, beside whatever else that has to do.
         gains = self.authority.min(axis=0) / np.append([body.mass] * 3, body.inertia.diagonal())
-        most = 0.8 * limits.burst * np.where(gains > 0.0, gains, math.inf).reshape(2, 3).min(axis=1)
+        most = _BURST_SHARE * limits.burst * np.where(gains > 0.0, gains, math.inf).reshape(2, 3).min(axis=1)
         steps = np.minimum(_PULSES_IN_STEP / _PULSES_IN_DEADBAND * np.array([speed, rate]), most)
+        limits.translation.hop, limits.rotation.hop = steps
         limits.translation.step, limits.rotation.step = steps * (not (self.any_stuck_on or limits.two_bursts))
         if coarse:
             speed, rate = 2.0 * _FINEST_SPEED, min(2.0 * _FINEST_RATE, _FINEST_SPEED * per_arm)
@@ -121,8 +145,7 @@ class Actuator:
         limits.two_bursts = two_bursts = self._coarse and doublings > 0
         seconds = pulse * (1 if self.any_stuck_on or shakes else _PULSES_IN_PERIOD)
         if two_bursts:
-            first = _PULSES_IF_TWO_BURSTS * pulse
-            seconds = min(first * 2 ** (doublings - 1), max(4.0 * first, _LONG_PERIOD))
+            seconds = min(_PULSES_IF_TWO_BURSTS * pulse * 2 ** (doublings - 1), _longest_period(pulse))
         self.steps = max(1, math.ceil(min(seconds + 3.0 * ramp, _MAX_PERIOD) / dt - 1e-9))
         self.steps += two_bursts and self.steps % 2
         limits.period = self.steps * dt
@@ -155,6 +178,21 @@ class Actuator:
         limits.disturbance.enabled, self._is_noisy = False, True
         limits.time_constant = max(self._quickest, seconds)
 
+    def overload(self) -> str | None:
+        """Whether a steady push on the ship, in its law's frame, is more than the thrusters can cancel."""
+        seen = self.limit_rows["disturbance"][0]
+        if not seen["primed"]:
+            return None
+        body, orientation = self.array.stack[0], quat(seen["orientation"].tolist())
+        force = np.multiply(unrotate(orientation, vec(seen["acceleration"].tolist())), body["mass"])
+        loads = np.append(force, body["inertia"] @ seen["angular_acceleration"])
+        most = np.where(loads < 0.0, self.authority[0], self.authority[1])
+        over = (np.abs(loads) > most) & (most > 0.0)
+        if not over.any():
+            return None
+        kind, load, unit = ("force", force, "N") if over[:3].any() else ("torque", loads[3:], "N m")
+        return f"the thrusters cannot hold the ship against a steady {kind} of {math.hypot(*load):.4g} {unit}"
+
     def forget_disturbance(self) -> None:
         """Call it when the law's frame changes, or a period is cut short."""
         self.limit_rows["disturbance"]["primed"] = False
@@ -175,6 +213,7 @@ class Actuator:
     def lack(self, needed: Array | None = None) -> str | None:
         """Why the thrusters cannot give the motions that `needed` marks (by default all), if they cannot."""
         missing = (self.authority == 0.0) & (True if needed is None else needed)
+        missing |= missing.any() and not self.authority.any()
         return why_lacking(
             self.array, [name for name, lacks in zip(MOTIONS, missing.T.flat, strict=True) if lacks]
         )
@@ -183,7 +222,7 @@ class Actuator:
         """Give the law's command, in the first step of its period. Returns False, having fired nothing, if
         the period has proved too short to compensate in: the next `measure` lengthens it."""
         insist = self.failures > _MAX_DOUBLINGS
-        self._steers = self.any_stuck_on or (self.uses_main and self.limit_rows["command"][0, :3].any())
+        self._steers = self._spreads or (self.uses_main and self.limit_rows["command"][0, :3].any())
         if not self._steers:
             planner = self._two_bursts
             if not (
@@ -196,7 +235,8 @@ class Actuator:
                 self._steers = True
         self.failures = 0
         if self._steers or self._two_bursts:
-            self.forget_disturbance()
+            if self._steers or not (self._two_bursts and self._two_bursts.is_exact):
+                self.forget_disturbance()
             self.continue_firing(0)
         return True
 

@@ -18,24 +18,26 @@ def _halves(wrench: Array) -> tuple[Vec, Vec]:
 
 
 @rule
-def _correct(correction: Array, first: int, momentum: Vec, displacement: Vec, period: float) -> None:
-    """Find the impulses, at the period's start and middle, that add this momentum and mass times distance."""
+def _correct(correction: Array, momentum: Vec, displacement: Vec, period: float) -> None:
+    """Find the impulses that add this momentum and mass times distance, in the middle of each half of a
+    period."""
     for k in range(3):
-        early = 2.0 * displacement[k] / period - momentum[k]
-        correction[0, first + k], correction[1, first + k] = early, momentum[k] - early
+        early = 2.0 * displacement[k] / period - 0.5 * momentum[k]
+        correction[0, k], correction[1, k] = early, momentum[k] - early
 
 
 @kernel
 def predict_miss(
-    limit_rows: Rows, copies: Rows, plan: tuple[Array, Array, int], wanted: Array, correction: Array
+    limit_rows: Rows, copies: Rows, plan: tuple[Array, Array, Array, int], wanted: Array, correction: Array
 ) -> float:
     """Fly one of two `copies` of the ship by two bursts, and the other by the `wanted` impulse spread evenly.
 
-    `plan` is each thruster's full wrench (n x 6), its on-times (2 x n) and the steps in one burst. Returns
-    the miss, over what may be left. `correction` (2 x 6) becomes the impulse that each burst lacks.
+    `plan` is each thruster's full wrench (n x 6), its on-times and the steps at which they start (each 2 x
+    n), and the steps in one burst. Returns the miss, over what may be left. `correction` (2 x 6) becomes the
+    impulse that each burst lacks.
     """
     limits: ControlLimits = limit_rows[0]
-    wrenches, on_times, steps = plan
+    wrenches, on_times, starts, steps = plan
     period, dt = limits.period, 0.5 * limits.period / steps
     real: BodyEstimate = copies[0]
     ideal: BodyEstimate = copies[1]
@@ -46,7 +48,10 @@ def predict_miss(
     for step in range(2 * steps):
         force, torque = ZERO, ZERO
         for i in range(len(wrenches)):
-            duty = min(max(on_times[step // steps, i] / dt - step % steps, 0.0), 1.0)
+            duty = 0.0
+            for burst in range(2):
+                age = step - starts[burst, i]
+                duty += min(max(on_times[burst, i] / dt - age, 0.0), 1.0) * (age >= 0.0)
             full = _halves(wrenches[i])
             force, torque = add_scaled(force, full[0], duty), add_scaled(torque, full[1], duty)
         put(real.force, force)
@@ -59,8 +64,8 @@ def predict_miss(
     place = unrotate(q, sub(vec(ideal.position), vec(real.position)))
     momentum = unrotate(q, sub(vec(ideal.angular_momentum), vec(real.angular_momentum)))
     turn = turn_between(quat(real.orientation), q)
-    _correct(correction, 0, scale(speed, mass), scale(place, mass), period)
-    _correct(correction, 3, momentum, times(ideal.inertia, turn), period)
+    _correct(correction, scale(speed, mass), scale(place, mass), period)
+    _correct(correction[:, 3:], momentum, times(ideal.inertia, turn), period)
     # A poor slide is soon made good, but a spin spoils the next period's thrust too.
     inverse, slide, spin = ideal.inverse_inertia, limits.translation.deadband, limits.rotation.deadband
     forgiven = 1.0 + _SHARE_FORGIVEN * max(norm(push) / (mass * slide), norm(times(inverse, twist)) / spin)

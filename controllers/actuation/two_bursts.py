@@ -1,7 +1,8 @@
 """Exact motion from pulses that are so coarse, and so long, that canceling them shakes the ship.
 
-Pulses of unequal length that outlast a step displace the ship even though their impulses cancel. So each
-period has two bursts, and the coast between them takes the displacement back.
+Pulses of unequal length that outlast a step displace the ship even though their impulses cancel. Centering
+each pulse in its burst removes most of that. A period has two bursts, and the coast between takes back the
+rest.
 """
 
 import math
@@ -19,6 +20,8 @@ from sim3d.spatial import vec
 
 _ROUNDS = 24
 """Of predicting and correcting the bursts."""
+_FREE_ROUNDS = 4
+"""After these the pulses keep their starts, so that the last corrections are smooth."""
 _SETTLED, _TOLERABLE, _LAST_RESORT = 0.2, 2.0, 100.0
 """Misses, as `predict_miss` measures them."""
 _HURRIED = 1.0
@@ -40,6 +43,8 @@ class TwoBursts:
             _compensate, array.estimate, array.stack, self._times, then=(np.zeros(6), 0.0)
         )
         self._bursts: Bursts = {}
+        self.is_exact = False
+        """Whether the last plan gives all that was asked, and next to nothing else."""
 
     def plan(self, wrench: Array, insist: bool = False) -> bool:
         """Work out pulses whose mean over the period is this force and torque, or a share of it.
@@ -48,6 +53,9 @@ class TwoBursts:
         self._least_miss, self._nearest = _LAST_RESORT, Bursts()
         impulse = wrench * self._period
         self._bursts = self._exact(impulse)
+        self.is_exact = bool(self._bursts) and (
+            self._bursts is not self._nearest or self._least_miss < _SETTLED
+        )
         if self._bursts:
             return True
         hurried = math.hypot(*impulse[:3]) > _HURRIED * self._array.stack[0].mass
@@ -79,8 +87,8 @@ class TwoBursts:
         rounded = np.maximum(wanted, self._shortest) * (wanted > 0.5 * self._shortest)
         if self._utilization((wanted - rounded) @ self._wrenches / self._period) >= SOON_UNDONE:
             return {}, False
-        halves, impulse = (rounded, rounded - 0.5 * self._period), share * wrench * self._period
-        return {0: rounded}, self._predict(halves, impulse)[0] < _TOLERABLE
+        single, impulse = (rounded, np.zeros_like(rounded)), share * wrench * self._period
+        return {0: rounded}, self._predict(single, impulse, np.zeros_like(self._times))[0] < _TOLERABLE
 
     def _burst(self, impulse: Array, limit: float) -> Array | None:
         """On-times of at most `limit` that give the impulse exactly. Thrusters that earlier bursts of the
@@ -92,19 +100,33 @@ class TwoBursts:
 
         A burst turns the ship, and its thrust with it, so they are predicted and corrected until they do.
         """
-        # Pulses that all end within one step displace nothing, so those are tried first.
+        # Pulses that all end within one step displace nothing, so those are tried first. Next is one burst
+        # in the middle of the period.
         self._times[1] = 0.0
         if (on_times := self._burst(impulse, self._array.dt)) is not None:
             return {0: on_times}
         self._times[1] = 0.0
-        impulses, last, gain = np.array([np.zeros(6), impulse]), math.inf, 1.0
-        for _ in range(_ROUNDS):
+        if (on_times := self._burst(impulse, 0.5 * self._period)) is not None:
+            single = on_times, np.zeros_like(on_times)
+            starts = np.floor(0.5 * (self._period - np.array(single)) / self._array.dt)
+            if self._predict(single, impulse, starts)[0] < _SETTLED:
+                return _schedule(single, starts)
+        self._times[1], halves = 0.0, np.array([[0.0], [self._steps // 2]])
+        impulses, last, gain, delays = (
+            np.outer((0.5, 0.5), impulse),
+            math.inf,
+            1.0,
+            np.zeros_like(self._times),
+        )
+        for round_ in range(_ROUNDS):
             first, second = (self._burst(part, 0.5 * self._period) for part in impulses)
             if first is None or second is None:
                 break
-            miss, correction = self._predict((first, second), impulse)
+            spare = (0.5 * self._period - np.array([first, second])) / self._array.dt
+            delays = np.floor(np.minimum(delays, spare) if round_ >= _FREE_ROUNDS else 0.5 * spare)
+            miss, correction = self._predict((first, second), impulse, delays + halves)
             if miss < self._least_miss:
-                self._least_miss, self._nearest = miss, {0: first, self._steps // 2: second}
+                self._least_miss, self._nearest = miss, _schedule((first, second), delays + halves)
             if miss < _SETTLED:
                 break
             # Where whole corrections overshoot, smaller ones settle.
@@ -112,15 +134,22 @@ class TwoBursts:
             impulses += gain * correction
         return self._nearest if self._least_miss < _TOLERABLE else {}
 
-    def _predict(self, bursts: tuple[Array, Array], impulse: Array) -> tuple[float, Array]:
+    def _predict(self, bursts: tuple[Array, Array], impulse: Array, starts: Array) -> tuple[float, Array]:
         copies, correction = self._array.stack.repeat(2), np.empty((2, 6))
-        plan = self._wrenches, np.array(bursts), self._steps // 2
+        plan = self._wrenches, np.array(bursts), starts, self._steps // 2
         return predict_miss(self._limit_rows, copies, plan, impulse, correction), correction
 
     def _utilization(self, wrench: Array) -> float:
         """The share of the thrusters that a force and torque take, at most."""
         slide, turn = self._limit_rows[0].translation, self._limit_rows[0].rotation
         return utilization(slide, vec(wrench[:3])) + utilization(turn, vec(wrench[3:]))
+
+
+def _schedule(bursts: tuple[Array, Array], starts: Array) -> Bursts:
+    on_times = np.array(bursts)
+    return {
+        int(step): (on_times * (starts == step)).sum(axis=0) for step in np.unique(starts[on_times > 0.0])
+    }
 
 
 @kernel

@@ -4,6 +4,8 @@ With w_i the wrench (force and torque) of one newton from thruster i, it solves 
 
     maximize s <= 1,  then minimize sum(cost_i x_i),
     subject to sum(w_i x_i) = s * request,  0 <= x_i <= available_i,  and the power limit.
+
+It gives up the last hair of s, at most 1e-4 of it, where that saves 300 times as much of the cost.
 """
 
 from typing import Annotated, NamedTuple
@@ -11,7 +13,16 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from sim3d.compiled import Array, Rows, inline_rule, rule
-from sim3d.controllers.allocation.basis import NOTHING, Basis, Column, Seven, large_rule, plus
+from sim3d.controllers.allocation.basis import (
+    NOTHING,
+    Basis,
+    Column,
+    Seven,
+    inner,
+    large_rule,
+    plus,
+    prices_of,
+)
 from sim3d.controllers.allocation.simplex import IMPOSSIBLE, solve
 from sim3d.controllers.navigation.model import STUCK_ON, SupplyEstimate, ThrusterEstimate, wrenches
 from sim3d.spatial import ZERO, Vec, add, cross, scale, sub, vec
@@ -23,6 +34,10 @@ _WITHIN_REACH = 1.0 - 1e-8
 """Shrinks a wrench on the edge of what can be given, so that rounding cannot put it outside."""
 _TIE_BREAK = 1e-7
 """Costs are raised by up to this share, so that one of many equally cheap answers is always the cheapest."""
+_MAX_ELASTICITY, _SACRIFICES = 300.0, (1e-6, 1e-5, 1e-4)
+"""While the cost rises this many times as fast as the share, these parts of the share are given up in turn. A
+nozzle that is a hair out of square adds a hair to a push across it, for its whole flow and that of
+another."""
 _NEGLIGIBLE = 1e-5
 """Authority this small, beside the layout's best, is taken for rounding in the model file."""
 
@@ -92,7 +107,7 @@ def allocate(thrusters: Thrusters, center: Vec, force: Vec, torque: Vec, main: b
     base = _in_axes(state, center, scale(forced_force, -1.0), scale(forced_torque, -1.0))
     share = solve(columns, state.basis, base, request)
     if share != IMPOSSIBLE:
-        return share
+        return _eased(columns, state, base, request, share)
 
     # Not all of it can be canceled. A spin does the most harm, and a drift can be steered out of.
     stop_turning = _in_axes(state, center, ZERO, scale(forced_torque, -1.0))
@@ -100,6 +115,28 @@ def allocate(thrusters: Thrusters, center: Vec, force: Vec, torque: Vec, main: b
     share = _attempt(columns, state, turning_stopped, request)
     _attempt(columns, state, plus(turning_stopped, request, share), plus(base, stop_turning, -1.0))
     return share
+
+
+@inline_rule
+def _eased(columns: Rows, state: ArrayState, base: Seven, request: Seven, share: float) -> float:
+    """Give up the last hair of a `share`, where that is out of all proportion costly."""
+    eased, full_cost = share, _cost(columns)
+    for sacrifice in _SACRIFICES:
+        if eased * inner(prices_of(columns, state.basis), request) <= _MAX_ELASTICITY * _cost(columns):
+            break
+        eased = share * (1.0 - sacrifice)
+        eased *= _attempt(columns, state, base, plus(NOTHING, request, eased))
+    if eased == share or (full_cost - _cost(columns)) * share > _MAX_ELASTICITY * (share - eased) * full_cost:
+        return eased
+    return _attempt(columns, state, base, request)
+
+
+@inline_rule
+def _cost(columns: Rows) -> float:
+    cost = 0.0
+    for i in range(len(columns)):
+        cost += columns[i].cost * columns[i].value
+    return cost
 
 
 @large_rule

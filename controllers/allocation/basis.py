@@ -104,6 +104,16 @@ def _set_row(basis: Basis, row: int, values: Seven) -> None:
 
 
 @inline_rule
+def prices_of(columns: Rows, basis: Basis) -> Seven:
+    """The dual variables: what one more unit of each row would cost."""
+    prices = NOTHING
+    for row in range(ROWS):
+        if basis.members[row] > 0:
+            prices = plus(prices, seven(basis.inverse[row]), columns[basis.members[row] - 1].cost)
+    return prices
+
+
+@inline_rule
 def clear(basis: Basis) -> None:
     """Have the next solution start from nothing."""
     basis.error_growth = 0.0

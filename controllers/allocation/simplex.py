@@ -26,6 +26,7 @@ from sim3d.controllers.allocation.basis import (
     inner,
     large_rule,
     plus,
+    prices_of,
     rebuild,
     seven,
     size,
@@ -129,12 +130,11 @@ def _start(columns: Rows, basis: Basis, base: Seven) -> tuple[Seven, float]:
     """Put each variable outside the basis at its cheaper bound. Returns `rest` and `magnitude`."""
     if not 0.0 < basis.error_growth < _MAX_ERROR_GROWTH:
         rebuild(columns, basis)
-    prices = NOTHING
+    prices = prices_of(columns, basis)
     for row in range(ROWS):
         basis.uppers[row] = 0.0
         if basis.members[row] > 0:
             member: Column = columns[basis.members[row] - 1]
-            prices = plus(prices, seven(basis.inverse[row]), member.cost)
             basis.uppers[row], member.upper = member.upper, 0.0  # so that the next loop passes it by
     magnitude = size(base)
     for j in range(len(columns)):

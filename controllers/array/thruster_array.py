@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,7 +28,7 @@ from sim3d.errors import MAX_MAGNITUDE, InputError, Named, number, positive, vec
 from sim3d.model.files import validated
 from sim3d.model.spec import MAX_THRUSTERS, ShipModel, Technology, ThrusterSpec
 from sim3d.propulsion.aging import WEAR_CHANCE
-from sim3d.propulsion.building import fill_plant, hardware_rows
+from sim3d.propulsion.building import fill_plant, fill_tanks, hardware_rows, hull_tank
 from sim3d.propulsion.rows import Firing
 from sim3d.spatial import vec
 
@@ -57,7 +57,9 @@ class ThrusterArray:
         self.states = ArrayState.rows(1)
         fill_plant(self.states, model)
         self._set_technology(model.technology)
-        self.tanks = Named("tank", {t.name: Tank(self, t, i) for i, t in enumerate(model.tanks)})
+        self.tanks: Named[Tank] = Named("tank")
+        self._model = model
+        self._fit_tanks(model.thrusters)
         self.pods: Named[Pod] = Named("pod")
         self._configuration: tuple[int, Configuration] | None = None
         self._install(
@@ -203,6 +205,7 @@ class ThrusterArray:
             raise InputError(f"A ship can have at most {MAX_THRUSTERS} thrusters")
         if self.belief:
             self.belief.check_count(len(self) + 1)
+        self._fit_tanks([spec])
         hardware = _with_row(self.hardware, hardware_rows([spec], list(self.tanks), self._rng))
         self._install([*self, Thruster(self, spec)], hardware, _with_row(self.firing, Firing.rows(1)))
         self._add_mass(spec, self._technology.thruster_mass)
@@ -233,6 +236,13 @@ class ThrusterArray:
         """For a navigator's use: have allocation go by `belief`, or with None by the truth."""
         self.belief, self._configuration = belief, None
         self._install(self._thrusters, self.hardware, self.firing)
+
+    def _fit_tanks(self, specs: Sequence[ThrusterSpec]) -> None:
+        """Fit the model's tanks or, once some thruster burns propellant and there is none, the hull's."""
+        burns = any(spec.specific_impulse for spec in specs)
+        if not self.tanks and (tanks := self._model.tanks or ((hull_tank(self._model),) if burns else ())):
+            fill_tanks(self.states, tanks)
+            self.tanks.update({tank.name: Tank(self, tank, i) for i, tank in enumerate(tanks)})
 
     def _install(self, thrusters: list[Thruster], hardware: Rows, firing: Rows) -> None:
         self._thrusters, self.hardware, self.firing = thrusters, hardware, firing

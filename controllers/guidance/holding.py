@@ -38,7 +38,7 @@ _DOUBTFUL_PUSH = 0.2
 @rule
 def _hop_time(limits: ControlLimits, channel: Channel, push: float) -> float:
     """Seconds, for one axis by itself."""
-    size, step = abs(push) + 1e-300, max(channel.step, _LEAST_CHANGE * channel.deadband)
+    size, step = abs(push) + 1e-300, max(channel.hop, _LEAST_CHANGE * channel.deadband)
     return max(
         min(step / size, math.sqrt(8.0 * _HOP_HEIGHT * channel.box / size), _LONGEST_HOP), limits.period
     )

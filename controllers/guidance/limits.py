@@ -26,6 +26,7 @@ class Channel(Record):
     tolerance: float  # an error in position or attitude that is left alone
     box: float  # the same along each axis, while a pose is held
     step: float  # a change in speed that takes enough pulses to waste little on their minimum; 0 if any does
+    hop: float  # the same as `step`, for holding
 
 
 class ControlLimits(Record):

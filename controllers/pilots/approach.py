@@ -102,9 +102,10 @@ class Approach(PosePilot):
         return np.array(unrotate(orientation, vec(self._offset()))), np.array(unrotate(orientation, velocity))
 
     def _watch_flight(self) -> None:
-        if not (self._is_aimed or (self.done and self._goal.reached)):
+        if not (self._is_aimed or self.blocker or (self.done and self._goal.reached)):
             self._choose()
-        if not self._is_aimed:
+        # A ship that can aim an engine does not need to slide.
+        if self._burns[0].acceleration == 0.0:
             super()._watch_flight()
 
     def _choose(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sim3d.binding import bound
 from sim3d.compiled import Rows
-from sim3d.controllers.actuation.actuator import Actuator
+from sim3d.controllers.actuation.actuator import TOO_COARSE, Actuator
 from sim3d.controllers.capability import MASS_CHANGE
 from sim3d.controllers.guidance.holding import hold_pose
 from sim3d.controllers.guidance.limits import ARRIVED, FIRE, GENTLE, LOST
@@ -33,6 +33,8 @@ _NOISE_MARGIN = 2.0
 _HOLD_MARGIN, _SLOWEST_HOLD = 2.0, 60.0
 """Once the pilot is done: a further factor on those, and the longest time constant (s)."""
 WAITING = "wait for sensors"
+_OVERLOAD_SECONDS = 30.0
+"""For which a push may be too much for the thrusters."""
 
 
 def idle() -> int:
@@ -51,7 +53,7 @@ class Autopilot(ABC):
     failure: str | None = None
     deadline = math.inf
     """The world's time by which the pilot will be done. It is set at the first step, and is put back only if
-    the ship loses thrust or gains mass."""
+    the ship loses thrust, gains mass, or waits its turn behind another pilot."""
     _stage, _done_stage = "waiting", "holding"
     _thrust_share = GENTLE
     _time_constant = 0.0
@@ -62,6 +64,7 @@ class Autopilot(ABC):
     _law: Law = staticmethod(idle)
     _flight_law: Law = staticmethod(idle)
     _stack: Rows | None = None
+    _lost_at = _overloaded_at = math.inf
     _began: float | None = None
     _acquisition: Acquisition | None = None
     """While the pilot waits for its ship's sensors."""
@@ -145,7 +148,7 @@ class Autopilot(ABC):
 
     def _take_report(self) -> None:
         if self._status & LOST:
-            self._law = self._flight_law
+            self._law, self._lost_at = self._flight_law, self._estimate.time
         elif self.done or not self._notice_mishap():
             self._arrive()
 
@@ -163,7 +166,7 @@ class Autopilot(ABC):
         self._mass: float = self._stack["mass"].item()
         if self._began is None:
             self._began, self._mishaps, self.deadline = self._estimate.time, MishapWatch(self._estimate), 0.0
-            self._job_size = *self._trip(), spin_of(self._stack)
+            self._lost_at, self._job_size = math.inf, (*self._trip(), spin_of(self._stack))
         self._adapt()
         if not self.done:
             self.deadline = max(self.deadline, self._began + _SPARE_SECONDS + _OVERRUN * self._time_needed())
@@ -196,11 +199,26 @@ class Autopilot(ABC):
         self._steps_to_review = math.ceil(self._review_seconds / self._actuator.array.dt)
         self._notice_mishap()
         ahead = self._review_seconds + self._actuator.steps * self._actuator.array.dt
-        if not self.done and self._estimate.time + 2.0 * ahead > self.deadline:
+        now = self._estimate.time
+        if not self.done and now + 2.0 * ahead > self.deadline:
             self._fail(self._why_late())
+        if self.failure is None:
+            self._watch_control(now)
         self._review()
         if self._ship.navigation is not None:
             self._allow_for_noise()
+
+    def _watch_control(self, now: float) -> None:
+        """Fail, even once done, if the ship is overpowered or cannot get back to its goal."""
+        reason = self._actuator.overload() if self._status & FIRE else None
+        self._overloaded_at = min(self._overloaded_at, now) if reason else math.inf
+        if reason and now > self._overloaded_at + _OVERLOAD_SECONDS:
+            self._fail(reason)
+        elif (
+            now > self._lost_at + _SPARE_SECONDS
+            and now > self._lost_at + _SPARE_SECONDS + _OVERRUN * self._time_needed()
+        ):
+            self._fail("the ship was knocked off its goal, and could not get back")
 
     def _notice_mishap(self) -> bool:
         """Fail if the ship has collided, or a latch has broken, and return whether so."""
@@ -234,7 +252,7 @@ class Autopilot(ABC):
         if self._actuator.failures <= _MAX_FAILED_PERIODS:
             self._reconfigure_soon()
         elif self.failure is None:
-            self._fail("the thrusters' shortest pulses are too coarse for the others to cancel")
+            self._fail(TOO_COARSE)
 
     def _fail(self, reason: str) -> None:
         """The first cause stands."""
@@ -242,6 +260,7 @@ class Autopilot(ABC):
 
     def _arrive(self) -> None:
         """The law has reached its goal."""
+        self._lost_at = math.inf
         if not self.done:
             self.done, self._stage = True, self._done_stage
             # A correction now would shake the ship just as it is said to be still.

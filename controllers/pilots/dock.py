@@ -22,8 +22,9 @@ from sim3d.controllers.navigation.model import point_motion
 from sim3d.controllers.pilots.autopilot import WAITING, idle
 from sim3d.controllers.pilots.corridor_watch import CorridorWatch
 from sim3d.controllers.pilots.port_pair import misfit, port_frame, port_problem
+from sim3d.controllers.pilots.right_of_way import ahead_in_queue, partner_to_wait_for
 from sim3d.controllers.pilots.sight import SightWatch
-from sim3d.controllers.pilots.traveler import REPLAN_SECONDS, Traveler
+from sim3d.controllers.pilots.traveler import Traveler, is_busy
 from sim3d.controllers.planning.evasion import Evasion
 from sim3d.controllers.planning.hulls import members_of
 from sim3d.controllers.planning.traffic import LONGEST_HORIZON, Course
@@ -36,7 +37,9 @@ from sim3d.spatial import vec
 StopAt: TypeAlias = float | Literal["match_speed"]
 
 _SECONDS_BETWEEN_LOOKS = 4.0
-"""For a ship that only keeps clear, and for one that waits for a spinning port."""
+"""For a ship that only keeps clear."""
+_PLAN_LIFETIME = 10.0
+"""Seconds, after which a plan may be made again."""
 _CORRIDOR_LENGTHS = 10.0
 """The deadline allows for a way this many times the ships' size, besides the distance."""
 
@@ -53,7 +56,8 @@ class State(Enum):
     CORRIDOR = auto()
     """It comes down the axis. To LATCHING on capture, or to MATCHING if it is thrown far off."""
     PASSIVE = auto()
-    """It keeps still while the target's own `Dock` comes to it. To LATCHING, or to MATCHING if that stops."""
+    """It keeps still for another ship's `Dock` (see `right_of_way`). To LATCHING, or to MATCHING if that
+    stops."""
     LATCHING = auto()
     """It leaves the rest to the mechanism. Done once latched; to MATCHING if the mechanism lets go."""
     FAILED = auto()
@@ -182,7 +186,11 @@ class DirectDock(Traveler):
             self._sight = SightWatch(navigation, self.target_port, self._corridors)
         if self._state is State.FAILED:
             self._keep_still(State.FAILED)
-        elif reason := port_problem(self._estimate, self.port, self.target_port) or actuator.lack():
+        elif (
+            reason := port_problem(self._estimate, self.port, self.target_port)
+            or actuator.lack()
+            or actuator.flaw
+        ):
             self._fail(reason)
         else:
             line_up(self._corridor, actuator.limits, body, frame, self.target_port.frame[0])
@@ -194,18 +202,19 @@ class DirectDock(Traveler):
         return docked or self._port_stage in ("captured", "latched")
 
     def _yields(self) -> bool:
-        """Of two ships that are told to dock with each other, the heavier keeps still, or one that is
-        done."""
-        for ship in members_of(self._target.ship):
-            other = ship.pilot
-            if (
-                isinstance(other, DirectDock)
-                and other.failure is None
-                and other.target_port.ship in members_of(self._ship)
-            ):
-                ours = self.done, self._estimate.stack["mass"].item(), self._ship.name
-                return ours > (other.done, self._estimate.of(ship).stack["mass"].item(), ship.name)
-        return False
+        """Whether to keep still: for a ship that is docking with this one, or for one ahead in the queue."""
+        self._ahead = None if self.done else ahead_in_queue(self, self._ship)
+        waits_for = self._ahead or partner_to_wait_for(self, self._ship)
+        if waits_for and not self.done and waits_for.deadline < math.inf:
+            self.deadline = max(
+                self.deadline, waits_for.deadline + _SECONDS_BETWEEN_LOOKS + 4.0 * self._review_seconds
+            )
+        return waits_for is not None
+
+    @property
+    def is_passive(self) -> bool:
+        """Whether it is keeping still for another ship's pilot."""
+        return self._state is State.PASSIVE
 
     def _choose_way(self) -> None:
         """Choose the way in from where the ship is now."""
@@ -220,7 +229,7 @@ class DirectDock(Traveler):
             return
         corridor = self._corridor
         inside = self.distance if self._state is State.CORRIDOR else transit.corridor_distance()
-        if transit.spins and not transit.can_circle() and inside is None:
+        if transit.spins and not transit.can_circle() and (inside is None or inside < corridor.stop_at):
             self._fail(f"{self._target.ship.name!r} turns too fast for the thrusters to follow its port")
             return
         span = float(corridor.entry if inside is None else max(inside, 0.0)), float(corridor.stop_at)
@@ -285,7 +294,11 @@ class DirectDock(Traveler):
         if self._state in (State.FAILED, State.PASSIVE) and self._estimate.time >= self._next_look:
             self._next_look = self._estimate.time + _SECONDS_BETWEEN_LOOKS
             self._traffic.is_holding = False
-            self._drift.look(self._traffic.others(), LONGEST_HORIZON)
+            self._drift.look(
+                self._traffic.others(),
+                LONGEST_HORIZON,
+                self._target.stack if self.is_passive and self._ahead else None,
+            )
 
     def _watch_flight(self) -> None:
         transit, state, age = self._transit, self._state, self._estimate.time - self._planned
@@ -302,7 +315,7 @@ class DirectDock(Traveler):
         elif state is State.MATCHING:
             if transit.goal.on_course and transit.plan():
                 self._state = State.TRANSIT
-        elif transit.is_stale(age >= REPLAN_SECONDS):
+        elif transit.is_stale(age >= _PLAN_LIFETIME):
             self._replan()
 
     def _watch_sight(self) -> None:
@@ -333,26 +346,26 @@ class DirectDock(Traveler):
         keeps_to_route = self._state is State.TRANSIT or (
             len(transit.route.waypoints) and transit.can_stop_at_once()
         )
-        on_plan = keeps_to_route and not transit.spins and self.blocker is None
+        on_plan = keeps_to_route and not (transit.spins or self.blocker or is_busy(self._target.ship))
         return (
             members_of(self._target.ship) if on_plan or self._state in (State.CORRIDOR, State.MEETING) else ()
         )
 
     def _course(self) -> Course:
-        pace, corridor = self._pace(self._transit.goals), self._corridor
+        pace, row = self._pace(self._transit.goals), self._corridors[0]
         if self._state is not State.CORRIDOR:
             return Course(self._target_stack, self._transit.waypoints(), pace)
         pace = pace._replace(
             spin_radius=math.inf,
-            top_speed=float(corridor.top_speed),
+            top_speed=float(row["top_speed"]),
             top_rate=TOP_RATE,
-            orientation=tuple(corridor.orientation.tolist()),
-            final_speed=float(corridor.contact_speed),
-            seconds=float(corridor.pace),
+            orientation=tuple(row["orientation"].tolist()),
+            final_speed=float(row["contact_speed"]),
+            seconds=float(row["pace"]),
         )
-        stop = max(corridor.stop_at, corridor.keep_back)
-        places = [corridor.mated_position + d * corridor.axis for d in (corridor.distance, stop)]
-        return Course(self._target_stack, np.c_[places, (corridor.entry, 0.0)], pace)
+        stops = row["distance"], max(row["stop_at"], row["keep_back"])
+        onto_axis, end = (row["mated_position"] + out * row["axis"] for out in stops)
+        return Course(self._target_stack, np.array([[*onto_axis, row["entry"]], [*end, 0.0]]), pace)
 
     def _let_go(self) -> None:
         """After capture the mechanism does the rest."""

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from sim3d.controllers.allocation.allocator import NO_STEP, Thrusters, allocate,
 from sim3d.controllers.allocation.authority import greatest_multiple
 from sim3d.controllers.array.pulses import time_pulse
 from sim3d.controllers.array.thruster_array import ThrusterArray
-from sim3d.controllers.capability import MASS_CHANGE, MOTIONS, Capability, Mask
+from sim3d.controllers.capability import MASS_CHANGE, MOTIONS, Capability, Mask, why_lacking
 from sim3d.controllers.navigation.model import BodyEstimate
 from sim3d.controllers.navigation.relative import body_rate
+from sim3d.controllers.pilots.mishaps import MishapWatch
 from sim3d.controllers.protocol import Vessel
 from sim3d.errors import InputError, UnknownNameError, number
 from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, norm, scale, times, vec
@@ -30,6 +32,8 @@ STANDARD_PODS = {
     "stern": (-1.0, 0.0, 0.0),
 }
 """The side of the center of mass on which each pod lies."""
+_WORTH_CHOOSING = 1.001
+"""A gentle maneuver is allocated afresh if the hardest one, scaled down, costs this many times as much."""
 
 
 class Maneuver:
@@ -53,21 +57,25 @@ class Maneuver:
         self.failure: str | None = None
         self._time_left = math.inf if self.seconds is None else self.seconds
         self._plan: _Plan | None = None
+        self._mishaps: MishapWatch | None = None
 
     def update(self, ship: Vessel, dt: float) -> None:
         """Fire for the coming step."""
         if self.done:
             return
+        self._mishaps = self._mishaps or MishapWatch(ship.estimate)
         array, span = ship.thrusters, min(dt, self._time_left)
         if self._plan is None or not self._plan.suits(array):
             self._plan = _Plan(array, self.name, self.level, self.balanced)
         if self._plan.fire is None:
-            self.done, self.failure = True, f"the thrusters cannot give {self.name} with no other motion"
+            self.done, self.failure = True, why_lacking(array, [self.name])
             return
         if span > 0.0:
             self._plan.fire(span)
         self._time_left -= span
         self.done = self._time_left < 1e-6 * dt
+        if self.done:
+            self.failure = self._mishaps.news()
 
 
 def _standard_row(array: ThrusterArray, name: str) -> Mask | None:
@@ -83,6 +91,18 @@ def _standard_row(array: ThrusterArray, name: str) -> Mask | None:
             row[[array.index(nozzle.name) for nozzle in array.pods[pod].nozzles(-push)]] = True
     row &= ~array.configuration.main
     return row if row.any() else None
+
+
+class Order(NamedTuple):
+    """A maneuver, as compiled code reads it."""
+
+    motion: Array
+    level: float
+    ease: float
+    """The share of the greatest push that is economical."""
+    balanced: bool
+    by_table: bool
+    """Whether the standard pods fire it, all together."""
 
 
 class _Plan:
@@ -102,8 +122,10 @@ class _Plan:
             wrench = capability.wrench(name)
             if most := capability.greatest(wrench).acceleration:
                 ease = capability.greatest(wrench, economical=True).acceleration / most
-                rows = capability.thrusters, array.stack, np.zeros(len(array))
-                self.fire = bound(_fire, *rows, (MOTIONS[name], level, ease, balanced), then=(0.0,))
+                rows = capability.thrusters, array.stack, np.zeros((2, len(array)))
+                self.fire = bound(
+                    _fire, *rows, Order(MOTIONS[name], level, ease, balanced, among is not None), then=(0.0,)
+                )
                 return
 
     def suits(self, array: ThrusterArray) -> bool:
@@ -121,11 +143,10 @@ def _push_hard(thrusters: Thrusters, center: Vec, force: Vec, torque: Vec, ease:
 
 
 @kernel
-def _fire(
-    thrusters: Thrusters, stacks: Rows, idle: Array, order: tuple[Array, float, float, bool], seconds: float
-) -> None:
-    """Start the pulses of one step, for the ship's mass as it is now. `idle` is working space."""
-    motion, level, ease, balanced = order
+def _fire(thrusters: Thrusters, stacks: Rows, work: Array, order: Order, seconds: float) -> None:
+    """Start the pulses of one step, for the ship's mass as it is now. `work` (2 x n) is working space."""
+    idle, scaled = work[0], work[1]
+    motion, level, ease, balanced, by_table = order
     body: BodyEstimate = stacks[0]
     center, force, axis = vec(body.center), vec(motion), vec(motion[3:])
     # Doing nothing takes thrust if a thruster is stuck on, and `level` is measured from there.
@@ -137,16 +158,28 @@ def _fire(
     acceleration = level * _push_hard(thrusters, center, force, torque, ease)
 
     # About any but a principal axis, it takes torque to keep a spin from wandering.
-    sway, share = cross(axis, torque), level
+    sway, share, force = cross(axis, torque), level, scale(force, acceleration)
+    wanted = scale(torque, acceleration)
     if balanced and acceleration > 0.0 and norm(sway) > 1e-9 * norm(torque):
-        spin = body_rate(body)
-        rate = dot(spin, axis) + 0.5 * acceleration * seconds
-        wanted = add_scaled(scale(torque, acceleration), sway, rate * rate)
-        multiple = _push_hard(thrusters, center, ZERO, wanted, ease)
+        rate = dot(body_rate(body), axis) + 0.5 * acceleration * seconds
+        steadied = add_scaled(wanted, sway, rate * rate)
+        multiple = _push_hard(thrusters, center, ZERO, steadied, ease)
         if multiple > 0.0:
-            share = min(1.0, 1.0 / multiple)
+            share, wanted = min(1.0, 1.0 / multiple), steadied
         else:
-            _push_hard(thrusters, center, force, torque, ease)
+            _push_hard(thrusters, center, vec(motion), torque, ease)
+    cost = 0.0
     for i in range(len(idle)):
-        throttle = idle[i] + share * (throttle_of(thrusters, i) - idle[i])
+        scaled[i] = idle[i] + share * (throttle_of(thrusters, i) - idle[i])
+        cost += scaled[i] * thrusters.units[i].available * thrusters.columns[i].cost
+
+    # The hardest push may need thrusters that a gentle one can do without. If not, all share the work.
+    cheaper = False
+    if share < 1.0 and acceleration > 0.0 and not by_table:
+        allocate(thrusters, center, force, wanted, False, NO_STEP)
+        for i in range(len(idle)):
+            cost -= _WORTH_CHOOSING * thrusters.columns[i].value * thrusters.columns[i].cost
+        cheaper = cost > 0.0
+    for i in range(len(idle)):
+        throttle = throttle_of(thrusters, i) if cheaper else scaled[i]
         time_pulse(thrusters.units[i], thrusters.firing[i], min(throttle, 1.0), seconds)

@@ -24,10 +24,12 @@ class MishapWatch:
             if event is None or event.time < since:
                 continue
             name = member.ship.name
-            other, self.latch_broke = event.ships[event.ships[0] == name], event.kind == "latch_broke"
+            other, self.latch_broke = event.ships[event.ships[0] == name], event.kind != "collision"
             if not self.latch_broke:
                 return f"{name!r} collided with {other!r} at {event.time:.1f} s"
             # A latch breaks at the end of a step, so one at the very start was before this watch.
+            if event.time > since and event.kind == "latch_refused":
+                return f"the ports of {name!r} and {other!r} jammed, and let go at {event.time:.1f} s"
             if event.time > since:
                 return f"the latch between {name!r} and {other!r} broke at {event.time:.1f} s"
         return None

@@ -53,7 +53,14 @@ class PosePilot(Traveler):
     def stage(self) -> str:
         if self._acquisition and self.failure is None:
             return WAITING
-        return "giving way" if self.blocker and self.failure is None else self._stage
+        if self.failure is None and (self.blocker or self._lost_at < math.inf):
+            return "giving way" if self.blocker else "returning"
+        return self._stage
+
+    @property
+    def leader(self) -> Vessel | None:
+        """The ship that it keeps its place by, once it has got there."""
+        return self._other if self.done and self.failure is None else None
 
     @property
     def _goal(self) -> Goal:
@@ -103,13 +110,13 @@ class PosePilot(Traveler):
             self._other, self._goal.slides = None, False
             self._adapt()
             self._end_giving_way()
-        elif self.failure is None and self.blocker is None:
+        elif self.failure is None:
             self._watch_flight()
         if self._goals["slides"].item():
             self._keep_clear()
 
     def _watch_flight(self) -> None:
-        if not self.done and (lack := self._lack()):
+        if lack := self._lack():
             self._fail(lack)
 
     def _course(self) -> Course:
@@ -131,8 +138,8 @@ class PosePilot(Traveler):
         margin = margin_for(traffic.radius, conflict.ship.shape.radius) + traffic.doubt(ships)
         route = Route(traffic, self._goals, self._references, margin)
         route.survey(end, ships)
-        if route.plan(end):
-            self._detour, route.waypoints[-1, 3], self._replanned = route, 0.0, self._estimate.time
+        if route.plan(end, stops=True):
+            self._detour, self._replanned = route, self._estimate.time
             if len(route.waypoints) == 1:
                 self._end_detour()
 

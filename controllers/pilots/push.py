@@ -46,10 +46,11 @@ class Push:
         if self._mishaps is None:
             self._start(ship)
         assert self._mishaps is not None
-        self._mishap = self._mishap or self._mishaps.news()
+        news = self._mishaps.news()
+        self._mishap = self._mishap or news
         before, self.stage = self.stage, self.port.stage
         self._seconds = self._seconds + dt if self.stage == before else 0.0
-        failure = self._failure(before)
+        failure = news if news and self._mishaps.latch_broke else self._failure(before)
         self.done = failure is not None or self.stage == "latched"
         # A test is flown to its end, even after the hulls have touched.
         self.failure = failure or (self._mishap if self.done else None)

@@ -22,8 +22,8 @@ from sim3d.controllers.protocol import Vessel
 from sim3d.spatial import quat
 
 PATIENCE = 300.0
-REPLAN_SECONDS = 20.0
-"""Between routes, where one may go stale."""
+_REPLAN_SECONDS = 20.0
+"""Between tries to go round a parked ship."""
 _CAUTION = 1.5
 """A ship that gives way goes on only if the course is clear by this many times the margin and the horizon."""
 _EVASION_HORIZONS = 2.5
@@ -32,6 +32,11 @@ _BRIEF_STOP = 60.0
 """Seconds. A ship that would take longer to stop swerves round one that moves, and does not wait for it."""
 _SURE_SHARE = 0.9
 """Of the thrust that is certain, what a forecast counts on."""
+
+
+def is_busy(ship: Vessel) -> bool:
+    """Whether a ship's stack has a pilot that is not done, and so may change its motion."""
+    return any(not getattr(member.pilot, "done", True) for member in members_of(ship))
 
 
 class Traveler(Autopilot):
@@ -93,7 +98,7 @@ class Traveler(Autopilot):
         if conflict is None and self.blocker is None:
             return
         is_stale = conflict is None or (
-            self._is_parked(conflict.ship) and now >= self._replanned + REPLAN_SECONDS
+            self._is_parked(conflict.ship) and now >= self._replanned + _REPLAN_SECONDS
         )
         if is_stale and self.failure is None:
             self._replanned = now
@@ -113,11 +118,9 @@ class Traveler(Autopilot):
     def _give_way(self, blocker: Vessel, ships: list[Vessel]) -> None:
         traffic, now, course = self._traffic, self._estimate.time, self._course()
         creep = PATIENCE * traffic.speed_of(blocker, course.reference, course.pace.spin_radius, turning=False)
-        is_busy = any(
-            ship.pilot is not None and not getattr(ship.pilot, "done", True) for ship in members_of(blocker)
-        )
-        if blocker is not self.blocker or is_busy or creep > traffic.radius:
+        if blocker is not self.blocker or is_busy(blocker) or creep > traffic.radius:
             self.blocker, self._blocked_since = blocker, now
+        self._lost_at = now if self._lost_at < math.inf else math.inf
         if self._evasion is None:
             self._law = self._evasion = Evasion(traffic)
         speed = np.linalg.norm(self._estimate.velocity - course.reference["velocity"][0])

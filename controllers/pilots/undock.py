@@ -4,6 +4,9 @@ import math
 
 import numpy as np
 
+from sim3d.controllers.actuation.actuator import Actuator
+from sim3d.controllers.guidance.limits import GENTLE
+from sim3d.controllers.navigation.estimate import Estimate
 from sim3d.controllers.pilots.dock import DirectDock
 from sim3d.controllers.pilots.traveler import PATIENCE
 from sim3d.controllers.planning.conflicts import Mover, first_conflict
@@ -11,7 +14,7 @@ from sim3d.controllers.planning.forecast import POSITION, burn_track
 from sim3d.controllers.planning.hulls import joint_shape
 from sim3d.controllers.protocol import DockingPort, Vessel, check_owner, checked_port
 from sim3d.errors import positive
-from sim3d.spatial import X_AXIS, compose, quat, rotate
+from sim3d.spatial import X_AXIS, Vec, compose, quat, rotate, scale, unrotate, vec
 
 _SECONDS_BETWEEN_LOOKS = 2.0
 _SPEED = 0.1
@@ -22,7 +25,8 @@ class Undock:
     """Release `port`, back away along its axis to `distance` meters from the other, and hold station.
 
     waiting -> back away   once the way out is clear; until then the ship stays docked
-    waiting -> failed      if the port is not docked, or the way stays blocked
+    waiting -> failed      if the port is not docked, the ship could not hold station, or the way stays
+    blocked
     """
 
     def __init__(self, port: DockingPort, distance: float = 5.0) -> None:
@@ -59,6 +63,9 @@ class Undock:
         if ship not in _side_of(port):
             port, other = other, port
         self.target_port = other
+        if reason := self._inability(ship, port):
+            self._fail(reason)
+            return
         if blocker := self._blocker(ship, port):
             if now >= self._began + PATIENCE:
                 self._fail(f"{blocker.name!r} is in the way")
@@ -66,13 +73,28 @@ class Undock:
         port.undock()
         self._dock = DirectDock(port, other, stop_at=self._distance)
 
+    def _inability(self, ship: Vessel, port: DockingPort) -> str | None:
+        """Why the ship could not hold station once it had left, if that is plain now."""
+        own, actuator = ship.estimate, Actuator(ship.thrusters, GENTLE)
+        actuator.measure()
+        if reason := actuator.lack():
+            return reason
+        stack, outward = own.stack[0], np.array(_outward(own, port))
+        arm = own.position + self._distance * outward - stack.position
+        mass = sum(own.of(member).body["mass"].item() for member in _side_of(port))
+        force = mass * np.cross(stack.angular_velocity, np.cross(stack.angular_velocity, arm))
+        layout, way = ship.thrusters.configuration, unrotate(quat(stack.orientation), vec(force))
+        most = (layout.directions @ way).clip(0.0) @ (layout.available_thrusts * ~layout.main)
+        if force @ force > most:
+            return f"the ships turn too fast for the thrusters to hold station {self._distance:g} m out"
+        return None
+
     def _blocker(self, ship: Vessel, port: DockingPort) -> Vessel | None:
         """The ship, if any, that would be hit on the way out."""
         own, leaving = ship.estimate, _side_of(port)
         times = np.linspace(0.0, min(self._distance / _SPEED, PATIENCE), 33)
         track = burn_track(own.stack, times)
-        axes = compose(quat(own.of(port.ship).orientation), quat(port.frame["orientation"][0]))
-        track[:, POSITION] -= np.outer(_SPEED * times, rotate(axes, X_AXIS))
+        track[:, POSITION] += np.outer(_SPEED * times, _outward(own, port))
         mover = Mover.of(joint_shape(own, leaving), own.stack, track)
         for other in ship.neighbors:
             if other not in ship.docked_ships:
@@ -86,6 +108,12 @@ class Undock:
 
     def _fail(self, reason: str) -> None:
         self.done, self.failure, self.stage = True, reason, "failed"
+
+
+def _outward(own: Estimate, port: DockingPort) -> Vec:
+    """The way that a port's ship leaves, in the world frame."""
+    axes = compose(quat(own.of(port.ship).orientation), quat(port.frame["orientation"][0]))
+    return scale(rotate(axes, X_AXIS), -1.0)
 
 
 def _side_of(port: DockingPort) -> list[Vessel]:

@@ -47,7 +47,8 @@ class Evasion:
     def __call__(self) -> int:
         status = self._stop_spin()
         if self._seconds <= 0.0:
-            return status & FIRE
+            # With pulses that it cannot cancel, the ship would only make its spin worse.
+            return 0 if self._actuator.flaw else status & FIRE
         force, torque = np.split(self._actuator.limit_rows["command"][0], 2)
         force[:] = np.multiply(self._force, min(1.0, self._seconds / self._traffic.period))
         self._seconds -= self._traffic.period

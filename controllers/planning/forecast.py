@@ -46,7 +46,7 @@ def burn_track(
     """The track of a body under a body-frame `force` for `seconds`. Unless it `turns`, it keeps its
     attitude."""
     track = np.empty((len(times), 13))
-    bound(_burn, stack.copy(), times, force, seconds, turns, track)()
+    bound(_burn, stack, BodyEstimate.rows(1), times, force, seconds, turns, track)()
     return track
 
 
@@ -56,7 +56,7 @@ def course_track(stack: Rows, reference: Rows, waypoints: Array, pace: Pace, tim
     Each has a position, and how much farther the ship brakes as if it lay.
     """
     track = np.empty((len(times), 13))
-    bound(_follow, stack.copy(), reference.copy(), waypoints, pace, times, track)()
+    bound(_follow, (stack, reference), BodyEstimate.rows(2), waypoints, pace, times, track)()
     return track
 
 
@@ -76,7 +76,10 @@ def _note(row: Array, body: BodyEstimate) -> None:
 
 
 @kernel
-def _burn(bodies: Rows, times: Array, force: Vec, seconds: float, turns: bool, track: Array) -> None:
+def _burn(
+    stacks: Rows, bodies: Rows, times: Array, force: Vec, seconds: float, turns: bool, track: Array
+) -> None:
+    bodies[0] = stacks[0]
     body: BodyEstimate = bodies[0]
     _let_coast(body)
     if not turns:
@@ -104,9 +107,12 @@ def _change(way: Vec, overrun: float, present: Vec, limits: tuple[float, float, 
 
 
 @kernel
-def _follow(bodies: Rows, references: Rows, waypoints: Array, pace: Pace, times: Array, track: Array) -> None:
-    body: BodyEstimate = bodies[0]
-    reference: BodyEstimate = references[0]
+def _follow(
+    starts: tuple[Rows, Rows], bodies: Rows, waypoints: Array, pace: Pace, times: Array, track: Array
+) -> None:
+    bodies[0] = starts[0][0]
+    bodies[1] = starts[1][0]
+    body, reference = bodies[0], bodies[1]
     _let_coast(body)
     _let_coast(reference)
     _note(track[0], body)

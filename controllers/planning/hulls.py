@@ -1,5 +1,6 @@
 """A ship's shape with all that is docked to it, and the room that that needs."""
 
+import functools
 import math
 from collections.abc import Iterable
 
@@ -10,7 +11,7 @@ from sim3d.controllers.navigation.estimate import Estimate
 from sim3d.controllers.navigation.model import Shape, Surface, relative_pose
 from sim3d.controllers.protocol import DockingPort, Vessel
 from sim3d.model.spec import ConvexPiece
-from sim3d.spatial import to_matrix
+from sim3d.spatial import Vec, to_matrix
 
 
 def members_of(ship: Vessel) -> list[Vessel]:
@@ -41,6 +42,11 @@ def joint_shape(seen: Estimate, ships: Iterable[Vessel], without: DockingPort | 
 
 def radius_about(shape: Shape, center: Array) -> float:
     """Of the ball about a body-frame point that holds a shape (m)."""
+    return _radius_about(shape, tuple(center.tolist()))
+
+
+@functools.lru_cache(maxsize=64)
+def _radius_about(shape: Shape, center: Vec) -> float:
     pieces, arms = shape.table[1:], shape.vertices - center
     if len(pieces) == 0:
         return 0.0

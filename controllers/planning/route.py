@@ -27,6 +27,7 @@ from sim3d.spatial import cross, norm, sub
 _MAX_OBSTACLES = 12
 _LEAST_MARGIN, _OWN_MARGIN, _OTHER_MARGIN = 0.25, 0.5, 0.08
 """A route keeps these meters from other ships, or this share of the ship's radius, or of theirs."""
+_BRAKING_SHARE = 0.4
 _CRAMPED_MARGINS = (1.0, 0.3, 0.05)
 """Shares of the margin that are tried in turn, for a ship with no room to turn."""
 
@@ -88,7 +89,7 @@ class Route:
         own = obstacle_for(self._traffic.shape, self._traffic.own.stack, self._frame())
         return grown_by_hull(self.planes, own, self.place)
 
-    def plan(self, end: Array, more_nodes: Sequence[Array] = ()) -> bool:
+    def plan(self, end: Array, more_nodes: Sequence[Array] = (), stops: bool = False) -> bool:
         """Find a route to `end` among the obstacles last surveyed, and start on it. False if there is
         none."""
         start, planes, radius = self.place, self.planes + self.clearance, self._traffic.radius
@@ -108,19 +109,20 @@ class Route:
                 (first, planes, last), start, end, [*self._nodes, *nearby, *more_nodes]
             ):
                 self._first_planes, self.cramped = first, bool(cramped[0])
-                self._lay_out(start, route)
+                self._lay_out(start, route, stops)
                 return True
         return False
 
-    def _lay_out(self, start: Array, route: list[Array]) -> None:
+    def _lay_out(self, start: Array, route: list[Array], stops: bool) -> None:
         """A corner is taken at the speed from which the swerve stays within half the margin."""
         legs = np.diff([start, *route], axis=0)
         lengths = np.linalg.norm(legs, axis=1)
         headings = legs / lengths.clip(1e-12)[:, None]
-        overruns = [0.5 * self.margin]
+        # A ship that `stops` at the end needs some of the last legs' length for their corners.
+        overruns, usable = ([0.0], _BRAKING_SHARE * lengths) if stops else ([0.5 * self.margin], lengths)
         for k in range(len(route) - 1, 0, -1):
             swerve = max(math.dist(headings[k], headings[k - 1]), 1e-6)
-            overruns.insert(0, min(0.5 * self.margin / swerve**2, overruns[0] + lengths[k]))
+            overruns.insert(0, min(0.5 * self.margin / swerve**2, overruns[0] + usable[k]))
         self.waypoints, self.length = np.c_[route, overruns], float(lengths.sum())
         self._fly_leg(start)
 

@@ -9,11 +9,11 @@ from sim3d.compiled import Array, Rows
 from sim3d.controllers.actuation.actuator import Actuator
 from sim3d.controllers.navigation.estimate import DEVIATIONS, Estimate
 from sim3d.controllers.planning.conflicts import Mover, first_conflict
-from sim3d.controllers.planning.forecast import Pace, burn_track, course_track
+from sim3d.controllers.planning.forecast import POSITION, Pace, burn_track, course_track
 from sim3d.controllers.planning.hulls import joint_shape, members_of, radius_about, spin_of, swept_ball
 from sim3d.controllers.protocol import DockingPort, Vessel
 from sim3d.errors import InputError
-from sim3d.spatial import ZERO, cross, sub
+from sim3d.spatial import ZERO, cross, dot, scale, sub
 
 LONGEST_HORIZON = 900.0
 """Seconds."""
@@ -176,6 +176,15 @@ class Traffic:
         times = self.times(horizon, ships)
         mover = self.mover(course_track(own.stack, course.reference, course.waypoints, pace, times))
         hazards = self.hazards(ships, times, course.reference, pace.spin_radius, caution)
+        for hazard in hazards:
+            # One that keeps its place by this ship will go along with it, so far as it has kept up until now.
+            if any(
+                getattr(ship.pilot, "leader", None) in members_of(own.ship)
+                for ship in members_of(hazard.ship)
+            ):
+                hazard.mover.track[:, POSITION] += (
+                    mover.track[:, POSITION] - own.stack["position"] - np.outer(times, own.stack["velocity"])
+                )
         while (conflict := self.first_conflict(times, mover, hazards)) and self.is_docking_here(
             conflict.ship
         ):
@@ -185,13 +194,13 @@ class Traffic:
     def within_reach(self, ships: list[Vessel], horizon: float, stray: float) -> list[Vessel]:
         """Those that could be met within `horizon` s, by a ship that strays `stray` m from where it would
         coast."""
-        position, velocity, near = self.own.position, self.own.velocity, []
+        position, velocity, near = self.own.position.tolist(), self.own.velocity.tolist(), []
         for ship in ships:
             other = self.own.of(ship)
-            offset, closing = other.position - position, velocity - other.velocity
-            when = min(max(float(offset @ closing / (closing @ closing + 1e-300)), 0.0), horizon)
+            offset, closing = sub(other.position.tolist(), position), sub(velocity, other.velocity.tolist())
+            when = min(max(dot(offset, closing) / (dot(closing, closing) + 1e-300), 0.0), horizon)
             sizes = 2.0 * (self.radius + sum(member.shape.radius for member in members_of(ship)))
-            if math.dist(offset, when * closing) < stray + sizes:
+            if math.dist(offset, scale(closing, when)) < stray + sizes:
                 near.append(ship)
         return near
 
@@ -209,7 +218,7 @@ class Traffic:
         for other in members_of(ship):
             port = getattr(other.pilot, "target_port", None)
             if getattr(port, "ship", None) in ours and getattr(other.pilot, "failure", None) is None:
-                return True
+                return not getattr(other.pilot, "is_passive", False)
         if not self.is_holding:
             return False
         piloted = any(other.pilot is not None for other in members_of(ship))

@@ -39,8 +39,6 @@ _MEETINGS_TRIED = 40
 _WAITING_DISTANCE = 1.3
 """From the entry, over the radius within which the target could hit the ship."""
 _TURN_SHARE, _LEAST_RATE = 0.7, math.radians(0.3)
-_STEADY_RATE = math.radians(0.05)
-"""A route round a target that turns slower than this does not go stale."""
 
 
 class Transit:
@@ -243,12 +241,10 @@ class Transit:
         return self.spins
 
     def is_stale(self, is_old: bool) -> bool:
-        """Whether a new plan is due: the ship has strayed, or the plan `is_old` and things have moved."""
-        changes = spin_of(self._target.stack) > _STEADY_RATE or len(self._traffic.others()) > len(
-            members_of(self._target.ship)
-        )
+        """Whether a new plan is due: the ship has strayed or, if the plan `is_old`, it has yet to find a
+        way to meet a spinning port, or is less sure where the target is."""
         is_vaguer = is_old and self._traffic.doubt([self._target.ship]) > 0.5 * (self._doubt + self.margin)
-        return (is_old and changes) or is_vaguer or self.route.has_strayed()
+        return (is_old and self.spins) or is_vaguer or self.route.has_strayed()
 
     def can_stop_at_once(self) -> bool:
         """Whether the ship is so slow that it keeps to any route within the margin."""

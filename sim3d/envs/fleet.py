@@ -87,7 +87,7 @@ class Fleet:
         self._throttles = np.zeros((self.count, len(array)), SINGLE)
         self._all_finite = bound(all_finite, then=(self._throttles[0],))
         self._entry_points: dict[object, Callable[..., Any]] = {}
-        ages = settings.wear or ship.model.tanks or ship.model.settings.health_loss_per_day
+        ages = settings.wear or ship.tanks or ship.model.settings.health_loss_per_day
         if self.count == 1 or ages or self._scatters or settings.start.most_faults:
             self.stop_sharing_hardware()
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import fnmatch
+import glob
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -38,7 +39,8 @@ def vary(
     `mass` (kg), `center_of_mass` (m) and `inertia` (kg m^2 about that center: three moments or a 3x3 matrix)
     are those of the whole ship with full tanks, in the body frame. Unless it is given, the inertia of the
     hull grows with its mass. `thrusters`, `ports` and `tanks` map a name, or a pattern such as `"*"`, to
-    the fields to change: `ports={"nose": {"stiffness": 2e5}}`.
+    the fields to change: `ports={"nose": {"stiffness": 2e5}}`. A new name in `tanks` adds one, with its
+    `propellant`. Only a ship's first tank may leave out its `position`, and is then at the center of mass.
     """
     base = load_model(model)
     varied = dataclasses.replace(
@@ -46,7 +48,7 @@ def vary(
         name=name or base.name,
         thrusters=_each_changed("thruster", base.thrusters, thrusters or {}),
         ports=_each_changed("port", base.ports, ports or {}),
-        tanks=_each_changed("tank", base.tanks, tanks or {}),
+        tanks=_each_changed("tank", _with_new_tanks(base, tanks or {}), tanks or {}),
         technology=_changed("technology", base.technology, technology or {}),
         settings=_changed("settings", base.settings, settings or {}),
     )
@@ -59,6 +61,17 @@ def _changed(place: str, spec: S, changes: Changes) -> S:
     if not isinstance(changes, Mapping):
         raise ModelError(f"The changes to {place} must map fields to values, not {shown(changes)}")
     return validated(type(spec), {**dict(spec), **changes}, place, ModelError) if changes else spec
+
+
+def _with_new_tanks(model: ShipModel, changes: Mapping[str, Changes]) -> tuple[TankSpec, ...]:
+    tanks, names = list(model.tanks), [tank.name for tank in model.tanks]
+    for name, fields in changes.items():
+        is_new = name not in names and not glob.has_magic(str(name)) and isinstance(fields, Mapping)
+        # Beside other tanks, a name with no position is more likely misspelled than new.
+        if is_new and (not names or "position" in fields):
+            given = {"name": name, "position": tuple(model.mass_properties.center.tolist()), **fields}
+            tanks.append(validated(TankSpec, given, f"tank {name!r}", ModelError))
+    return tuple(tanks)
 
 
 def _each_changed(

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from sim3d.compiled import Array, Rows
-from sim3d.model.spec import ShipModel, ThrusterSpec
+from sim3d.model.spec import ShipModel, TankSpec, ThrusterSpec
 from sim3d.propulsion.rows import FAULTS, NO_TANK, Hardware
 
 STANDARD_GRAVITY = 9.80665
 SECONDS_PER_DAY = 86400.0
 _ASSUMED_SPECIFIC_IMPULSE = 300.0
 """Seconds. It ranks a thruster that gives none of its own in allocation; no propellant is burned."""
+_HULL_PROPELLANT = 0.5
+"""Of the heaviest link."""
 _LAGS_PER_RAMP = math.log(20.0)
 """A ramp's time is the time to 95% of the thrust."""
 _SCATTER_LIMIT = 3.0
@@ -51,12 +53,24 @@ def wrenches(positions: Array, directions: Array) -> Array:
 
 
 def fill_plant(plants: Rows, model: ShipModel) -> None:
-    """Give a plant the model's power limit, neglect and full tanks."""
+    """Give a plant the model's power limit and neglect."""
     limit = model.settings.power_limit
     plants["power_limit"] = math.inf if limit is None else limit
     plants["health_loss_rate"] = model.settings.health_loss_per_day / SECONDS_PER_DAY
-    plants["tank_count"] = len(model.tanks)
-    for i, tank in enumerate(model.tanks):
+
+
+def hull_tank(model: ShipModel) -> TankSpec:
+    """What thrusters with a specific impulse burn on a ship that has no tank: part of its own mass."""
+    link = max((part.mass_properties for part in model.parts), key=lambda properties: properties.mass)
+    return TankSpec(
+        name="hull", position=tuple(link.center.tolist()), propellant=_HULL_PROPELLANT * link.mass
+    )
+
+
+def fill_tanks(plants: Rows, tanks: Sequence[TankSpec]) -> None:
+    """Give a plant these tanks, full."""
+    plants["tank_count"] = len(tanks)
+    for i, tank in enumerate(tanks):
         plants["propellant"][:, i] = tank.propellant
         plants["tank_position"][:, i] = tank.position
         plants["tank_gyration"][:, i] = 0.4 * tank.radius**2
@@ -70,6 +84,6 @@ def _tilted(directions: Array, angles: Array) -> Array:
 
 
 def _tank_index(spec: ThrusterSpec, tanks: Sequence[str]) -> int:
-    if spec.specific_impulse is None or not tanks:
+    if spec.specific_impulse is None:
         return NO_TANK
     return 0 if spec.tank is None else tanks.index(spec.tank)

@@ -60,7 +60,7 @@ def test_generated_ships_with_very_uneven_thrust(seed):
     assert sweeps.fly(sweeps.trial_of(sweeps.generated, seed)).clean
 
 
-@pytest.mark.parametrize("seed", [9, 147, 460, 604, 627, 681, 847, 2168])
+@pytest.mark.parametrize("seed", [9, 147, 460, 604, 627, 681, 730, 847, 2096, 2168])
 def test_generated_ships_that_their_own_pulses_shake(seed):
     assert sweeps.fly(sweeps.trial_of(sweeps.generated, seed)).clean
 
@@ -68,7 +68,7 @@ def test_generated_ships_that_their_own_pulses_shake(seed):
 def test_pulses_that_cannot_be_canceled_are_a_failure():
     outcome = sweeps.fly(sweeps.trial_of(sweeps.generated, 196))
     assert "too coarse" in outcome.failure
-    assert not outcome.collided
+    assert (outcome.collided, outcome.speed_spent) == (False, 0)
 
 
 def test_a_ship_that_rocks_at_the_gate_takes_more_care():

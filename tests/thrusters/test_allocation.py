@@ -28,7 +28,7 @@ def test_published_layouts_match_highs(public_files):
 def test_a_layout_that_just_misses_symmetry_loses_no_share(exponent, seed):
     noise = 10**exponent
     beside_best, beside_symmetric, miss = oracle.rounding_errors(noise, seed, requests=4)
-    assert beside_best < 1e-6 + 10 * noise and miss < 1e-3
+    assert beside_best < 1.01e-4 + 10 * noise and miss < 1e-3
     assert beside_symmetric < 1e-2 or noise > 1e-5
 
 
@@ -39,8 +39,21 @@ def test_a_capsule_with_rounded_numbers_is_allocated_exactly(world, noise):
     for request in np.vstack([1e4 * np.eye(6), rng.normal(0, 1e3, (10, 6))]):
         throttles, share = array.allocate(request[:3], request[3:])
         best = -oracle.highs(array, 1.0, request, [0] * 24 + [-1]) * oracle.unit_of(array, request)
-        assert share == approx(best / np.linalg.norm(request), rel=1e-6)
+        assert share == approx(best / np.linalg.norm(request), rel=max(1e-6, 11 * noise) * 1.01)
         assert wrench_of(ship, throttles) == approx(share * request, abs=1e-6 * best)
+
+
+@pytest.mark.parametrize("noise", [1e-9, 1e-7, 1e-6, 1e-5])
+def test_the_last_hair_of_a_share_is_not_bought_at_a_large_price(world, noise):
+    array = world.add(askew("capsule", noise)).thrusters
+    array[0].health = 0
+    for request in np.vstack([1e5 * np.eye(6), -1e5 * np.eye(6)]):
+        throttles, _ = array.allocate(request[:3], request[3:])
+        best = -oracle.highs(array, 1.0, request, [0] * 24 + [-1])
+        least = oracle.highs(array, 1.0, request, [*oracle.rates(array)[0], 0], 0.998 * best)
+        assert throttles @ array.configuration.available_thrusts < 1.035 * least * oracle.unit_of(
+            array, request
+        )
 
 
 def test_a_push_that_only_rounding_spoils_is_given(world):

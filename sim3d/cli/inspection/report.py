@@ -23,7 +23,7 @@ def report_on(model: ShipModel) -> Report:
     draws = array.hardware["draw"]
     envelope, with_main = capability.envelope(), capability.envelope(main=True)
     pods = {name: [array.index(thruster.name) for thruster in pod] for name, pod in array.pods.items()}
-    tanks = _tanks(model, array)
+    tanks = _tanks(array)
     return {
         "name": model.name,
         "mass": mass.mass,
@@ -61,7 +61,7 @@ def _extents(model: ShipModel) -> Array:
     return np.asarray(np.ptp(np.vstack(points), axis=0)) if points else np.zeros(3)
 
 
-def _tanks(model: ShipModel, array: ThrusterArray) -> list[Report]:
+def _tanks(array: ThrusterArray) -> list[Report]:
     """Each tank, with the best exhaust speed among the thrusters that it feeds."""
     speeds, feeds = array.hardware["exhaust_speed"], array.hardware["tank"]
     return [
@@ -70,7 +70,7 @@ def _tanks(model: ShipModel, array: ThrusterArray) -> list[Report]:
             "propellant": tank.propellant,
             "exhaust_speed": speeds[feeds == i].max(initial=0.0),
         }
-        for i, tank in enumerate(model.tanks)
+        for i, tank in enumerate(array.tanks.values())
     ]
 
 
