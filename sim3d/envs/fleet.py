@@ -190,7 +190,7 @@ class Fleet:
             return
         self._widen_bounds(n)
         self.call(look_again, n, unused)
-        episodes["sensors"], episodes["sensors_before"] = before["sensors"], before["sensors_before"]
+        episodes["sensors"] = before["sensors"]
 
     def checked(self, actions: Any, shape: tuple[int, ...]) -> Singles:
         if not self.started:

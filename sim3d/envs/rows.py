@@ -114,7 +114,6 @@ class Episode(Record):
     starts: Stream
     events: Stream  # for what happens within the episode, so that it cannot change the next start
     sensors: Stream
-    sensors_before: Stream  # as it was before the last observation, so that this can be made again
     engaged: bool  # whether the ports have touched
     breached: bool  # whether they did so outside the limits, in the present action
     target_moves: bool

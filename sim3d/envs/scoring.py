@@ -22,8 +22,8 @@ from sim3d.envs.rows import (
     Setup,
 )
 from sim3d.propulsion.rows import STUCK_OFF, STUCK_ON, Plant, output
-from sim3d.random_streams import Stream, normal
-from sim3d.spatial import Vec, add_scaled, dot, norm, put, rotation_vector, sub, unrotate, vec
+from sim3d.random_streams import Stream, normal, random_bits
+from sim3d.spatial import ZERO, Vec, add_scaled, norm, put, rotation_vector, sub, unrotate, vec
 
 RATE, FINE_RATE = math.radians(5.0), math.radians(0.5)
 POSITION, FINE_POSITION, VELOCITY, ATTITUDE = 5.0, 0.3, 0.1, math.radians(8.0)
@@ -145,17 +145,21 @@ def _blurred(stream: Stream, error: Vec, deviation: float) -> Vec:
 
 @fused_rule
 def observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, observation: Array) -> None:
-    """Fill in an observation, in the order of `observation_names`."""
+    """Fill in an observation, in the order of `observation_names`. A second call gives the same noise."""
     position, velocity = vec(episode.position), vec(episode.velocity)
     attitude, rate = vec(episode.attitude), vec(episode.rate)
+    spin = ZERO
+    if setup.task <= CAPTURE and vec(target.angular_velocity) != ZERO:
+        spin = unrotate(port_axes(target, setup.goal), vec(target.angular_velocity))
     if setup.noisy:
         stream, noise = episode.sensors, setup.noise
-        episode.sensors_before.state = stream.state
-        position, velocity = (
-            _blurred(stream, position, noise.position),
-            _blurred(stream, velocity, noise.velocity),
-        )
+        before = stream.state
+        position = _blurred(stream, position, noise.position)
+        velocity = _blurred(stream, velocity, noise.velocity)
         attitude, rate = _blurred(stream, attitude, noise.attitude), _blurred(stream, rate, noise.rate)
+        if setup.task <= CAPTURE:
+            spin = _blurred(stream, spin, noise.rate)
+        stream.state = before
     _show(observation, 0, rate, RATE)
     _show(observation, 3, rate, FINE_RATE)
     if setup.task != DETUMBLE:
@@ -164,12 +168,8 @@ def observe(setup: Setup, episode: Episode, hardware: Rows, target: Body, observ
         _show(observation, 12, velocity, VELOCITY)
         _show(observation, 15, attitude, ATTITUDE)
     if setup.task <= CAPTURE:
-        spin = vec(target.angular_velocity)
         observation[18] = observation[19] = observation[20] = 0.0
-        if setup.noisy or dot(spin, spin) > 0.0:
-            spin = unrotate(port_axes(target, setup.goal), spin)
-            if setup.noisy:
-                spin = _blurred(episode.sensors, spin, setup.noise.rate)
+        if spin != ZERO:
             _show(observation, 18, spin, FINE_RATE)
         observation[21] = episode.engaged
     if setup.observes_health:
@@ -187,5 +187,7 @@ def assess(
     """Measure, score and observe one environment. Returns the reward and the safety cost."""
     _measure(setup, episode, body, target)
     reward_and_cost = _score(setup, episode, plant)
+    if setup.noisy:
+        episode.sensors.state = random_bits(episode.sensors)
     observe(setup, episode, hardware, target, observation)
     return reward_and_cost

@@ -268,7 +268,4 @@ def repeat_observations(
     """Write each environment's last observation again, with the same noise. It changes nothing else."""
     setup: Setup = setups[0]
     for n in range(len(episodes)):
-        episode: Episode = episodes[n]
-        if setup.noisy:
-            episode.sensors.state = episode.sensors_before.state
-        observe(setup, episode, hardware[n * setup.own_hardware], targets[n], observations[n])
+        observe(setup, episodes[n], hardware[n * setup.own_hardware], targets[n], observations[n])

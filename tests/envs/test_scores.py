@@ -91,6 +91,13 @@ def test_noise_reaches_every_measured_value(make, target_rate_deg):
     assert deviations == pytest.approx(in_sizes, rel=0.05)
 
 
+def test_noise_is_fresh_at_each_step(make):
+    envs = make("Detumble", 1000, start={"rate_deg": 0}, noise={"rate_deg": 1})
+    first, second = envs.reset(seed=0)[0], envs.step(coast(envs))[0]
+    correlations = np.corrcoef(np.hstack([first[:, :3], second[:, :3]]).T)
+    np.testing.assert_allclose(correlations, np.eye(6), atol=0.12)
+
+
 def test_a_ship_that_cannot_do_its_task_is_named(make, caplog):
     for task in ("Dock", "Capture", "Detumble", "Waypoint"):
         make(task, 1)
