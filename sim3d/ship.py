@@ -241,9 +241,9 @@ class Ship:
         else:
             from sim3d.avionics.navigator import Navigator
 
-            self.navigator = Navigator(self, navigation)
+            previous, self.navigator = self.navigator, Navigator(self, navigation)
             self.estimate = self.navigator.estimate
-            self.navigator.connect()
+            self.navigator.connect(previous)
         self.world.ships.note_change(self)
 
     @property

@@ -3,13 +3,13 @@
 import math
 
 from sim3d.compiled import rule
-from sim3d.controllers.navigation.evidence import NOBODY, best_explanation, explanation, fits, weigh
+from sim3d.controllers.navigation.evidence import best_explanation, explanation, fits, weigh
 from sim3d.controllers.navigation.inertial import Inertial
 from sim3d.controllers.navigation.investigation import (
     ALARM,
     HINT,
-    INNOCENT,
     INVESTIGATING,
+    MARGIN,
     MAY_BE_WEAK,
     SURVEYING,
     WATCHING,
@@ -17,7 +17,6 @@ from sim3d.controllers.navigation.investigation import (
     abandon,
     investigate,
     next_suspect,
-    plan_test,
     set_state,
     stop_tests,
 )
@@ -61,25 +60,21 @@ def _open(
     evidence = detector.evidence
     weigh(evidence, watch, inertial, stack)
     best = best_explanation(watch)[0]
-    if best.score >= HINT and fits(evidence, best.score):
-        if not best.stuck:
-            watch.thrusters[best.thruster].suspect = MAY_BE_WEAK
-    elif least_frames == 1:
-        # Several may have failed in a pulse that the pilot will not soon repeat.
-        any_suspect = False
-        for i in range(len(watch.thrusters)):
-            unit: Watched = watch.thrusters[i]
-            found = explanation(watch, i, False)
-            if found.score > HINT and found.gain < unit.gain:
-                unit.suspect, any_suspect = MAY_BE_WEAK, True
-        if any_suspect:
-            stop_tests(detector, watch, SURVEYING)
-            return
+    explains = best.score >= HINT and fits(evidence, best.score)
+    # A pulse may not soon be repeated, so every thruster whose loss could explain it is tested.
+    least, any_suspect = max(HINT, best.score - MARGIN) if explains else HINT, False
+    for i in range(len(watch.thrusters) if explains or least_frames == 1 else 0):
+        unit: Watched = watch.thrusters[i]
+        found = explanation(watch, i, False)
+        if found.score >= least and (explains or found.gain < unit.gain):
+            unit.suspect, any_suspect = MAY_BE_WEAK, True
+    if any_suspect and not explains:
+        stop_tests(detector, watch, SURVEYING)
+        return
     stop_tests(detector, watch, INVESTIGATING)
+    if any_suspect:
+        next_suspect(detector, watch, watch.monitors[0].steps_in_frame * inertial.dt)
     detector.least_frames = least_frames
-    if best.thruster != NOBODY and watch.thrusters[best.thruster].suspect != INNOCENT:
-        detector.suspect = best.thruster
-        plan_test(detector, watch, best.thruster, watch.monitors[0].steps_in_frame * inertial.dt)
 
 
 @rule

@@ -81,6 +81,11 @@ class Estimate:
         """Seconds since the docking sensor last gave a reading of the ship, or infinity."""
         return 0.0
 
+    @property
+    def last_measured(self) -> float:
+        """The same, for any sensor's reading of where the ship is."""
+        return 0.0
+
     def spread(self, reach: float = 0.0) -> Spread:
         """How well the observer knows its own motion in the ship's body frame, or for itself in the world's.
         That frame's turning counts out to `reach` meters from the ship's center of mass."""

@@ -36,7 +36,7 @@ INNOCENT, MAY_BE_WEAK, MAY_BE_STUCK = range(3)
 DEAD_BELOW = 0.15
 """The gain under which a thruster is taken to give nothing."""
 
-ALARM, _MARGIN, HINT = 40.0, 25.0, 16.0
+ALARM, MARGIN, HINT = 40.0, 25.0, 16.0
 """Chi-square. The first opens an investigation (noise passes it once in 2 million frames), the second is the
 lead that settles one, and the third is worth a test."""
 _RESOLVED = 0.1**-2
@@ -210,8 +210,8 @@ def investigate(detector: Detector, watch: Watch, seconds: float) -> None:
     best, second = best_explanation(watch)
     load = load_score(evidence)
     is_quiet = best.score < HINT and load < ALARM and fits(evidence, 0.0)
-    explains = best.score >= HINT and fits(evidence, best.score) and best.score > load - _MARGIN
-    is_clear = best.score > max(second, load) + _MARGIN and best.information > _RESOLVED
+    explains = best.score >= HINT and fits(evidence, best.score) and best.score > load - MARGIN
+    is_clear = best.score > max(second, load) + MARGIN and best.information > _RESOLVED
     is_odd = best.stuck and abs(best.gain - watch.thrusters[best.thruster].gain) > _IGNORES_BELOW
     if explains and is_clear and evidence.frames >= _LEAST_FRAMES * (3 if is_odd else 1):
         _conclude(detector, watch, best)

@@ -23,6 +23,8 @@ _GAIN_WANDER, _CENTER_WANDER = 2e-3, 1e-4
 """In each frame of firing, the second as a share of the longest arm. Misaligned thrust is taken for noise,
 though it is steady, and these keep the filter from trusting that too far."""
 _LEAST_GAIN_ERROR = 0.02
+_UNMEASURED = 1e12
+"""The variance of what a failed sensor would have given."""
 _SAFETY = 2.0
 """Deviations of steady errors are multiplied by this where faults are judged."""
 _LEAST_THRUST_ERROR = 0.05
@@ -62,6 +64,7 @@ class Monitor(Record):
     # The frame so far.
     steps: int
     spoiled: bool
+    has_accelerometer: bool
     last_rate: Floats3
     unexplained: Floats6  # the sum of what was measured, less the ship's own spin
     # The last whole frame.
@@ -169,7 +172,8 @@ def add_step(
         if thrust > 0.0:
             unit.duty += share * thrust / max(watch.nominal[i].available, thrust)
     monitor.steps += 1
-    monitor.spoiled |= touching or not (reading.has_gyro and reading.has_accelerometer)
+    monitor.spoiled |= touching or not (reading.has_gyro or reading.has_accelerometer)
+    monitor.has_accelerometer = reading.has_accelerometer
 
     rate, before, per_step = vec(inertial.rate), vec(monitor.last_rate), 1.0 / inertial.dt
     middle, arm = scale(add(rate, before), 0.5), sub(vec(inertial.mount), vec(stack.center))
@@ -229,6 +233,8 @@ def compare(watch: Watch, inertial: Inertial, stack: BodyEstimate) -> float:
     angular = norm(three(monitor.unexplained, 3)) + spin * spin
     for k in range(6):
         monitor.noise[k] += monitor.unrest[k]
+        if not (monitor.has_accelerometer if k < 3 else inertial.had_gyro):
+            monitor.residual[k], monitor.noise[k] = 0.0, _UNMEASURED
         monitor.bias[k] += _SAFETY**2 * misdirection(monitor, k, thrust, arm) + monitor.load_variance[k]
         monitor.bias[k] += (turning * (linear if k < 3 else angular)) ** 2
     return thrust
@@ -240,6 +246,8 @@ def learn_load(monitor: Monitor, inertial: Inertial) -> None:
     seconds = monitor.steps_in_frame * inertial.dt
     turn = norm(vec(inertial.rate)) * seconds
     for k in range(6):
+        if monitor.noise[k] == _UNMEASURED:
+            continue
         wander = (turn * norm(three(monitor.load, 0 if k < 3 else 3))) ** 2 + 1e-6 * monitor.noise[k]
         monitor.load_variance[k] += wander + inertial.sensors.accelerometer_drift * seconds * (k < 3)
         weight = monitor.load_variance[k] / (monitor.noise[k] + monitor.bias[k] + wander)

@@ -12,8 +12,9 @@ from sim3d.controllers.actuation.actuator import TOO_COARSE, Actuator
 from sim3d.controllers.capability import MASS_CHANGE
 from sim3d.controllers.guidance.holding import hold_pose
 from sim3d.controllers.guidance.limits import ARRIVED, FIRE, GENTLE, LOST
+from sim3d.controllers.guidance.pose import fly_to_pose
 from sim3d.controllers.pilots.mishaps import MishapWatch
-from sim3d.controllers.pilots.sight import Acquisition
+from sim3d.controllers.pilots.sight import Acquisition, Blackout, is_lost, noise_allowance
 from sim3d.controllers.planning.hulls import spin_of
 from sim3d.controllers.protocol import Vessel
 from sim3d.errors import InputError
@@ -28,10 +29,6 @@ _STALE = -1
 _SPARE_SECONDS, _OVERRUN = 900.0, 6.0
 """A job may take these seconds, and this many times what it should."""
 _PERIODS_TO_SETTLE = 50
-_NOISE_MARGIN = 2.0
-"""Standard deviations of the estimate, within which errors are left alone. For position it is one."""
-_HOLD_MARGIN, _SLOWEST_HOLD = 2.0, 60.0
-"""Once the pilot is done: a further factor on those, and the longest time constant (s)."""
 WAITING = "wait for sensors"
 _OVERLOAD_SECONDS = 30.0
 """For which a push may be too much for the thrusters."""
@@ -68,6 +65,7 @@ class Autopilot(ABC):
     _began: float | None = None
     _acquisition: Acquisition | None = None
     """While the pilot waits for its ship's sensors."""
+    _blackout: Blackout | None = None
     _other: Vessel | None = None
     """The ship that it flies relative to."""
     _version = _steps_to_review = _steps_in_period = _status = 0
@@ -123,21 +121,26 @@ class Autopilot(ABC):
         return True
 
     def _allow_for_noise(self) -> None:
-        """Widen the deadbands to what the ship can tell, less what the law widens them by itself."""
-        frame = self._estimate.of(self._other) if self._other else self._estimate
-        spread, looseness = frame.spread(self._turning_reach()), self._looseness()
-        position, angle = spread.wander / looseness, _NOISE_MARGIN * spread.attitude / looseness
-        speed, rate = (
-            _NOISE_MARGIN * value / math.sqrt(looseness) for value in (spread.velocity, spread.rate)
-        )
-        if self.done:
-            # A ship that only keeps its place would spend most on following each new reading.
-            seconds = min(_NOISE_MARGIN * spread.wander / (spread.velocity or math.inf), _SLOWEST_HOLD)
-            self._actuator.allow_for_noise(
-                *(_HOLD_MARGIN * value for value in (position, speed, angle, rate)), seconds
-            )
-        else:
-            self._actuator.allow_for_noise(position, speed, angle, rate, 0.0)
+        frame = self._estimate.of(self._other or self._ship)
+        spread, looseness = frame.spread(self._turning_reach()), 1.0 if self._blackout else self._looseness()
+        if self._blackout:
+            # With no readings the estimate does not jitter, and the best guess at rest is the one to stop at.
+            spread = spread._replace(velocity=0.0, wander=0.0)
+        self._actuator.allow_for_noise(*noise_allowance(spread, looseness, self.done))
+
+    def _waits_while_lost(self) -> bool:
+        """While it has no readings and too rough an estimate, the ship stops and coasts. In time it fails."""
+        frame = self._estimate.of(self._other or self._ship)
+        if not (self._slides() and is_lost(self._estimate, frame)):
+            if self._blackout:
+                self._blackout = None
+                self._reconfigure_soon()
+            return False
+        blackout = self._blackout = self._blackout or Blackout(self._estimate, frame)
+        if self.failure is None and (reason := blackout.why_given_up(frame)):
+            self._fail(reason)
+        self._law = self._bind(fly_to_pose, blackout.goals, blackout.reference)
+        return True
 
     def _turning_reach(self) -> float:
         """Meters out to which the law flies in the other ship's turning frame."""
@@ -147,7 +150,9 @@ class Autopilot(ABC):
         return 1.0
 
     def _take_report(self) -> None:
-        if self._status & LOST:
+        if self._blackout:
+            self._blackout.goals["slides"] = False
+        elif self._status & LOST:
             self._law, self._lost_at = self._flight_law, self._estimate.time
         elif self.done or not self._notice_mishap():
             self._arrive()
@@ -204,8 +209,10 @@ class Autopilot(ABC):
             self._fail(self._why_late())
         if self.failure is None:
             self._watch_control(now)
-        self._review()
-        if self._ship.navigation is not None:
+        is_on_sensors = self._ship.navigation is not None
+        if not ((is_on_sensors or self._blackout) and self._waits_while_lost()):
+            self._review()
+        if is_on_sensors:
             self._allow_for_noise()
 
     def _watch_control(self, now: float) -> None:

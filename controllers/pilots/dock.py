@@ -122,7 +122,7 @@ class DirectDock(Traveler):
             return "failed" if self.failure else "docked" if self.done else "capture"
         if state is State.FAILED:
             return "stay clear"
-        if self._acquisition:
+        if self._acquisition or self._blackout:
             return "failed" if self.failure else WAITING
         if self.blocker:
             return "giving way"
@@ -323,11 +323,8 @@ class DirectDock(Traveler):
         if (sight := self._sight) is None:
             return
         sight.review(self._target, self._traffic.period)
-        if sight.problem and sight.is_overdue(self._estimate.time):
-            if self.failure is None:
-                self.done, self.failure, self._corridor.stop_at = True, sight.problem, self._corridor.entry
-            if self._traffic.doubt([self.target_port.ship]) > 2.0 * self._transit.margin:
-                self._fail(sight.problem)
+        if sight.problem and sight.is_overdue() and self.failure is None:
+            self.done, self.failure, self._corridor.stop_at = True, sight.problem, self._corridor.entry
 
     def _watch_corridor(self) -> None:
         self._watch_sight()

@@ -51,7 +51,7 @@ class PosePilot(Traveler):
 
     @property
     def stage(self) -> str:
-        if self._acquisition and self.failure is None:
+        if (self._acquisition or self._blackout) and self.failure is None:
             return WAITING
         if self.failure is None and (self.blocker or self._lost_at < math.inf):
             return "giving way" if self.blocker else "returning"

@@ -95,7 +95,7 @@ class Dock(DirectDock):
     @property
     def stage(self) -> str:
         phase = self._phase
-        if self._state in (State.FAILED, State.LATCHING) or self._acquisition:
+        if self._state in (State.FAILED, State.LATCHING) or self._acquisition or self._blackout:
             return super().stage
         if phase is Phase.NEAR:
             return "holding" if self._holds.is_holding else super().stage

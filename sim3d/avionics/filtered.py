@@ -191,12 +191,15 @@ class FilteredEstimate(Estimate):
     @property
     def last_seen(self) -> float:
         steps = self.tracks["last_seen"][0]
-        step = max(steps[DOCKING_SENSOR], steps[EXACT])
-        return (
-            math.inf
-            if step == _NEVER
-            else float(self.navigator.inertials["step"].item() - step) * self._truth.world.dt
-        )
+        return self._seconds_since(max(steps[DOCKING_SENSOR], steps[EXACT]))
+
+    @property
+    def last_measured(self) -> float:
+        return self._seconds_since(max(self.tracks["last_seen"][0].tolist()))
+
+    def _seconds_since(self, step: int) -> float:
+        steps = self.navigator.inertials["step"].item() - step
+        return math.inf if step == _NEVER else float(steps * self._truth.world.dt)
 
     def spread(self, reach: float = 0.0) -> Spread:
         navigator = self.navigator

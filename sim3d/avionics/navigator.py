@@ -56,11 +56,20 @@ class Navigator:
         self._filter: Estimator | None = None
         self._detector: Estimator | None = None
 
-    def connect(self) -> None:
+    def connect(self, previous: "Navigator | None") -> None:
+        """What the `previous` one had is kept: failed sensors, faults found, and a user's own code."""
         self.ship.thrusters.believe(self.belief)
         for other in (self.ship, *self.ship.neighbors):
             self.note_ship(other)
         self.restart(self.ship)
+        if previous is None:
+            return
+        for name in set(previous.sensors.failed) & set(self.sensors.names):
+            self.sensors.fail(name)
+        self.filter, self.detector = previous.filter, previous.detector if self.belief.hidden else None
+        for index, unit in enumerate(previous.belief.watch.thrusters):
+            if previous.belief.fault_of(index):
+                self.belief.declare(index, bool(unit.stuck), float(unit.published))
 
     @property
     def filter(self) -> Estimator | None:

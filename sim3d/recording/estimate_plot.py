@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from sim3d.compiled import Array
 from sim3d.controllers.navigation.estimate import DEVIATIONS
 from sim3d.errors import InputError
+from sim3d.events import Event
 from sim3d.recording.estimates import AXES
 from sim3d.recording.reading import Recording
 from sim3d.render.picture_file import PictureFile
@@ -24,6 +25,7 @@ _ROWS = (
     ("Rate (deg/s)", _DEGREES, ("wx", "wy", "wz")),
 )
 _COLORS = "#e03131", "#2f9e44", "#1971c2"
+_MARKED = ("fault_detected", "contact", "undocked", "collision")
 _USUAL_RANGE = 6.0
 """Bounds that change by less than this factor are drawn on a linear scale."""
 
@@ -66,11 +68,12 @@ def plot_estimate(recording: Recording, path: str | os.PathLike[str], ship: str 
                 factor * np.array([columns[f"{k}_{part}"] for k in keys]) for part in ("error", "sigma")
             )
             _draw_errors(axes, times, errors, DEVIATIONS * sigmas)
-            axes.set_ylabel(label)
+            axes.set_ylabel(label + ", log scale" * (axes.get_yscale() != "linear"))
     panels[0, 0].set_title(f"{titles[other]}: truth (wide) and estimate", parse_math=False)
     panels[0, 0].legend(ncols=3, frameon=False)
     for axes, subject in zip(panels[0, 1:], subjects, strict=True):
-        axes.set_title(f"{titles[subject]}: error, in {DEVIATIONS:g} sigma bounds", parse_math=False)
+        axes.set_title(f"{titles[subject]}: error, and {DEVIATIONS:g} sigma (shaded)", parse_math=False)
+    _mark_events(panels, [event for event in recording.events if name in event.ships])
     for axes in panels[-1]:
         axes.set_xlabel("Time (s)")
     picture.write(figure)
@@ -85,6 +88,24 @@ def _telemetry(recording: Recording, ship: str | None) -> tuple[str, dict[str, A
         f"The recording in {recording.folder} has no estimate of {ship or 'any ship'}. Give the ship a "
         "navigation, and record with --telemetry estimate"
     )
+
+
+def _mark_events(panels: Any, events: list[Event]) -> None:
+    """The first of each kind that matters to the filter."""
+    firsts = {event.kind: event.time for event in reversed(events) if event.kind in _MARKED}
+    for kind, time in firsts.items():
+        for axes in panels.flat:
+            axes.axvline(time, color="gray", lw=0.7, ls="--")
+        top = panels[0, -1]
+        top.text(
+            time,
+            0.98,
+            kind.replace("_", " "),
+            transform=top.get_xaxis_transform(),
+            rotation=90,
+            va="top",
+            ha="right",
+        )
 
 
 def _draw_errors(axes: Any, times: Array, errors: Array, bounds: Array) -> None:

@@ -7,7 +7,7 @@ given as three numbers, is just those. A drift is the deviation that the bias ga
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, Strict, ValidationError, model_validator
 
 from sim3d.errors import InputError, UnknownNameError, number, vector
 from sim3d.model.files import describe, shown
@@ -141,7 +141,7 @@ class Navigation(Spec):
     star_tracker: StarTracker = Field(default_factory=StarTracker)
     gps: RelativeGps | None = None
     docking_sensor: DockingSensor | None = None
-    knows_faults: bool = True
+    knows_faults: Annotated[bool, Strict()] = True
     center_of_mass_error: Bias = 0.0
 
     def __init__(self, **settings: Any) -> None:

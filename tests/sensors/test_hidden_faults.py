@@ -168,3 +168,13 @@ def test_a_users_detector_takes_the_place_of_ours(world, capsule):
     world.run(3)
     assert found(world) == [(TOP_Y, "stuck_on")]
     assert capsule.thrusters.allocate((0, 0, 0), (0, 0, 0)).throttles[capsule.thrusters.index(OPPOSITE)] > 0.9
+
+
+def test_new_sensors_keep_failures_findings_and_a_users_detector(world, capsule):
+    capsule.thrusters[TOP_Y].fault = "stuck_on"
+    world.run(2)
+    capsule.sensors.fail("gps")
+    detector = capsule.navigator.detector = Blamer()
+    capsule.navigation = Navigation.typical(gps={"delay": 2})
+    assert (capsule.sensors.failed, capsule.navigator.detector) == (("gps",), detector)
+    assert capsule.navigator.faults == {TOP_Y: "stuck_on"}
