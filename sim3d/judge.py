@@ -43,10 +43,11 @@ class ApproachRow(Record):
     range: float  # from port to port
     closing_speed: float
     speed: float
+    angle: float  # off the axis
     in_corridor: bool
     # So far.
     least_distance: float
-    worst_slope: float
+    worst_angle: float  # -1 until there is one
     has_entered: bool
 
 
@@ -69,8 +70,9 @@ def _look(rows: Rows, own: tuple[Rows, Rows, Rows], other: tuple[Rows, Rows, Row
     row.has_entered = inside and (row.has_entered or row.in_corridor)
     if not row.in_corridor:
         row.least_distance = min(row.least_distance, row.distance)
-    if row.has_entered and place[0] > TIP:
-        row.worst_slope = max(row.worst_slope, aside / place[0])
+    row.angle = math.atan2(aside, place[0])
+    if inside and row.length > 0.0 and row.range > TIP:
+        row.worst_angle = max(row.worst_angle, row.angle)
     too_fast = row.range > TIP and row.closing_speed > speed_allowed(limit, row.range)
     thrusts = norm(vec(own[0][0].force)) + norm(vec(other[0][0].force)) > 1e-9 * stack.mass
     return _ZONE * (inside and not row.in_corridor) + _SPEED * too_fast + _THRUST * thrusts
@@ -94,7 +96,7 @@ class Judge:
         row, world = self._rows[0], ship.world
         row.radius, row.slope, row.dt = zones.radius, math.tan(zones.half_angle), world.dt
         row.length, row.mouth = zones.length if self.target_port else 0.0, world.limits.lateral_offset
-        row.least_distance = math.inf
+        row.least_distance, row.worst_angle = math.inf, -1.0
         self._keeps_out = bool(rules.keep_out or (rules.corridor_deg and self.target_port))
         self._impulse, self._propellant = ship.thrusters.impulse, self._propellant_left()
         self._mass: float = ship.stack["mass"].item()
@@ -115,8 +117,12 @@ class Judge:
         ship, target = self.ship, self.target
         return Coasting(ship.world.frame, (ship, ship.world_stack), (target, target.world_stack))
 
+    def end_hold(self) -> None:
+        if self._held is not None:
+            self._held = math.inf
+
     def figures(self) -> dict[str, Any]:
-        """Since the rules were given. Distances are between centers, and are None until there is one."""
+        """Since the rules were given. Distances are between centers. What has not been measured is None."""
         self._add_delta_v()
         row = self._rows[0]
         return {
@@ -125,7 +131,7 @@ class Judge:
             "propellant_used": self._propellant - self._propellant_left(),
             "delta_v": self.delta_v,
             "least_range": float(row.least_distance) if row.least_distance < math.inf else None,
-            "worst_corridor_deg": math.degrees(math.atan(row.worst_slope)),
+            "worst_corridor_deg": math.degrees(row.worst_angle) if row.worst_angle >= 0.0 else None,
             "least_miss": self.least_miss if self.least_miss < math.inf else None,
         }
 
@@ -141,7 +147,10 @@ class Judge:
         self._has_thrust |= found >= _THRUST
         if found & _ZONE and self._keeps_out:
             row = self._rows[0]
-            self._breach("corridor" if row.has_entered else "keep_out", row.distance, self.zones.radius)
+            if row.has_entered:
+                self._breach("corridor", math.degrees(row.angle), math.degrees(self.zones.half_angle))
+            else:
+                self._breach("keep_out", row.distance, self.zones.radius)
         if found & _SPEED:
             row = self._rows[0]
             self._breach("speed_limit", row.closing_speed, self.zones.speed_at(row.range))
@@ -231,11 +240,14 @@ class Judge:
         self._impulse, self._mass = impulse, self.ship.stack["mass"].item()
 
     def _propellant_left(self) -> float:
-        return sum((tank.propellant for tank in self.ship.tanks.values()), 0.0)
+        """Not counting what has been loaded or drained by hand."""
+        return (
+            sum(tank.propellant for tank in self.ship.tanks.values()) - self.ship.thrusters.propellant_loaded
+        )
 
 
-def judge_for(ship: "Ship", rules: Rules, target: Any, port: Any, pilot: object) -> Judge:
-    """A judge of these rules. One that is at work on just the same goes on, with its figures."""
+def judges_with(ship: "Ship", rules: Rules, target: Any, port: Any, pilot: object) -> dict[str, Judge]:
+    """A ship's judges, once these rules are given. One that has just the same goes on, with its figures."""
     checked_rules(rules)
     other = target.ship if isinstance(target, Port) else target
     ship.world.ships.check_has(other)
@@ -245,10 +257,13 @@ def judge_for(ship: "Ship", rules: Rules, target: Any, port: Any, pilot: object)
         raise InputError(f"port must be one of {ship.name!r}, such as ship.ports['nose'], not {port!r}")
     if rules.holds and other is target:
         raise InputError("Holds are in a corridor, so the target of these rules must be a port")
-    judge = ship.judge
-    if judge is None or (judge.rules, judge.target_port or judge.target, judge.port) != (rules, target, port):
-        judge = Judge(ship, rules, target, port)
-    elif judge.pilot is None:
-        return judge
+    if rules.corridor_deg and other is target and pilot is None:
+        raise InputError("A corridor is about a port's axis, so the target of these rules must be a port")
+    asked, role = (rules, target, port), "user" if pilot is None else "pilot"
+    same = {key: j for key, j in ship.judges.items() if (j.rules, j.target_port or j.target, j.port) == asked}
+    others = {key: judge for key, judge in ship.judges.items() if key not in same and key != role}
+    if "user" in same:
+        return others | {"user": same["user"]}
+    judge = same.get("pilot") or Judge(ship, rules, target, port)
     judge.pilot = pilot
-    return judge
+    return others | {role: judge}

@@ -45,7 +45,7 @@ class Roster(Named["Ship"]):
 
     def note_judges(self) -> None:
         """Take up a change of a ship's rules, or the removal of a ship."""
-        judges = (ship.judge for ship in self.values() if ship.judge)
+        judges = (judge for ship in self.values() for judge in ship.judges.values())
         self.judges = tuple(judge for judge in judges if self.get(judge.target.name) is judge.target)
 
 

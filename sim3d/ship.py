@@ -77,7 +77,9 @@ class Ship:
         self.collider = Collider(name, self.body, model_shape(model), (self, *self.ports.values()))
         self.join(None, [])
         self._pilot: Pilot | None = None
-        self.judge: Judge | None = None
+        self.judges: dict[str, Judge] = {}
+        """The one of the "user", and that of the "pilot"."""
+        self.thrusters.after_mass_change = self.refresh if world.frame else None
         self._view_motion()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -323,19 +325,29 @@ class Ship:
         )
         self.world.contact_manager.space.forces.add(load)
 
+    @property
+    def judge(self) -> "Judge | None":
+        """That of the rules given to `judge_by` or, with none, of the last pilot's."""
+        return self.judges.get("user") or self.judges.get("pilot")
+
     def judge_by(
         self, rules: "Rules | None", target: Any = None, port: Any = None, *, pilot: object = None
     ) -> None:
         """From now on, report each breach of `rules` as a `violation` event, whoever flies. None ends that.
 
         `target` is a port, or a ship if there is no corridor. `port` is ours, by default the center of mass.
-        A `pilot`'s rules lapse when another pilot takes over.
+        A `pilot`'s own rules are judged besides, and lapse when another pilot takes over.
         """
-        from sim3d.judge import judge_for
+        from sim3d.judge import judges_with
 
         self._check_flies()
-        self.judge = None if rules is None else judge_for(self, rules, target, port, pilot)
+        self.judges = {} if rules is None else judges_with(self, rules, target, port, pilot)
         self.world.ships.note_judges()
+
+    def end_hold(self) -> None:
+        """Let the ship leave the hold that it is at before its time, with no violation."""
+        for judge in self.judges.values():
+            judge.end_hold()
 
     def add_cargo(self, name: str, mass: float, position: ArrayLike = ZERO, radius: float = 0.0) -> None:
         """Take on a ball of `mass` at a body-frame `position`. It moves with the hull, and has no shape."""

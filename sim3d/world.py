@@ -5,13 +5,12 @@ import logging
 import math
 from collections.abc import Callable
 from numbers import Integral
-from typing import Self, cast
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array
-from sim3d.contact.orbital_space import OrbitalSpace
 from sim3d.contact.space import Space
 from sim3d.contact_manager import ContactManager
 from sim3d.docking.conditions import ContactLimits
@@ -177,7 +176,11 @@ class World:
             ship.thrusters.burn()
         self.contact_manager.advance()
         if self.frame:
-            self._show_orbit()
+            for ship in self.ships.values():
+                for show in ship.refreshers:
+                    show()
+            if self._space.impacts:
+                self._report_impacts()
         for navigator in self.ships.navigators:
             navigator.step()
         for judge in self.ships.judges:
@@ -216,12 +219,8 @@ class World:
         """Free pybullet's clients. Ships can still be read."""
         self._space.close()
 
-    def _show_orbit(self) -> None:
-        """Bring the world-frame values up to date, and report ships that have reached the planet."""
-        for ship in self.ships.values():
-            for show in ship.refreshers:
-                show()
-        impacts = cast(OrbitalSpace, self._space).impacts
+    def _report_impacts(self) -> None:
+        impacts = self._space.impacts
         while impacts:
             collider, time = impacts.pop(0)
             names = tuple(owner.name for owner in collider.owners if isinstance(owner, Ship))

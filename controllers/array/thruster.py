@@ -166,4 +166,7 @@ class Tank:
     def propellant(self, mass: float) -> None:
         change = number("propellant", mass, 0, self.spec.propellant) - self.propellant
         fill_tank(self._array.states, self._array.body, self._index, change)
+        self._array.propellant_loaded += change
+        if self._array.after_mass_change:
+            self._array.after_mass_change()
         self._array.refresh()

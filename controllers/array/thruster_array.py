@@ -52,6 +52,9 @@ class ThrusterArray:
     def __init__(self, model: ShipModel, body: Rows, dt: float, rng: np.random.Generator, wear: bool) -> None:
         self.body, self.dt = body, float(dt)
         self.stack = body
+        self.propellant_loaded = 0.0
+        """Kilograms that have been put into the tanks by hand, less those drained."""
+        self.after_mass_change: Callable[[], None] | None = None
         """The body about whose center of mass torques are taken."""
         self._rng, self._wear = rng, wear
         self.states = ArrayState.rows(1)
@@ -306,6 +309,8 @@ class ThrusterArray:
     def _add_mass(self, spec: ThrusterSpec, factor: float) -> None:
         if spec.mass * factor != 0.0:
             add_point_mass(self.body, spec.mass * factor, np.array(spec.position))
+            if self.after_mass_change:
+                self.after_mass_change()
 
 
 def _with_row(rows: Rows, row: Rows) -> Rows:

@@ -1,11 +1,14 @@
 """Flies the legs of a planned approach, and plans again when one would not keep the rules."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sim3d.compiled import Array
-from sim3d.controllers.planning.itinerary import Leg, Planner
+
+if TYPE_CHECKING:
+    from sim3d.controllers.planning.itinerary import Leg, Planner
 
 MAX_PLANS, _MAX_FAILURES = 20, 4
 _RETRY_SECONDS = 400.0
@@ -40,7 +43,7 @@ class FarApproach:
         """Plan again at the next look."""
         self.legs, self.due, self._next_burn = [], -math.inf, -math.inf
 
-    def next_kick(self, planner: Planner, entry: Array, arrival_speed: float) -> Array | None:
+    def next_kick(self, planner: "Planner", entry: Array, arrival_speed: float) -> Array | None:
         """The change in velocity to begin now, if any. `entry` is from the target's center."""
         now, is_new = planner.now, False
         self._first_look = min(self._first_look, now)
@@ -60,14 +63,14 @@ class FarApproach:
         self.due = min(self._next_burn, now + _LOOK_SECONDS)
         return kick
 
-    def _plan(self, planner: Planner, entry: Array, arrival_speed: float) -> None:
+    def _plan(self, planner: "Planner", entry: Array, arrival_speed: float) -> None:
         self.plans += 1
         self.legs, self._has_burned = planner.plan(entry, arrival_speed, self.plans) or [], False
         self._failures += not self.legs
         self._next_burn = self.legs[0].start if self.legs else planner.now + _RETRY_SECONDS
         self.problem = "no way to the corridor was found that keeps the rules"
 
-    def _kick(self, planner: Planner, is_checked: bool) -> Array | None:
+    def _kick(self, planner: "Planner", is_checked: bool) -> Array | None:
         """A leg's burn, or a correction to it."""
         leg = self.legs[0]
         on_course = self._has_burned and planner.miss_of(leg) < _WAYPOINT_TOLERANCE * math.hypot(*leg.point)

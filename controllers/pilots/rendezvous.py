@@ -2,6 +2,7 @@
 
 import math
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
 from sim3d.compiled import Array
 from sim3d.controllers.guidance.corridor import BACKING_OFF, MAX_LOOSENESS, TOP_RATE
@@ -15,12 +16,14 @@ from sim3d.controllers.pilots.dock import DirectDock, State, StopAt
 from sim3d.controllers.pilots.far_approach import FarApproach
 from sim3d.controllers.pilots.port_pair import misfit, port_problem
 from sim3d.controllers.planning.transit import Transit
-from sim3d.controllers.planning.zoning import Zoning
 from sim3d.controllers.protocol import DockingPort
 from sim3d.controllers.rules import Rules, checked_rules, zones_of
 from sim3d.errors import InputError
 from sim3d.sensors.settings import NavigationLike
 from sim3d.spatial import vec
+
+if TYPE_CHECKING:
+    from sim3d.controllers.planning.zoning import Zoning
 
 ABORT_HORIZON = 86_400.0
 """Seconds for which a ship stays clear after an abort, unless the rules ask for longer."""
@@ -29,7 +32,7 @@ _ON_AXIS, _WELL_INSIDE, _STILL_INSIDE = 0.4, 0.75, 0.92
 
 
 class Phase(Enum):
-    """Any but the last three leads to RETREAT on an abort, and `resume` starts again at NEAR."""
+    """Any but the last four leads to RETREAT on an abort, and `resume` starts again at NEAR."""
 
     NEAR = auto()
     """The states of `DirectDock` apply. With rules, to FAR or ROUND if the ship is outside the corridor."""
@@ -38,14 +41,23 @@ class Phase(Enum):
     ROUND = auto()
     """It flies round the sphere to the entry, under thrust. To NEAR there."""
     RETREAT = auto()
-    """It backs out along the corridor. To DEPART once clear of the sphere."""
+    """It backs out along the corridor. To DEPART once clear of the sphere, or to LEAVE if not in the
+    corridor."""
+    LEAVE = auto()
+    """Clear of the target's hull, it flies straight outward. To DEPART once clear of the sphere."""
     DEPART = auto()
     """It burns to a path that stays clear. Then to AWAY."""
     AWAY = auto()
     """It is done, and fires no more."""
 
 
-_STAGES = {Phase.ROUND: "fly round", Phase.RETREAT: "retreat", Phase.DEPART: "depart", Phase.AWAY: "aborted"}
+_STAGES = {
+    Phase.ROUND: "fly round",
+    Phase.RETREAT: "retreat",
+    Phase.LEAVE: "retreat",
+    Phase.DEPART: "depart",
+    Phase.AWAY: "aborted",
+}
 
 
 class Dock(DirectDock):
@@ -75,6 +87,8 @@ class Dock(DirectDock):
         super().resume(stop_at)
         if "_holds" not in vars(self):
             self._holds = CorridorRules(self._corridors)
+        if self._holds.is_holding:
+            self._ship.end_hold()
         self._holds.go_on()
         self._phase, self._far = Phase.NEAR, FarApproach()
         self._abort_reason: str | None = None
@@ -90,7 +104,7 @@ class Dock(DirectDock):
 
     @property
     def aborted(self) -> bool:
-        return self._phase in (Phase.RETREAT, Phase.DEPART, Phase.AWAY)
+        return self._phase in (Phase.RETREAT, Phase.LEAVE, Phase.DEPART, Phase.AWAY)
 
     @property
     def stage(self) -> str:
@@ -137,6 +151,8 @@ class Dock(DirectDock):
             self._coast(phase)
         elif phase is Phase.AWAY:
             self._fly_by(idle)
+        elif phase is Phase.LEAVE or (phase is Phase.RETREAT and zoning.can_leave()):
+            self._leave()
         elif zoning.is_in_cone(_WELL_INSIDE if phase is Phase.ROUND else 1.0):
             self._enter_corridor()
         elif phase is Phase.RETREAT:
@@ -152,7 +168,10 @@ class Dock(DirectDock):
             self._far.forget()
             self._coast(Phase.FAR)
 
-    def _lay_out(self) -> Zoning:
+    def _lay_out(self) -> "Zoning":
+        # Only an approach by rules, or an abort, pays for importing the planners.
+        from sim3d.controllers.planning.zoning import Zoning
+
         ports, rules = (self.port, self.target_port), self.rules or Rules()
         self._corridor.stop_at = 0.0 if isinstance(self.stop_at, str) else self.stop_at
         self._zoning = Zoning(self._estimate, ports, rules, self._corridors, self._actuator)
@@ -172,6 +191,11 @@ class Dock(DirectDock):
             add_kick(self._kicks, self._estimate.stack, vec(kick))
         self._fly_by(self._bind(fly_kick, self._goals, self._target_stack, self._kicks))
 
+    def _leave(self) -> None:
+        self._phase, self._state, self.blocker, self._evasion = Phase.LEAVE, State.TRANSIT, None, None
+        self._zoning.steer_out(self._goals[0])
+        self._fly_by(self._bind(fly_to_pose, self._goals, self._target_stack))
+
     def _enter_corridor(self) -> None:
         corridor, zones = self._corridor, self._zoning.zones
         if not self.aborted:
@@ -179,7 +203,8 @@ class Dock(DirectDock):
                 Phase.NEAR,
                 (min(float(corridor.entry), self.distance), float(corridor.stop_at)),
             )
-            if reason := misfit(self._estimate, (self.port, self.target_port), self._corridors, span):
+            reason = misfit(self._estimate, (self.port, self.target_port), self._corridors, span)
+            if reason := reason or self._zoning.lack_of_propellant(0.0, self.distance):
                 self._abort(reason)
             else:
                 self._holds.join(zones, self.distance)
@@ -199,14 +224,16 @@ class Dock(DirectDock):
         if phase in (Phase.NEAR, Phase.RETREAT) or self._state is State.FAILED:
             super()._review()
             is_free = self._state not in (State.FAILED, State.LATCHING)
-            if phase is Phase.RETREAT and self._phase is phase and is_free and self._zoning.is_clear:
-                self._depart()
+            if phase is Phase.RETREAT and self._phase is phase and is_free:
+                self._watch_retreat()
         elif phase is Phase.AWAY:
             return
         elif reason := port_problem(self._estimate, self.port, self.target_port):
             self._fail(reason)
         elif self._target.stack is not self._target_stack:
             self._adapt()
+        elif phase is Phase.LEAVE:
+            self._watch_retreat()
         elif phase is Phase.ROUND:
             self._fly_round()
         elif phase is Phase.FAR and not self._is_burning:
@@ -214,16 +241,29 @@ class Dock(DirectDock):
         elif not self._is_burning:
             self._depart()
 
+    def _watch_retreat(self) -> None:
+        zoning = self._zoning
+        if zoning.is_clear:
+            self._depart()
+        elif self._phase is Phase.LEAVE and (blocker := zoning.ship_ahead()):
+            self._fail(f"{blocker.name!r} is in the way")
+        elif self._phase is Phase.LEAVE:
+            zoning.steer_out(self._goals[0])
+        elif zoning.can_leave():
+            self._leave()
+
     def _watch_legs(self) -> None:
         far, zoning, now = self._far, self._zoning, self._estimate.time
         if len(far.legs) == 1 and now + self._review_seconds + zoning.braking_lead() > far.legs[0].arrival:
             self._phase = Phase.ROUND
             self._choose_way()
         elif now >= far.due:
-            kick = far.next_kick(zoning.planner(), zoning.entry, zoning.arrival_speed)
+            kick = far.next_kick(planner := zoning.planner(), zoning.entry, zoning.arrival_speed)
             ends = far.legs[-1].arrival if far.legs else max(far.due, now)
             self.deadline = max(self.deadline, ends + 2.0 * self._time_needed())
-            if kick is not None:
+            if lack := zoning.lack_of_propellant(planner.delta_v, zoning.zones.entry):
+                self._abort(lack)
+            elif kick is not None:
                 add_kick(self._kicks, self._estimate.stack, vec(kick))
             elif far.is_in_danger:
                 self._fail(far.problem)
@@ -256,6 +296,8 @@ class Dock(DirectDock):
             self._abort(self.failure)
         elif self.port.stage == "free" and not zoning.is_clear and not zoning.is_in_cone(_STILL_INSIDE):
             self._abort("the ship could not be kept in the corridor")
+        elif self.port.stage == "free" and (lack := zoning.lack_of_propellant(0.0, 0.0)):
+            self._abort(lack)
         else:
             velocity = relative_motion(self._estimate.stack[0], self._target_stack[0], math.inf)[1]
             speed = math.hypot(*velocity) - DEVIATIONS * self._target.spread(math.inf).velocity

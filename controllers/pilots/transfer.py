@@ -15,6 +15,7 @@ from sim3d.controllers.navigation.model import new_body, wrenches
 from sim3d.controllers.pilots.autopilot import Autopilot
 from sim3d.controllers.planning.bystanders import Bystanders
 from sim3d.controllers.planning.evasion import Evasion
+from sim3d.controllers.planning.propellant import DeltaV
 from sim3d.controllers.planning.traffic import LONGEST_HORIZON, Traffic
 from sim3d.controllers.planning.transfer_bounds import Limits
 from sim3d.controllers.protocol import Vessel, checked_ship
@@ -82,9 +83,11 @@ class Transfer(Autopilot):
             self._target = max(others, key=lambda other: own.of(other).stack["mass"].item())
         if self.rules and self._target:
             ship.judge_by(self.rules, self._target, pilot=self)
+        # The center of mass that is steered is that of the whole stack.
+        self._aim = self.point + own.stack["position"][0] - own.position
         goal = self._goals[0]
         goal.position, goal.orientation, goal.top_rate, goal.looseness = (
-            self.point,
+            self._aim,
             own.orientation,
             TOP_RATE,
             MAX_LOOSENESS,
@@ -166,7 +169,7 @@ class Transfer(Autopilot):
         # scipy's solvers take a while to import.
         from sim3d.controllers.planning.least_propellant import Program
 
-        own, seconds, goal = self._estimate, self._end - now, self.point
+        own, seconds, goal = self._estimate, self._end - now, self._aim
         self._next_plan = now + _REPLAN_SHARE * seconds
         if self._target and self.relative_to is None:
             target = Coasting(own.frame, (self._target, own.of(self._target).stack), None)
@@ -181,7 +184,11 @@ class Transfer(Autopilot):
         program = Program(self._coasting(), goal, seconds, self._thrusters(), period)
         for share in (_LATER_SHARE,) if self._has_plan else _FIRST_SHARES:
             if burns := program.solve(share, limits, others, not self._has_plan):
-                self._schedule(burns, now, period)
+                lack = DeltaV(own).lack(float(np.abs(burns.kicks).sum()))
+                if lack:
+                    self._fail(f"there is too little propellant: {lack}")
+                else:
+                    self._schedule(burns, now, period)
                 return
         # The earlier plan goes on, unless it has become dangerous.
         if not self._has_plan or self._is_blocked(now):
@@ -195,7 +202,9 @@ class Transfer(Autopilot):
         durations = np.minimum(np.abs(burns.kicks).max(axis=1) / per_axis, burns.spans)
         starts = now + burns.times - 0.5 * np.maximum(durations, period)
         counts = np.linalg.norm(burns.kicks, axis=1) > 0.5 * self._actuator.limits.translation.deadband
-        self._burns = list(zip(starts[counts].tolist(), burns.kicks[counts], strict=True))
+        # One that is too small to give is added to the next.
+        kicks = np.diff(burns.kicks.cumsum(axis=0)[counts], axis=0, prepend=0.0)
+        self._burns = list(zip(starts[counts].tolist(), kicks, strict=True))
         self._has_plan, self._kicks["trims_left"] = True, 0
 
     def _limits(self) -> Limits | None:
@@ -216,7 +225,7 @@ class Transfer(Autopilot):
         self._is_settling = True
         self._follow()
         goal = self._goals[0]
-        miss = math.dist(self._estimate.stack["position"][0] - self._anchor["position"][0], self.point)
+        miss = math.dist(self._estimate.stack["position"][0] - self._anchor["position"][0], self._aim)
         goal.near_enough, goal.slow_enough, goal.looseness = _NEAR_ENOUGH, _SLOW_ENOUGH, 1.0
         goal.top_speed = max(0.5 * _SLOW_ENOUGH, miss / _SETTLING_SECONDS)
         self._adapt()
@@ -241,5 +250,5 @@ class Transfer(Autopilot):
         super()._arrive()
         goal = self._goals[0]
         goal.near_enough = goal.slow_enough = 0.0
-        if math.dist(goal.place, self.point) < 3.0 * self._actuator.limits.translation.tolerance:
+        if math.dist(goal.place, self._aim) < 3.0 * self._actuator.limits.translation.tolerance:
             self._hold(self._goals, self._anchor)

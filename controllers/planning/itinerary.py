@@ -35,10 +35,11 @@ _SEARCHES = (
 """Legs, plans, generations and `Problem.exact_orbits`."""
 _USUAL_SEARCHES = 3
 """So many are always made, and the others until a plan keeps the rules."""
-_PLANS_CHECKED, _FINE, _FAULTS_ALLOWED = 6, 0.1, 0.08
+_PLANS_CHECKED, _FAULTS_ALLOWED = 6, 0.08
 """The best few of a search are judged again in finer pieces, and may eat so far into the margins."""
 _TRUE_MARGIN = 1.08
 """Times the sphere's radius, on the true curve."""
+_OVER_ARRIVAL_SPEED = 1.3
 _CHECKS_IN_BURN = 80
 _DEPARTURE_SECONDS = 6000.0
 """For which a departure must miss other ships too."""
@@ -67,6 +68,8 @@ class Planner:
         """`horizon` is that of passive safety (s), or 0. `acceleration` is that of its burns."""
         self.coasting, self.now, self._zones = coasting, now, zones
         self._bystanders = bystanders
+        self.delta_v = 0.0
+        """Of the plan that was made, if any: summed over the axes (m/s)."""
         self.speed_doubt = 0.0
         """How far the ship's velocity may be from what it believes (m/s)."""
         self.blocker: Vessel | None = None
@@ -82,9 +85,9 @@ class Planner:
             self._set_exact_orbits(problems, model, exact_orbits)
             plans, prices = rng.random((size, 4 * count - 2)), np.full(size, math.inf)
             chances = rng.random((size * generations, 5 + plans.shape[1]))
-            problems["coarseness"] = 1.0
+            problems["searches"] = True
             evolve(problems, model, plans, prices, chances, np.empty(plans.shape[1]))
-            problems["coarseness"] = _FINE
+            problems["searches"] = False
             faults, best = min(
                 ((faults_of(problems, model, plans[k]), k) for k in prices.argsort()[:_PLANS_CHECKED]),
                 key=lambda each: max(each[0], _FAULTS_ALLOWED),
@@ -192,11 +195,13 @@ class Planner:
         radius = min(_TRUE_MARGIN * zones.clear_radius, 0.98 * math.hypot(*coasting.state[:3]))
         if legs[0].start > now:
             legs = [Leg(now, legs[0].start, np.empty(0)), *legs]
+        spent = 0.0
         for leg in legs:
             kick = self.kick_for(leg, coasting, now) if leg.point.size else np.zeros(3)
             seconds, duration = leg.arrival - now, self._duration(kick)
             if duration > 0.7 * seconds or (leg.point.size and not self.is_safe(kick, coasting)):
                 return False
+            spent += float(np.abs(kick).sum())
             times = np.append(np.linspace(0.0, duration, 9)[1::2], np.linspace(duration, seconds, 400))
             kicks = np.zeros((len(times), 3))
             kicks[:4] = kick / 4
@@ -212,7 +217,10 @@ class Planner:
                 self.blocker = blocker
                 return False
             coasting, now = coasting.later(seconds, states[-1]), leg.arrival
-        return math.hypot(*coasting.state[3:]) < 1.3 * arrival_speed
+        if math.hypot(*coasting.state[3:]) > _OVER_ARRIVAL_SPEED * arrival_speed:
+            return False
+        self.delta_v = spent + float(np.abs(coasting.state[3:]).sum())
+        return True
 
     def _problem(self, horizon: float) -> tuple[Rows, Model]:
         coasting, zones = self.coasting, self._zones

@@ -18,6 +18,8 @@ _PHASE_STRIDE = 4
 """The drift is looked at on every so many nodes."""
 _MAX_PIECES, _PIECE = 80, 0.5
 """A burn is judged in up to this many pieces. The least moves the ship by this share of the radius."""
+_FINE_PIECE, _MAX_FINE_PIECES = 0.12, 10_000
+"""The same for the check of a plan: under 0.01 m/s in a low orbit."""
 _PENALTY = 200.0
 """m/s, for a plan that would reach the sphere's center."""
 _CROSSOVER = 0.85
@@ -54,7 +56,7 @@ class Problem(Record):
     margin: float  # more, as a share of the distance at which a coast begins
     drift_error: float  # m/s, by which the drift along the orbit may be wrong
     least_safety: float  # what the first burn must keep: `radius`, or less if the ship starts with less
-    coarseness: float  # 1 while searching, and less to check a plan
+    searches: bool  # if not, a plan is being checked, in fine pieces
     acceleration: float
     arrival_speed: float  # at most
     time_cost: float  # m/s for each second
@@ -201,9 +203,12 @@ def _burn_fault(
     # room to spare cannot step over the sphere.
     pace = 0.25 * (problem.mean_motion or 1.0 / (problem.step * (last - k))) / (norm(kick) + 1e-9)
     nodes, worst, total, given, spare = _burn_nodes(problem, kick), 0.0, 0.0, 0.0, 0.0
+    fine = max(min(_FINE_PIECE * problem.radius * pace, 0.1), 1.0 / _MAX_FINE_PIECES)
     while given < 1.0:
         piece = max(min((spare + _PIECE * problem.radius) * pace, 0.34), 1.0 / _MAX_PIECES)
-        piece = min(piece * problem.coarseness, 1.0 - given + 1e-12)
+        # The end of the drift sweeps by far faster, and the cheapest burn stops just as it has passed.
+        piece = max(min(piece, 0.5 * (1.0 - given)), 3.0 * fine) if problem.searches else fine
+        piece = min(piece, 1.0 - given + 1e-12)
         node = min(k + int(nodes * (given + 0.5 * piece) + 0.5), last)
         c, given = _kicked(model, c, node, scale(kick, piece)), given + piece
         lack = (problem.radius if given >= 1.0 else radius) - _safety(problem, model, c, node)

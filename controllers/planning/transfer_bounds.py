@@ -17,6 +17,8 @@ from sim3d.controllers.rules import Zones
 _MARGIN, _DRIFT_MARGIN, _KEPT = 1.08, 1.25, 1.02
 """Multiples of the sphere's radius: what a bound asks of the path and of a drift, and what is enough."""
 _SPEED_SHARE, _SPEED_KEPT = 0.9, 0.97
+_DRIFT_ERROR, _ERROR_ROOM = 2e-3, 0.9
+"""The margin of a drift grows at this speed (m/s), for errors in the burns, up to this share of the room."""
 _DRIFT_SAMPLES = 1500
 _CUTS = 0.0, 0.25, 0.5, 0.75
 """Shares of a burn that are left out, to try it cut short."""
@@ -141,15 +143,21 @@ class Bounds:
         for k in range(len(kicks)):
             drift = states[k:] + np.einsum("tij,tj->ti", self._transitions[k:], changes[k] - given[k:])
             clear = np.linalg.norm(drift[:, :3], axis=1) if self._side is None else drift[:, :3] @ self._side
+            errors = np.minimum(
+                _DRIFT_ERROR * (self._times[k:] - self._times[k]), _ERROR_ROOM * (self._room - radius)
+            )
+            clear = clear - errors
             j = int(clear.argmin())
             least = min(least, clear[j])
             if clear[j] < radius and j and k + 1 < len(kicks):
                 way = _way_round(drift[j]) if self._side is None else self._side
-                self._bound("passive_safety", k, k + j, np.append(way, _STILL), way @ drift[j, :3], radius)
+                self._bound(
+                    "passive_safety", k, k + j, np.append(way, _STILL), way @ drift[j, :3], radius + errors[j]
+                )
         burns = np.flatnonzero(kicks.any(axis=1)).tolist()
         cuts = ((k, states[k] - share * np.append(_STILL, kicks[k])) for k in burns for share in _CUTS)
         misses = (self._coasting.later(self._times[k], state).miss(horizon) for k, state in cuts)
-        return least < kept or any(miss < kept for miss in misses)
+        return least < max(kept, _ERROR_ROOM * radius) or any(miss < kept for miss in misses)
 
 
 def _way_round(state: Array) -> Array:

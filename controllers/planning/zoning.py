@@ -12,7 +12,9 @@ from sim3d.controllers.navigation.coasting import Coasting
 from sim3d.controllers.navigation.estimate import DEVIATIONS, Estimate
 from sim3d.controllers.navigation.relative import relative_motion
 from sim3d.controllers.planning.bystanders import Bystanders
+from sim3d.controllers.planning.hulls import radius_of
 from sim3d.controllers.planning.itinerary import Planner
+from sim3d.controllers.planning.propellant import DeltaV
 from sim3d.controllers.protocol import DockingPort, Vessel
 from sim3d.controllers.rules import SPEED_SHARE, TIP, Rules, zones_of
 from sim3d.spatial import quat, rotate, vec
@@ -31,6 +33,7 @@ _LEAD, _ROUND_SECONDS = math.radians(15), 200.0
 _CIRCLING, _STEERING, _MOST_CIRCLING = 0.2, 0.3, 0.4
 """Shares of the thrust: for the ship's own circling, for steering, and at most for following a target's
 spin."""
+_PROPELLANT_MARGIN = 1.15
 _WARNING_SECONDS = 30.0
 _BELOW_OR_ASIDE = 1e-6 * np.array([0.1, 0.3, -1.0])
 """Chooses the way round for a ship that is just opposite the entry."""
@@ -54,6 +57,7 @@ class Zoning:
         force = min(float(actuator.authority[:, :3].min()), *map(actuator.greatest_force, _DIAGONALS))
         self.acceleration: float = _BURN_SHARE * force / own.stack["mass"].item()
         """At which planned burns are flown (m/s^2), so that their length does not depend on the attitude."""
+        self._delta_v = DeltaV(own)
         width = self.zones.entry * min(math.tan(zones.half_angle), _WIDEST_SLOPE)
         self.arrival_speed = math.sqrt(2.0 * self.acceleration * _BRAKING_ROOM * width)
 
@@ -113,6 +117,30 @@ class Zoning:
         planner = self.planner()
         planner.is_blocked(self._own.time + _WARNING_SECONDS + self.speed / self.acceleration)
         return planner.blocker
+
+    def lack_of_propellant(self, planned: float, corridor_length: float) -> str | None:
+        """Why the ship cannot spend `planned` m/s, fly so far down the corridor, and still abort, if so."""
+        frame, zones = self._own.frame, self.zones
+        speed = self._own.ship.model.settings.docking_speed
+        # Coriolis takes 2 n of delta-v for each meter along the corridor.
+        per_meter = 2.0 * frame.orbit.mean_motion if frame else 0.0
+        stops = sum(hold[0] < corridor_length for hold in zones.holds) + (corridor_length > 0.0)
+        inward, outward = stops * speed + per_meter * corridor_length, 3.0 * speed + per_meter * zones.entry
+        lack = self._delta_v.lack(_PROPELLANT_MARGIN * (planned + inward + outward))
+        return lack and f"there is too little propellant to go on and still abort: {lack}"
+
+    def can_leave(self) -> bool:
+        """Whether the ship is outside the corridor, and so far from the target's hull that it can fly
+        outward."""
+        return self.distance > radius_of(self._own) + radius_of(self._target) and not self.is_in_cone()
+
+    def steer_out(self, goal: Goal) -> None:
+        """Lead the ship straight away from the target."""
+        target = self._target.stack[0]
+        place = relative_motion(self._own.stack[0], target, math.inf)[0] - target.center
+        goal.position = target.center + place * (2.0 * self.zones.entry / math.hypot(*place))
+        goal.spin_radius = goal.top_rate = 0.0
+        goal.acceleration, goal.top_speed = self.acceleration, self._own.ship.model.settings.docking_speed
 
     def steer_round(self, goal: Goal) -> None:
         """Lead the ship along the great circle to the entry, in the target's frame."""

@@ -31,8 +31,6 @@ class OrbitalSpace(Space):
         self._clears: dict[Collider, Callable[[], None]] = {}
         self._pulls: dict[Collider, Callable[[], bool]] = {}
         self._grounded: set[Collider] = set()
-        self.impacts: list[tuple[Collider, float]] = []
-        """Each collider that has reached the ground and when, until the world has reported it."""
 
     def add(self, collider: Collider) -> None:
         super().add(collider)

@@ -19,6 +19,8 @@ class Space:
         self, dt: float, contact_step: float, listener: ContactListener, frame: LocalFrame | None = None
     ) -> None:
         self.frame = frame
+        self.impacts: list[tuple[Collider, float]] = []
+        """In orbit, each collider that has reached the ground and when, until the world has reported it."""
         self._dt, self._listener = dt, listener
         self._flight = FreeFlight(dt)
         self._broad_phase = BroadPhase(dt)

@@ -245,6 +245,53 @@ def test_a_transfer_can_be_passively_safe():
     assert (ferry.pilot.failure, broken(world)) == (None, [])
 
 
+def test_a_users_judge_stays_beside_the_pilots_own():
+    world, ferry, station = meeting((-300, 0, 0))
+    ferry.judge_by(Rules(speed_limit=[(300, 0.05)]), station.ports["forward"], ferry.ports["nose"])
+    docking(ferry, station, Rules(keep_out=200))
+    world.run(60)
+    assert (broken(world), ferry.judge.figures()["violations"]) == (["speed_limit"], 1)
+
+
+@pytest.mark.parametrize("start", [(150, 0, 0), (0, 0, 60)])
+def test_an_abort_from_inside_the_sphere_goes_straight_out(start):
+    world, ferry, station = meeting(start)
+    finish(world, pilot := docking(ferry, station, RULES))
+    assert (pilot.stage, set(broken(world))) == ("aborted", {"keep_out", "passive_safety"})
+    assert ferry.judge.figures()["least_range"] == pytest.approx(math.hypot(*start), abs=0.5)
+
+
+@pytest.mark.parametrize(("kind", "propellant"), [("dock", 17), ("transfer", 2)])
+def test_too_little_propellant_is_refused_at_the_start(kind, propellant):
+    world, ferry, station = meeting((-2000, 0, 0))
+    ferry.tanks["tank"].propellant = propellant
+    finish(world, pilot := flown_by(kind, ferry, station))
+    assert "too little propellant" in pilot.failure
+    assert world.time < 60
+
+
+def test_a_leak_in_the_corridor_aborts_and_is_not_counted_as_used():
+    world, ferry, station = meeting((-150, 0, 0))
+    pilot = docking(ferry, station, Rules(keep_out=200))
+    world.run(100)
+    used, ferry.tanks["tank"].propellant = 1500 - ferry.tanks["tank"].propellant, 9
+    finish(world, pilot)
+    assert (pilot.stage, list(world.events)) == ("aborted", [])
+    assert ferry.judge.figures()["propellant_used"] == pytest.approx(
+        used + 9 - ferry.tanks["tank"].propellant
+    )
+
+
+def test_resume_may_cut_a_timed_hold_short():
+    world, ferry, station = meeting((-80, 0, 0))
+    pilot = docking(ferry, station, Rules(keep_out=200, holds=[(40, 600)]))
+    assert world.run(1000, until=lambda: pilot.stage == "holding")
+    world.run(5)
+    pilot.resume()
+    finish(world, pilot)
+    assert (pilot.stage, broken(world)) == ("docked", [])
+
+
 def test_dock_keeps_the_rules_on_sensors():
     world, ferry, station = meeting((-2000, 0, 0), dt=0.5, navigation=Navigation.typical())
     finish(world, docking(ferry, station, RULES))
