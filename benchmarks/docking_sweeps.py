@@ -199,6 +199,7 @@ def report(sweep, seeds):
     figures = {
         "offset (mm)": [1e3 * o.contact.lateral_offset for o in docked],
         "angle (deg)": [math.hypot(o.contact.pitch_yaw_deg, o.contact.roll_deg) for o in docked],
+        "time to contact (s)": [o.contact.time for o in docked],
         "time (s)": [o.time for o in docked],
         "impulse over mass (m/s)": [o.speed_spent for o in docked],
         "retries": [o.retries for o in docked],
