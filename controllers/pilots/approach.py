@@ -9,7 +9,8 @@ from sim3d.compiled import Array
 from sim3d.controllers.guidance.burns import BOOST, BRAKE, COAST, Burn, fly_aimed, peak_speed
 from sim3d.controllers.guidance.limits import utilization
 from sim3d.controllers.guidance.pose import fly_to_pose
-from sim3d.controllers.pilots.pose import BRISK, PosePilot
+from sim3d.controllers.pilots.pose import BRISK
+from sim3d.controllers.pilots.pose_pilot import PosePilot
 from sim3d.controllers.planning.hulls import radius_of
 from sim3d.controllers.planning.traffic import Course
 from sim3d.controllers.protocol import Vessel, checked_ship
