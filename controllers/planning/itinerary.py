@@ -1,5 +1,7 @@
 """Plans the far part of an approach, and the burn that leaves one, and checks them on the true curve."""
 
+import functools
+import itertools
 import math
 from typing import NamedTuple
 
@@ -40,7 +42,8 @@ _PLANS_CHECKED, _FAULTS_ALLOWED = 6, 0.08
 _TRUE_MARGIN = 1.08
 """Times the sphere's radius, on the true curve."""
 _OVER_ARRIVAL_SPEED = 1.3
-_CHECKS_IN_BURN = 80
+_CHECKS_IN_BURN, _MOST_CUTS = 60, 4000
+"""A burn is tried cut short at so many places, and then between those, down to one of so many pieces."""
 _DEPARTURE_SECONDS = 6000.0
 """For which a departure must miss other ships too."""
 
@@ -146,17 +149,29 @@ class Planner:
         coasting, radius = coasting or self.coasting, _TRUE_MARGIN * self._zones.clear_radius
         if not self._horizon:
             return True
-        duration = self._duration(kick)
         # A change in speed moves the end of the drift up to three times as far as in zero gravity.
-        count = min(2 + int(6.0 * math.hypot(*kick) * self._horizon / radius), _CHECKS_IN_BURN)
-        times = duration * (np.arange(count) + 0.5) / count
+        count = min(2 + int(6.0 * math.hypot(*kick) * self._horizon / radius), _MOST_CUTS)
+        times = self._duration(kick) * (np.arange(count) + 0.5) / count
         states = coasting.path(times, np.tile(kick / count, (count, 1)))
+
+        @functools.cache
+        def miss(cut: int) -> float:
+            return coasting.later(times[cut], states[cut]).miss(self._horizon)
+
         before = coasting.miss(self._horizon)
-        checked = range(count - 1 if before < self._zones.clear_radius else 0, count)
-        needed = np.append(np.full(count - 1, min(radius, before)), radius)
-        return all(
-            coasting.later(times[k], states[k]).miss(self._horizon) >= needed[k] for k in reversed(checked)
-        )
+        if miss(count - 1) < radius or before < self._zones.clear_radius:
+            return miss(count - 1) >= radius
+        cuts = np.unique(np.linspace(0, count - 1, _CHECKS_IN_BURN).astype(int)).tolist()
+        spans = list(itertools.pairwise(cuts))
+        while spans:
+            first, last = spans.pop()
+            nearer, farther = sorted((miss(first), miss(last)))
+            if nearer < min(radius, before):
+                return False
+            # Where the miss changes fast, it may dip between two cuts.
+            if last > first + 1 and farther - nearer > 0.25 * (nearer - radius):
+                spans += (first, (first + last) // 2), ((first + last) // 2, last)
+        return True
 
     def stays_clear(self, horizon: float) -> bool:
         """Whether the ship, as it now drifts, stays out of the sphere for `horizon` seconds."""
