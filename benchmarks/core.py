@@ -56,11 +56,12 @@ def commanded(model: ShipModel, ships: int = 1, steps: int = 5000, orbit: sim3d.
     return one if ships == 1 else many
 
 
-def piloted(flights: int, stop_at: float) -> Job:
+def piloted(flights: int, stop_at: float, navigation: str | None = None) -> Job:
     """The stock docking from 80 m, as far as `stop_at`."""
     worlds = [sim3d.World() for _ in range(flights)]
     for world in worlds:
-        station, capsule = world.add("station"), world.add("capsule", position=(-80, 12, 5))
+        station = world.add("station")
+        capsule = world.add("capsule", position=(-80, 12, 5), navigation=navigation)
         capsule.pilot = Dock(capsule.ports["nose"], station.ports["forward"], stop_at)
 
     def job() -> int:
@@ -203,6 +204,8 @@ def rows() -> Iterator[Row]:
     yield versus("The same", step, "Basilisk", basilisk, 7)
     yield versus("A step under the docking pilot, from 80 m to 1 m", near, "Basilisk", basilisk, 3)
     yield versus("The same to latched, with contact and shape loading", whole, "Basilisk", basilisk, 2)
+    sensing, basilisk = rates(piloted(ROUNDS, 1, "typical"), peers.basilisk(ship))
+    yield versus("A step under the docking pilot, on typical sensors", sensing, "Basilisk", basilisk, 3)
     ours, daqp = rates(allocating(ship), peers.daqp_allocation(ship, requests_for(ship)))
     yield versus("`allocate`, unrelated requests", ours, "DAQP", daqp, 3)
     yield from capture_rows("from 0.3 m short of contact", 0.3)

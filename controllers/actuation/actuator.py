@@ -1,6 +1,7 @@
 """Between a guidance law and the thruster array: it measures the control limits, and fires the commands."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from sim3d.controllers.actuation.two_bursts import TwoBursts
 from sim3d.controllers.allocation.allocator import Thrusters
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.capability import MOTIONS, Capability, why_lacking
-from sim3d.controllers.guidance.limits import Channel, ControlLimits, measure_authority
+from sim3d.controllers.guidance.limits import ControlLimits, measure_authority
 from sim3d.controllers.navigation.model import wrenches
 from sim3d.spatial import quat, unrotate, vec
 
@@ -155,11 +156,13 @@ class Actuator:
 
     def _crossing_time(self) -> float:
         """An error in speed that is left alone must take this long to cross the tolerance."""
-        return max(2.0, 3.0 * self.limits.period)
+        return max(2.0, 3.0 * float(self.limit_rows["period"][0]))
 
-    def _set_precision(self, channel: Channel, deadband: float, tolerance: float) -> None:
-        channel.deadband, channel.tolerance = deadband, max(tolerance, deadband * self._crossing_time())
-        channel.box = _TOLERANCES_IN_BOX * channel.tolerance
+    def _set_precision(self, channel: Any, deadband: float, tolerance: float) -> None:
+        """`channel` is a `Channel` or rows of one. By name its fields are set ten times as fast."""
+        tolerance = max(tolerance, deadband * self._crossing_time())
+        channel["deadband"], channel["tolerance"] = deadband, tolerance
+        channel["box"] = _TOLERANCES_IN_BOX * tolerance
 
     def use_two_bursts(self) -> bool:
         """Have the next `measure` choose two bursts a period. Returns False if that would change nothing."""
@@ -172,11 +175,11 @@ class Actuator:
     ) -> None:
         """Leave alone errors as small as these, which navigation cannot tell from none, and take at least
         `seconds` to remove the last of any."""
-        limits, (slide, turn) = self.limits, self._finest
-        self._set_precision(limits.translation, max(slide[0], speed), max(slide[1], position))
-        self._set_precision(limits.rotation, max(turn[0], rate), max(turn[1], angle))
-        limits.disturbance.enabled, self._is_noisy = False, True
-        limits.time_constant = max(self._quickest, seconds)
+        limits, (slide, turn) = self.limit_rows, self._finest
+        self._set_precision(limits["translation"], max(slide[0], speed), max(slide[1], position))
+        self._set_precision(limits["rotation"], max(turn[0], rate), max(turn[1], angle))
+        limits["disturbance"]["enabled"], self._is_noisy = False, True
+        limits["time_constant"] = max(self._quickest, seconds)
 
     def overload(self) -> str | None:
         """Whether a steady push on the ship, in its law's frame, is more than the thrusters can cancel."""

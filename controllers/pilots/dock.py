@@ -162,7 +162,7 @@ class DirectDock(Traveler):
     def _looseness(self) -> float:
         if self._state is State.CORRIDOR:
             return corridor_looseness(self._corridor)
-        return float(self._transit.goal.looseness) if self._state in _ON_ROUTE else 1.0
+        return float(self._transit.goals["looseness"][0]) if self._state in _ON_ROUTE else 1.0
 
     def _trip(self) -> tuple[float, float, float]:
         sizes = sum(ship.shape.radius for ship in (*members_of(self._ship), *members_of(self._target.ship)))

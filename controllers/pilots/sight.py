@@ -25,6 +25,8 @@ seconds."""
 _HOLD_GATES, _SEARCH_SECONDS, _WIDEST_SEARCH = 1.5, 30.0, 3.0
 """A ship holds this many gates out, beyond its doubt. While it sees nothing it backs off by as much again in
 these seconds, to this multiple, since the field of view is wider there."""
+_WORTH_MOVING = 0.4
+"""The share by which that distance must change before the ship moves again."""
 _NOISE_MARGIN = 2.0
 """Standard deviations of the estimate, within which errors are left alone. For position it is one."""
 _HOLD_MARGIN, _SLOWEST_HOLD = 2.0, 60.0
@@ -131,24 +133,31 @@ class SightWatch:
         corridor, now = self._corridors[0], target.time
         self._held_for += (now - (self._reviewed or now)) * self.is_holding_back()
         self._reviewed = now
-        corridor.taper = max(corridor.taper, 2.0 / self._slope)
-        spread = target.spread(math.dist(corridor.mated_position + corridor.arm, target.stack["center"][0]))
+        corridor["taper"] = max(corridor["taper"], 2.0 / self._slope)
+        spread = target.spread(
+            math.dist(corridor["mated_position"] + corridor["arm"], target.stack["center"][0])
+        )
         doubt, is_lost = DEVIATIONS * spread.position, target.last_seen > max(self._lost_after, 2.0 * period)
-        speed_room = min(corridor.max_lateral_speed, _SPEED_ROOM * corridor.contact_speed)
-        shares = doubt / corridor.max_offset, DEVIATIONS * spread.velocity / speed_room
+        speed_room = min(corridor["max_lateral_speed"], _SPEED_ROOM * corridor["contact_speed"])
+        shares = doubt / corridor["max_offset"], DEVIATIONS * spread.velocity / speed_room
         is_sure = (
-            not is_lost and max(*shares, DEVIATIONS * spread.attitude / corridor.max_angle) < _LIMIT_SHARE
+            not is_lost and max(*shares, DEVIATIONS * spread.attitude / corridor["max_angle"]) < _LIMIT_SHARE
         )
         search = 1.0 + is_lost * max(0.0, now - self._held_since) / _SEARCH_SECONDS
-        nearest = (_HOLD_GATES * corridor.gate + doubt + doubt / self._slope) * min(search, _WIDEST_SEARCH)
-        speed = corridor.contact_speed
-        last_chance = corridor.mouth + speed * (0.5 * speed / corridor.axial_acceleration + period)
-        committed = corridor.touching or (corridor.keep_back == 0.0 and corridor.distance < last_chance)
-        if is_sure or committed or nearest <= corridor.stop_at:
-            self.problem, self._held_since, corridor.keep_back = None, math.inf, 0.0
+        nearest = (_HOLD_GATES * corridor["gate"] + doubt + doubt / self._slope) * min(search, _WIDEST_SEARCH)
+        speed = corridor["contact_speed"]
+        last_chance = corridor["mouth"] + speed * (0.5 * speed / corridor["axial_acceleration"] + period)
+        committed = corridor["touching"] or (
+            corridor["keep_back"] == 0.0 and corridor["distance"] < last_chance
+        )
+        if is_sure or committed or nearest <= corridor["stop_at"]:
+            self.problem, self._held_since, corridor["keep_back"] = None, math.inf, 0.0
             return
-        corridor.keep_back, corridor.entry = nearest, max(corridor.entry, nearest)
-        if corridor.distance < 1.2 * nearest:
+        # A stop that moved a little at each review would be a start and a stop each time.
+        if abs(nearest - corridor["keep_back"]) < _WORTH_MOVING * corridor["keep_back"]:
+            nearest = corridor["keep_back"]
+        corridor["keep_back"], corridor["entry"] = nearest, max(corridor["entry"], nearest)
+        if corridor["distance"] < 1.2 * nearest:
             self._held_since = min(self._held_since, now)
         self.problem = (
             f"the docking sensor cannot see port {self._port.name!r} of {self._port.ship.name!r}"

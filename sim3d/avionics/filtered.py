@@ -43,7 +43,9 @@ class FilteredEstimate(Estimate):
         super().__init__(ship)
         self.navigator, self.link = navigator, link
         self._is_own = ship is navigator.ship
-        self.tracks, self._scratch = Track.rows(1), Track.rows(1)
+        self.tracks = Track.rows(1)
+        rows = Track.rows(1), self.tracks, navigator.inertials, navigator.history
+        self._measure_spread = bound(measure_spread, *rows, then=(0.0,))
         self.believed_body = _blank(ship.body, ZERO if self._is_own else FAR_AWAY)
         self._body = self.believed_body.copy() if ship.world.frame else self.believed_body
         self._given_covariance: Array | None = None
@@ -206,10 +208,9 @@ class FilteredEstimate(Estimate):
         gyro = math.sqrt(navigator.inertials["sensors"]["gyro_noise"].item())
         if not self.tracks["started"].item():
             return Spread(0.0, 0.0, 0.0, gyro, 0.0) if self._is_own or self.known else Spread(*[math.inf] * 5)
-        rows = self._scratch, self.tracks, navigator.inertials, navigator.history
-        position, velocity, attitude, rate, wander = bound(measure_spread, *rows, then=(0.0,))(float(reach))
-        own = navigator.inertials["covariance"][0].diagonal()
-        own_attitude, own_rate = math.sqrt(own[:3].max()), math.hypot(gyro, math.sqrt(own[3:].max()))
+        position, velocity, attitude, rate, wander = self._measure_spread(float(reach))
+        own = navigator.inertials["covariance"][0].diagonal().tolist()
+        own_attitude, own_rate = math.sqrt(max(own[:3])), math.hypot(gyro, math.sqrt(max(own[3:])))
         return Spread(
             position, velocity, math.hypot(attitude, own_attitude), math.hypot(rate, own_rate), wander
         )

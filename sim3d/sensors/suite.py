@@ -66,6 +66,8 @@ class Sensors:
         ):
             raise InputError(f"{self._ship.name} cannot aim from {port} at {target_port}")
         pairs, views = self.port_pairs[other], self.links[other].views
+        if pairs.get(len(views) - 1) == (port, target_port) and port.ship is self._ship:
+            return
         pairs[len(views) - 1] = port, target_port
         self._fill_view(views[-1], port, target_port)
         views["enabled"] = views["aimed"] = np.arange(len(views)) == len(views) - 1
