@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from sim3d.controllers.guidance.corridor import (
+    CLEARED,
     TIME_CONSTANT,
     TOP_RATE,
     Corridor,
@@ -27,7 +28,7 @@ from sim3d.controllers.pilots.sight import SightWatch
 from sim3d.controllers.pilots.traveler import Traveler, is_busy
 from sim3d.controllers.planning.evasion import Evasion
 from sim3d.controllers.planning.hulls import members_of
-from sim3d.controllers.planning.traffic import LONGEST_HORIZON, Course
+from sim3d.controllers.planning.traffic import LONGEST_HORIZON, Conflict, Course
 from sim3d.controllers.planning.transit import Transit
 from sim3d.controllers.protocol import DockingPort, Vessel, check_owner, checked_port
 from sim3d.errors import UnknownNameError, number
@@ -337,6 +338,16 @@ class DirectDock(Traveler):
             self.done, self.failure, self._corridor.stop_at = True, reason, self._corridor.entry
         if self._watch.needs_measuring():
             self._reconfigure_soon()
+
+    def _conflict(self, ships: list[Vessel]) -> Conflict | None:
+        """A ship that can no longer stop short of the port goes on, since braking would only spoil the
+        contact."""
+        if self._state is State.CORRIDOR and self.blocker is None and self.stop_at == 0:
+            row = self._corridors[0]
+            run = 0.5 * row["contact_speed"] ** 2 / row["axial_acceleration"]
+            if row["state"] == CLEARED and row["distance"] < row["mouth"] + run:
+                return None
+        return super()._conflict(ships)
 
     def _exempt(self) -> Collection[Vessel]:
         transit = self._transit

@@ -28,6 +28,8 @@ _CAUTION = 1.5
 """A ship that gives way goes on only if the course is clear by this many times the margin and the horizon."""
 _EVASION_HORIZONS = 2.5
 """An evasion looks this much farther ahead, so that it does not merely put a conflict off."""
+_LEAVING = 0.25
+"""A ship that drifts by this share of our radius in `PATIENCE` seconds will leave in the end."""
 _BRIEF_STOP = 60.0
 """Seconds. A ship that would take longer to stop swerves round one that moves, and does not wait for it."""
 _SURE_SHARE = 0.9
@@ -118,7 +120,7 @@ class Traveler(Autopilot):
     def _give_way(self, blocker: Vessel, ships: list[Vessel]) -> None:
         traffic, now, course = self._traffic, self._estimate.time, self._course()
         creep = PATIENCE * traffic.speed_of(blocker, course.reference, course.pace.spin_radius, turning=False)
-        if blocker is not self.blocker or is_busy(blocker) or creep > traffic.radius:
+        if blocker is not self.blocker or is_busy(blocker) or creep > _LEAVING * traffic.radius:
             self.blocker, self._blocked_since = blocker, now
         self._lost_at = now if self._lost_at < math.inf else math.inf
         if self._evasion is None:

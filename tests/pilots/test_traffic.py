@@ -160,3 +160,12 @@ def test_a_copy_goes_on_bit_for_bit_while_pilots_give_way(world):
     for each in worlds[1:]:
         each.close()
     assert ends[0] == ends[1] == ends[2]
+
+
+def test_a_ship_at_the_point_of_contact_does_not_brake_for_a_distant_one(world, finish):
+    station = world.add("station")
+    ship, pilot = docking(world, station, (-30, 0, 0))
+    assert world.run(200, until=lambda: pilot.distance < 0.2)
+    world.add("freeflyer", position=ship.position + (0, 0, 50), velocity=(0, 0, -1))
+    finish(ship, pilot)
+    assert (pilot.failure, world.events[0].exceeded) == (None, [])
