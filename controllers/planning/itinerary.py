@@ -162,15 +162,16 @@ class Planner:
         if miss(count - 1) < radius or before < self._zones.clear_radius:
             return miss(count - 1) >= radius
         cuts = np.unique(np.linspace(0, count - 1, _CHECKS_IN_BURN).astype(int)).tolist()
-        spans = list(itertools.pairwise(cuts))
+        spans = [(first, last, 0.0) for first, last in itertools.pairwise(cuts)]
         while spans:
-            first, last = spans.pop()
+            first, last, slope = spans.pop()
             nearer, farther = sorted((miss(first), miss(last)))
             if nearer < min(radius, before):
                 return False
-            # Where the miss changes fast, it may dip between two cuts.
-            if last > first + 1 and farther - nearer > 0.25 * (nearer - radius):
-                spans += (first, (first + last) // 2), ((first + last) // 2, last)
+            # The miss may dip between two cuts, as steeply as it changes anywhere near them.
+            slope, middle = max(slope, (farther - nearer) / (last - first)), (first + last) // 2
+            if last > first + 1 and slope * (last - first) > 0.5 * (nearer - radius):
+                spans += (first, middle, slope), (middle, last, slope)
         return True
 
     def stays_clear(self, horizon: float) -> bool:
