@@ -166,6 +166,6 @@ def test_a_ship_at_the_point_of_contact_does_not_brake_for_a_distant_one(world, 
     station = world.add("station")
     ship, pilot = docking(world, station, (-30, 0, 0))
     assert world.run(200, until=lambda: pilot.distance < 0.2)
-    world.add("freeflyer", position=ship.position + (0, 0, 50), velocity=(0, 0, -1))
+    world.add("freeflyer", position=np.add(ship.position, (0, 0, 50)), velocity=(0, 0, -1))
     finish(ship, pilot)
     assert (pilot.failure, world.events[0].exceeded) == (None, [])
