@@ -5,8 +5,6 @@ from collections.abc import Collection
 from enum import Enum, auto
 from typing import Literal, TypeAlias
 
-import numpy as np
-
 from sim3d.controllers.guidance.corridor import (
     CLEARED,
     TIME_CONSTANT,
@@ -367,13 +365,12 @@ class DirectDock(Traveler):
             spin_radius=math.inf,
             top_speed=float(row["top_speed"]),
             top_rate=TOP_RATE,
+            radius=0.0,
             orientation=tuple(row["orientation"].tolist()),
             final_speed=float(row["contact_speed"]),
             seconds=float(row["pace"]),
         )
-        stops = row["distance"], max(row["stop_at"], row["keep_back"])
-        onto_axis, end = (row["mated_position"] + out * row["axis"] for out in stops)
-        return Course(self._target_stack, np.array([[*onto_axis, row["entry"]], [*end, 0.0]]), pace)
+        return Course(self._target_stack, self._transit.corridor_waypoints(), pace)
 
     def _let_go(self) -> None:
         """After capture the mechanism does the rest."""

@@ -219,6 +219,19 @@ class Transit:
         self.goal.top_speed = math.dist(self.meeting.place, place) / max(left, self._traffic.period)
         return left - self.meeting.lead
 
+    def corridor_waypoints(self) -> Array:
+        """The way that the corridor's law goes: in as far as its offset allows, onto the axis, and along
+        it."""
+        row = self._corridors[0]
+        place = relative_motion(self._own.stack[0], self._target.stack[0], math.inf)[0]
+        mated, axis, stop = row["mated_position"], row["axis"], max(row["stop_at"], row["keep_back"])
+        distance = (place - mated) @ axis
+        offset = place - mated - distance * axis
+        waiting = min(row["gate"] + row["taper"] * math.hypot(*offset), row["entry"])
+        on_axis = mated + min(distance, max(waiting, stop)) * axis
+        places = on_axis + offset, on_axis, mated + stop * axis
+        return np.column_stack([places, (row["entry"], row["entry"], 0.0)])
+
     def waypoints(self) -> Array:
         """See `course_track`."""
         goal = self.goal
