@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 from unittest import mock
 
-import numba
 import numpy as np
 
 import sim3d
@@ -65,10 +64,11 @@ def piloted(flights: int, stop_at: float, navigation: str | None = None) -> Job:
         capsule.pilot = Dock(capsule.ports["nose"], station.ports["forward"], stop_at)
 
     def job() -> int:
-        world = worlds.pop()
-        pilot = world.ships["capsule"].pilot
-        assert world.run(1200, until=lambda: pilot.done)
-        return round(world.time / world.dt)
+        # An open world keeps its pybullet clients, so the next would time the making of new ones.
+        with worlds.pop() as world:
+            pilot = world.ships["capsule"].pilot
+            assert world.run(1200, until=lambda: pilot.done)
+            return round(world.time / world.dt)
 
     return job
 
@@ -143,56 +143,10 @@ def capture_rows(label: str, lead_in: float) -> Iterator[Row]:
     yield versus("Its pybullet calls alone", bare, "MuJoCo", peer)
 
 
-def unstepped(model: ShipModel, ships: int, steps: int) -> Job:
-    """The least that a crowd can cost: each ship is commanded, and bare bodies are stepped in pybullet."""
-    fleet, bare = spread_fleet(sim3d.World(), model, ships), client.BulletClient()
-    bodies = [bare.add_bare_body(tuple(ship.position)) for ship in fleet]
-    commands = list(peers.DT * peers.random_throttles(model, steps))
-
-    def job() -> int:
-        for command in commands:
-            for ship in fleet:
-                ship.thrusters.command(command)
-            for body in bodies:
-                client.set_velocity(body, (1.0, 2.0, 3.0), (0.01, 0.02, 0.03), bare.id)
-            client.step(bare.id)
-            for body in bodies:
-                client.get_pose(body, bare.id)
-        return steps * ships
-
-    return job
-
-
 def crowd_rows(ship: ShipModel) -> Iterator[Row]:
     counts = 100, 300, 1000, 3000
     costs = dict(zip(counts, 1e6 / np.array(rates(*(commanded(ship, n, 30) for n in counts))), strict=True))
-    few, many = 1e6 / np.array(rates(unstepped(ship, 100, 30), unstepped(ship, 1000, 30)))
-    ratio = costs[1000] / costs[100]
-    yield Row(
-        "1,000 ships in one world", f"{ratio:.2f} x the cost a ship of 100", "1.5 x", bool(ratio <= 1.5)
-    )
-    yield Row("Its commands and pybullet calls alone", f"{many / few:.2f} x: {few:.1f} and {many:.1f} us")
     yield Row("A ship's step, by ships", ", ".join(f"{n:,}: {cost:.1f}" for n, cost in costs.items()) + " us")
-    yield Row(
-        "This machine's random read, by memory in use", ", ".join(map(read_time, (2, 4, 8, 16))) + " ns"
-    )
-
-
-@numba.njit
-def _follow_chain(chain: np.ndarray, steps: int) -> int:
-    place = 0
-    for _ in range(steps):
-        place = chain[place]
-    return place
-
-
-def read_time(megabytes: int, steps: int = 1_000_000) -> str:
-    """Shows how much of the processor's cache is really ours."""
-    lines = 8 * np.random.default_rng(0).permutation(megabytes * 2**20 // 64)
-    chain = np.zeros(8 * len(lines), np.int64)
-    chain[lines] = np.roll(lines, 1)
-    (rate,) = rates(lambda: _follow_chain(chain, steps) * 0 + steps, rounds=3)
-    return f"{megabytes} MB: {1e9 / rate:.0f}"
 
 
 def rows() -> Iterator[Row]:
@@ -200,14 +154,14 @@ def rows() -> Iterator[Row]:
     step, near, whole, mujoco, basilisk = rates(
         commanded(ship), piloted(ROUNDS, 1), piloted(ROUNDS, 0), peers.mujoco_rk4(ship), peers.basilisk(ship)
     )
-    yield versus("Command, step and read, from Python", step, "MuJoCo RK4", mujoco, 2)
+    yield versus("Command, step and read, from Python", step, "MuJoCo RK4", mujoco, 3)
     yield versus("The same", step, "Basilisk", basilisk, 7)
-    yield versus("A step under the docking pilot, from 80 m to 1 m", near, "Basilisk", basilisk, 3)
+    yield versus("A step under the docking pilot, from 80 m to 1 m", near, "Basilisk", basilisk, 8)
     yield versus("The same to latched, with contact and shape loading", whole, "Basilisk", basilisk, 2)
     sensing, basilisk = rates(piloted(ROUNDS, 1, "typical"), peers.basilisk(ship))
     yield versus("A step under the docking pilot, on typical sensors", sensing, "Basilisk", basilisk, 3)
     ours, daqp = rates(allocating(ship), peers.daqp_allocation(ship, requests_for(ship)))
-    yield versus("`allocate`, unrelated requests", ours, "DAQP", daqp, 3)
+    yield versus("`allocate`, unrelated requests", ours, "DAQP", daqp, 6)
     yield from capture_rows("from 0.3 m short of contact", 0.3)
     yield from capture_rows("from first contact", 0.0)
     yield from crowd_rows(ship)

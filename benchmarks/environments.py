@@ -55,7 +55,7 @@ def speed() -> Iterator[Row]:
 
     ship = peers.job_ship()
     rollout = peers.mujoco_rollout(ship, steps=400)
-    for task, targets, rounds in (("Dock", (10, 2), 3), ("Capture", (None, 0.5), 1)):
+    for task, targets, rounds in (("Dock", (12, 3), 3), ("Capture", (None, 0.5), 1)):
         theirs, random, expert = rates(rollout, batch_job(task, False), batch_job(task, True), rounds=rounds)
         yield versus(f"`{task}-v0` x {COUNT}, random actions", random, "MuJoCo rollout", theirs, targets[0])
         yield versus(

@@ -4,8 +4,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sim3d.controllers.maneuver import Maneuver
     from sim3d.controllers.pilots.approach import Approach, MatchSpeed
-    from sim3d.controllers.pilots.maneuver import Maneuver
     from sim3d.controllers.pilots.pose import Hold, HoldAttitude, Move, StopSpin, Turn
     from sim3d.controllers.pilots.push import Push
     from sim3d.controllers.pilots.rendezvous import Dock
@@ -32,11 +32,12 @@ __all__ = [
     "Turn",
     "Undock",
 ]
-_PILOT_MODULES = ("rendezvous", "pose", "approach", "maneuver", "push", "undock", "transfer")
+_PILOT_MODULES = ("rendezvous", "pose", "approach", "push", "undock", "transfer")
 _MODULES = (
     "sensors.settings",
     "controllers.protocol",
     "controllers.rules",
+    "controllers.maneuver",
     *(f"controllers.pilots.{name}" for name in _PILOT_MODULES),
 )
 

@@ -2,7 +2,7 @@
 
 import sim3d
 from sim3d.controllers import Maneuver
-from sim3d.controllers.pilots.maneuver import MANEUVERS
+from sim3d.controllers.maneuver import MANEUVERS
 from sim3d.view import Viewer
 
 with sim3d.World() as world:

@@ -173,3 +173,14 @@ def test_a_saved_state_is_restored_with_its_pilot(call):
         call("save_state")
     with pytest.raises(Refused, match="no saved state"):
         call("restore_state", state=number)
+
+
+def test_a_client_reads_the_measurements_and_the_estimate_of_a_ship_on_sensors():
+    with serving("sensors", "--lockstep") as url, connected(url) as call:
+        truth = call("step", seconds=5)["ships"]["capsule"]
+        assert call("readings", ship="capsule")["gyro"] == approx(truth["angular_velocity"], abs=1e-3)
+        estimate = call("estimate", ship="capsule")
+        sigma = estimate["covariance"][0][0] ** 0.5
+        assert 0 < abs(estimate["position"][0] - truth["position"][0]) < 4 * sigma < 10
+        with pytest.raises(Refused, match="station has no readings"):
+            call("readings", ship="station")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from sim3d import controllers
-from sim3d.controllers.pilots.maneuver import MANEUVERS
+from sim3d.controllers.maneuver import MANEUVERS
 from sim3d.controllers.pilots.push import Push
 from sim3d.controllers.protocol import check_owner
 from sim3d.controllers.rules import Rules
