@@ -44,9 +44,12 @@ def test_ctrl_c_ends_a_run_with_what_it_had(tmp_path):
     )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*SIM3D, "run", file, "--out", tmp_path / "out"], **pipes) as process:
-        assert any("coast" in line for line in process.stderr)
-        process.send_signal(signal.SIGINT)
-        out, errors = process.communicate(timeout=60)
+        try:
+            assert any("coast" in line for line in process.stderr)
+            process.send_signal(signal.SIGINT)
+            out, errors = process.communicate(timeout=60)
+        finally:
+            process.kill()
     assert process.returncode == 130 and "Stopped" in out and "[red]x" in out and "Traceback" not in errors
     assert len((tmp_path / "out/telemetry.csv").read_text().splitlines()) > 40
     assert (tmp_path / "out/replay.html").exists()
@@ -55,7 +58,6 @@ def test_ctrl_c_ends_a_run_with_what_it_had(tmp_path):
 def test_a_ctrl_c_that_falls_in_a_callback_from_c_is_not_lost():
     program = """
 import ctypes, signal, time, sim3d.cli, sim3d.cli.flight.flying as flying
-signal.signal(signal.SIGINT, signal.default_int_handler)
 def compile_slowly(*_):
     ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
     for _ in range(3000):

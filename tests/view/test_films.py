@@ -1,6 +1,5 @@
 """Videos, and the commands that make them."""
 
-import functools
 import json
 import signal
 import subprocess
@@ -100,9 +99,7 @@ def test_the_page_is_served_until_ctrl_c_and_the_recording_is_kept(words, cue, t
     (scenario := tmp_path / "short.toml").write_text('duration = 1\n[[ship]]\nname = "a"\nmodel = "corsair"')
     given = [scenario if word == scenario.name else word for word in words.split()]
     arguments = [sys.executable, "-m", "sim3d", *given, "--out", tmp_path]
-    # Tests that are run as a background job would pass on their deafness to Ctrl-C.
-    listen = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as process:
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert any(cue in line for line in process.stderr)
             table = tmp_path / "telemetry.csv"

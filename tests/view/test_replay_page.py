@@ -231,12 +231,10 @@ def test_a_run_that_is_over_before_its_page_opens_is_played_from_the_start(page,
         '[[ship]]\nname = "a"\nmodel = "freeflyer"\n'
         '[[ship]]\nname = "b"\nmodel = "freeflyer"\nposition = [2, 0, 0]\nvelocity = [-1.5, 0, 0]\n'
     )
-    # Tests that are run as a background job would pass on their deafness to Ctrl-C.
     with subprocess.Popen(
         [sys.executable, "-m", "sim3d", "run", scenario, "--view"],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
             over = next(line for line in process.stderr if "The flight is over" in line)
