@@ -26,8 +26,9 @@ from sim3d.model.xml_file import XmlFile
 _URDF_SUFFIXES = (".urdf", ".xacro", ".xml")
 _XACRO = (
     "//*[starts-with(name(), 'xacro:')]"
-    " | (link | joint)//*/@*[name() != 'filename' and name() != 'link' and name() != 'name']"
-    "[contains(., '${') or contains(., '$(')]"
+    " | //@*[contains(., '${') or contains(., '$(')]"
+    "[name() != 'filename' and name() != 'link' and name() != 'name']"
+    "[../ancestor::*[self::link or self::joint][not(../parent::*)]]"
 )
 """What shows that a file with another suffix is xacro: its tags, or expressions in the place of numbers."""
 

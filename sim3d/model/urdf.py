@@ -135,7 +135,7 @@ class Urdf:
 
     def _drop_placeholders(self) -> None:
         """CAD exporters give a link that has no body empty elements, or an STL file of no triangles."""
-        for holder in self.file.root.xpath("link/visual | link/collision | link/inertial"):
+        for holder in self.file.root.xpath("link/*[self::visual or self::collision or self::inertial]"):
             mesh = holder.find("geometry/mesh")
             if mesh is None:
                 empty = not holder.xpath(
@@ -163,10 +163,13 @@ class Urdf:
                 f"The +y of {listed(turned)} is taken as the link's +z, as glTF says and RViz and Drake do. "
                 'Older tools keep the stored axes: for that, add rpy="-1.5708 0 0" to the shape\'s origin.'
             )
-        for element in self.file.root.xpath("(link | joint)//*[@degrees = 'true']"):
-            self.file.note(element, "URDF has no degrees attribute, so the angles are read as radians")
-        for element in self.file.root.xpath("(link | joint)//*[@unit or @units]"):
-            self.file.note(element, "URDF has no unit attribute, so the values are read as SI")
+        # An XPath union would take time with the square of the number of links.
+        holders = self.file.root.iterchildren("link", "joint")
+        for element in (inner for holder in holders for inner in holder.iterdescendants("*")):
+            if element.get("degrees") == "true":
+                self.file.note(element, "URDF has no degrees attribute, so the angles are read as radians")
+            if "unit" in element.attrib or "units" in element.attrib:
+                self.file.note(element, "URDF has no unit attribute, so the values are read as SI")
 
     def _origin(self, holder: Element) -> Frame:
         """Where a visual or collision shape stands in its link."""
