@@ -209,9 +209,10 @@ def report(sweep, seeds):
         print(f"  {name:24} median {median:<8.3g} 99% {high:<8.3g} worst {worst:.3g}", flush=True)
 
 
-def main():
-    by_name = {sweep.__name__: sweep for sweep in SWEEPS}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def run_sweeps(sweeps, report, doc):
+    """The command line. `sweeps` gives each sweep's full size, and `report` flies one over some seeds."""
+    by_name = {sweep.__name__: sweep for sweep in sweeps}
+    parser = argparse.ArgumentParser(description=doc.splitlines()[0])
     parser.add_argument(
         "sweeps", nargs="*", metavar="SWEEP", help=f"any of {', '.join(by_name)}; default all"
     )
@@ -222,8 +223,8 @@ def main():
         parser.error(f"no sweep named {unknown.pop()!r}; choose from {', '.join(by_name)}")
     for name in options.sweeps or by_name:
         sweep = by_name[name]
-        report(sweep, range(options.first, options.first + (options.runs or SWEEPS[sweep])))
+        report(sweep, range(options.first, options.first + (options.runs or sweeps[sweep])))
 
 
 if __name__ == "__main__":
-    main()
+    run_sweeps(SWEEPS, report, __doc__)

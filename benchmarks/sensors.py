@@ -3,7 +3,6 @@
 python -m benchmarks.sensors [SWEEP ...] [--runs N] [--first SEED]
 """
 
-import argparse
 import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -11,7 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 import sim3d
-from benchmarks.docking_sweeps import Trial, any_start, generated, tumbling
+from benchmarks.docking_sweeps import Trial, any_start, generated, run_sweeps, tumbling
 from benchmarks.generated_ships import has_full_control
 from sim3d.controllers import Dock, Navigation
 from sim3d.recording.estimates import compared
@@ -224,21 +223,5 @@ def report(sweep, seeds):
         )
 
 
-def main():
-    by_name = {sweep.__name__: sweep for sweep in SWEEPS}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument(
-        "sweeps", nargs="*", metavar="SWEEP", help=f"any of {', '.join(by_name)}; default all"
-    )
-    parser.add_argument("--runs", type=int, help="in each sweep, in place of its full size")
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    options = parser.parse_args()
-    if unknown := set(options.sweeps) - set(by_name):
-        parser.error(f"no sweep named {unknown.pop()!r}; choose from {', '.join(by_name)}")
-    for name in options.sweeps or by_name:
-        sweep = by_name[name]
-        report(sweep, range(options.first, options.first + (options.runs or SWEEPS[sweep])))
-
-
 if __name__ == "__main__":
-    main()
+    run_sweeps(SWEEPS, report, __doc__)
