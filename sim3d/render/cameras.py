@@ -1,16 +1,21 @@
 """Where to look from. Each camera sits on a rig that follows a ship, so it suits a ship of any size."""
 
 import math
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 
 from sim3d.compiled import Array
-from sim3d.errors import UnknownNameError
+from sim3d.errors import InputError, UnknownNameError
 from sim3d.render.snapshot import Figure, Snapshot
 from sim3d.spatial import Vec, from_rpy, to_matrix
 
 VIEWS = ("tracking", "chase", "free", "port")
+MAX_SIDE = 4096
+PORT_FOV = math.radians(55)
+PORT_NEAR = 0.05
+"""A port's camera sees nothing that is nearer than this share of the port's diameter."""
 
 
 class Camera(NamedTuple):
@@ -66,7 +71,13 @@ def port_camera(ship: Figure, port: str) -> Camera:
     hatch = ship.look.ports[port]
     axes, size = ship.rotation @ to_matrix(hatch.orientation), hatch.diameter
     origin = ship.to_world(hatch.position)
-    return Camera(origin, axes, (0.0, 0.0, 0.0), (size, 0.0, 0.0), 0.05 * size, math.radians(55), ship.name)
+    return Camera(origin, axes, (0.0, 0.0, 0.0), (size, 0.0, 0.0), PORT_NEAR * size, PORT_FOV, ship.name)
+
+
+def check_sides(width: int, height: int) -> None:
+    """Raise an error unless a picture can have this size."""
+    if not all(isinstance(side, Integral) and 8 <= side <= MAX_SIDE for side in (width, height)):
+        raise InputError(f"A picture's sides must be 8 to {MAX_SIDE} pixels, not {width!r} by {height!r}")
 
 
 def check_view(view: str) -> None:

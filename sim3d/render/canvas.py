@@ -2,20 +2,33 @@
 
 import functools
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim3d.compiled import Array
+from sim3d.compiled import Array, kernel
 from sim3d.render import sky
 from sim3d.render.cameras import Camera
 from sim3d.render.marks import PLUME_WIDTH, Color
-from sim3d.render.paint import paints_of
-from sim3d.render.raster import Pixels, Surface, fill
+from sim3d.render.mesh import Indices, Mesh, Pixels, Surface, mesh_of
+from sim3d.render.paint import meshes_of
+from sim3d.render.raster import Sight, View, Window, find_faces, new_sight
+from sim3d.render.shading import Lights, Shares, draw_stars, shade
 from sim3d.render.snapshot import Figure, Sky
-from sim3d.spatial import ZERO, to_matrix
+from sim3d.spatial import ZERO, Vec, to_matrix, vec
 
 _AMBIENT, _DIFFUSE = 0.34, 0.74
+
+
+class _Placed(NamedTuple):
+    """A mesh whose faces have been found, and are still to be colored."""
+
+    mesh: Mesh
+    rotation: Array
+    view: View
+    offset: int
+    window: Window
 
 
 class Canvas:
@@ -30,9 +43,11 @@ class Canvas:
         )
         # With no shadows there is one light. Drawn part of the way to the camera, it leaves no ship in shade.
         light = sun - 1.1 * view[2]
-        self._light = light * (_DIFFUSE / math.hypot(*light))
+        self._lights = Lights(_AMBIENT, _floats(light * (_DIFFUSE / math.hypot(*light))))
+        self._axes = view * [[self.focal], [self.focal], [1.0]]
+        self._sight, self._placed, self._faces = new_sight(width, height), list[_Placed](), 0
         self.pixels: Pixels = np.zeros((height, width, 3), np.uint8)
-        self.nearness = np.zeros((height, width))
+        self.nearness = self._sight.nearness
         """1 / depth (m) of the hull at each pixel, and 0 where there is none."""
 
     def project(self, points: Array) -> Array:
@@ -48,15 +63,28 @@ class Canvas:
         hull = self.nearness[np.where(inside, y, 0).astype(int), np.where(inside, x, 0).astype(int)]
         return np.asarray(inside & (np.maximum(depth - slack, 0) * hull < 1))
 
-    def hull(self, figure: Figure, light: Array | None = None, ambient: float = _AMBIENT) -> None:
-        """Draw a ship. `light` points to a lamp, in the world frame, and its length is the brightness."""
-        rotation, origin = figure.rotation, self.projection @ (figure.to_world(ZERO) - self._eye)
-        for paint in paints_of(figure.look):
-            surface = paint.posed(figure)
-            seen = surface.vertices @ (self.projection @ rotation).T
-            seen += origin
-            lit = surface.normals @ ((self._light if light is None else light) @ rotation)
-            fill(self.pixels, self.nearness, surface, seen, lit, ambient, self._near)
+    def hull(self, figure: Figure) -> None:
+        """Put a ship into `nearness`. It has no color until `shade` is called."""
+        rotation = figure.rotation
+        eye = (self._eye - figure.position) @ rotation + figure.center_of_mass
+        for mesh in meshes_of(figure):
+            self.place(mesh, rotation, eye, self._near)
+
+    def place(self, mesh: Mesh, rotation: Array, eye: Array, near: float) -> None:
+        """The same for a mesh that is turned by `rotation`, and in whose frame the camera is at `eye`."""
+        view = self._view(rotation, eye, near)
+        window = _find_faces(self._sight, mesh, view, self._faces)
+        self._placed.append(_Placed(mesh, rotation, view, self._faces, window))
+        self._faces += len(mesh.faces)
+
+    def shade(self, lights: Lights | None = None, sunlit: Shares | None = None) -> None:
+        """Color all that has been placed. `sunlit` is the share of the sun that reaches each pixel."""
+        ambient, *directions = lights or self._lights
+        sunlit = np.zeros(self.nearness.shape, np.float32) if sunlit is None else sunlit
+        for mesh, rotation, view, offset, window in self._placed:
+            own = Lights(ambient, *map(_floats, directions @ rotation))
+            _shade(self.pixels, self._sight.faces, sunlit, window, mesh, view, offset, own)
+        self._placed.clear()
 
     def plume(self, mouth: Array, tip: Array, color: Color) -> None:
         """Add the light of a jet, after all hulls: a row of glowing puffs that widen and fade."""
@@ -87,31 +115,53 @@ class Canvas:
     def draw_sky(self, orbit: Sky | None) -> None:
         """Draw the stars and the planet, before anything else: those of an orbit, or else the backdrop."""
         if orbit:
-            directions, colors = sky.stars()
-            self._draw_stars(directions @ to_matrix(orbit.stars).T, colors)
+            _draw_stars(self.pixels, *sky.stars(), self._view(to_matrix(orbit.stars), self._eye, self._near))
             sky.draw_planet(self.pixels, np.linalg.inv(self.projection), self._eye, orbit)
             return
         # The backdrop's planet never changes, so it is a picture, which is quicker to draw.
         planet = _planet(max(1, round(sky.PLANET_PIXELS / (2 * sky.PLANET_SPAN * self.focal) - 0.4)))
-        fill(self.pixels, self.nearness, planet, planet.vertices @ self.projection.T, np.zeros(4), 1.0, 1e-3)
+        self.place(planet, np.eye(3), np.zeros(3), 1e-3)
+        self.shade(Lights(1.0, ZERO))
         self.nearness.fill(0.0)
-        self._draw_stars(*sky.backdrop_stars())
+        _draw_stars(self.pixels, *sky.backdrop_stars(), self._view(np.eye(3), self._eye, self._near))
 
-    def _draw_stars(self, directions: Array, colors: Pixels) -> None:
-        directions, colors = directions[: 12 * self.height], colors[: 12 * self.height]
-        seen = self.project(self._eye + directions * (1e6 * self._near))
-        sizes = 1 + self.height / 700 * (0.4 + colors[:, 1] / 255)
-        shown = self.shows(seen)
-        (x, y, _), sizes, colors = seen[shown].astype(int).T, sizes[shown].astype(int), colors[shown]
-        for down, across in np.ndindex((sizes.max(initial=0),) * 2):
-            wide = (sizes > max(down, across)) & (y + down < self.height) & (x + across < self.width)
-            self.pixels[y[wide] + down, x[wide] + across] = colors[wide]
+    def _view(self, rotation: Array, eye: Array, near: float) -> View:
+        right, down, forward = map(_floats, self._axes @ rotation)
+        return View(_floats(eye), right, down, forward, float(near))
+
+
+def _floats(vector: Array) -> Vec:
+    return vec(vector.tolist())
+
+
+@kernel
+def _find_faces(sight: Sight, mesh: Mesh, view: View, offset: int) -> Window:
+    return find_faces(sight, mesh, 0, view, offset)
+
+
+@kernel
+def _shade(
+    pixels: Pixels,
+    faces: Indices,
+    sunlit: Shares,
+    window: Window,
+    mesh: Mesh,
+    view: View,
+    offset: int,
+    lights: Lights,
+) -> None:
+    shade(pixels, faces, sunlit, window, mesh, 0, view, offset, lights)
+
+
+@kernel
+def _draw_stars(pixels: Pixels, directions: Array, colors: Pixels, view: View) -> None:
+    draw_stars(pixels, directions, colors, view)
 
 
 @functools.cache
-def _planet(reduction: int) -> Surface:
+def _planet(reduction: int) -> Mesh:
     """Its picture, hung at a distance of 1."""
     uvs = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
     corners = np.column_stack([(2 * uvs - 1) * (1, -1) * sky.PLANET_SPAN, np.ones(4)]) @ sky.PLANET_AXES.T
     faces, picture = np.array([[0, 1, 2], [0, 2, 3]]), np.array(sky.backdrop_planet().reduce(reduction))
-    return Surface(corners, -corners, faces, np.ones((4, 3)), uvs, picture)
+    return mesh_of([Surface(corners, -corners, faces, np.ones((4, 3)), uvs, picture)])

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from sim3d.compiled import Array
-from sim3d.render.raster import Pixels
+from sim3d.render.mesh import Pixels
 
 HAZES = {"earth": (105.0, 165.0, 255.0), "mars": (215.0, 160.0, 120.0), "moon": (0.0, 0.0, 0.0)}
 """The color of each planet's air, where it is seen edge on."""

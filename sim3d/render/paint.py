@@ -1,4 +1,4 @@
-"""The colors and textures of meshes."""
+"""The colors and textures of a look's meshes, and of its docking targets."""
 
 import weakref
 from typing import Any, NamedTuple
@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from sim3d.render.look import Look
-from sim3d.render.raster import NO_TEXTURE, Pixels, Surface
+from sim3d.render.docking_target import target_patches
+from sim3d.render.look import Hatch, Look
+from sim3d.render.mesh import DOCKING_TARGET, MECHANISM, NO_TEXTURE, Mesh, Pixels, Surface, mesh_of
 from sim3d.render.snapshot import Figure
 from sim3d.spatial import to_matrix
 
@@ -16,7 +17,7 @@ _SUNLIGHT = np.array([1.0, 0.97, 0.92])
 
 
 class Paint(NamedTuple):
-    """A surface of a ship. If it is the mechanism of a `port`, `moving` marks the vertices that move."""
+    """A surface of a ship. If it belongs to a `port`, `moving` marks the vertices that move."""
 
     surface: Surface
     port: str | None = None
@@ -32,14 +33,18 @@ class Paint(NamedTuple):
 
 
 _paints: weakref.WeakKeyDictionary[Look, list[Paint]] = weakref.WeakKeyDictionary()
+_at_rest: weakref.WeakKeyDictionary[Look, dict[str | None, Mesh]] = weakref.WeakKeyDictionary()
 
 
 def paints_of(look: Look) -> list[Paint]:
-    """A look's meshes, ready to be filled."""
+    """A look's meshes, and a docking target for each mechanism."""
     if look not in _paints:
         fixed = [mesh for mesh in look.meshes if "port" not in mesh.metadata]
         mechanisms = [_mechanism(mesh) for mesh in look.meshes if "port" in mesh.metadata]
-        _paints[look] = [Paint(_surface(mesh)) for mesh in joined(fixed)] + mechanisms
+        targets = [
+            _target(hatch, paint) for paint in mechanisms if (hatch := look.ports.get(paint.port or ""))
+        ]
+        _paints[look] = [Paint(_surface(mesh)) for mesh in joined(fixed)] + mechanisms + targets
     return _paints[look]
 
 
@@ -48,9 +53,38 @@ def surfaces_of(look: Look) -> list[Surface]:
     return [paint.surface for paint in paints_of(look)]
 
 
+def meshes_of(figure: Figure) -> list[Mesh]:
+    """A ship's hull and each of its ports, with the mechanisms where the figure has them."""
+    paints = paints_of(figure.look)
+
+    def packed(port: str | None, posed: bool = False) -> Mesh:
+        return mesh_of([p.posed(figure) if posed else p.surface for p in paints if p.port == port])
+
+    if figure.look not in _at_rest:
+        _at_rest[figure.look] = {port: packed(port) for port in dict.fromkeys(p.port for p in paints)}
+    at_rest = _at_rest[figure.look]
+    return [packed(port, posed=True) if port in figure.mechanisms else at_rest[port] for port in at_rest]
+
+
 def _mechanism(mesh: Any) -> Paint:
     moving = np.isin(np.arange(len(mesh.vertices)), mesh.metadata.get("fixed", []), invert=True)
-    return Paint(_surface(mesh), str(mesh.metadata["port"]), moving)
+    return Paint(_surface(mesh)._replace(label=MECHANISM), str(mesh.metadata["port"]), moving)
+
+
+def _target(hatch: Hatch, mechanism: Paint) -> Paint:
+    surface, axes = mechanism.surface, to_matrix(hatch.orientation)
+    assert mechanism.moving is not None
+    in_port = (surface.vertices - hatch.position) @ axes / hatch.diameter
+    patches = target_patches(in_port[surface.faces], np.all(mechanism.moving[surface.faces], axis=1))
+    corners = np.concatenate([patch.corners for patch in patches]) @ axes.T
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).repeat(3, axis=0)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)
+    counts = [3 * len(patch.corners) for patch in patches]
+    colors = np.repeat([patch.color for patch in patches], counts, axis=0) * _SUNLIGHT
+    vertices, faces = corners.reshape(-1, 3) * hatch.diameter + hatch.position, np.arange(sum(counts))
+    uvs = np.zeros((len(vertices), 2))
+    target = Surface(vertices, normals, faces.reshape(-1, 3), colors, uvs, NO_TEXTURE, DOCKING_TARGET)
+    return Paint(target, hatch.name, np.repeat([patch.moves for patch in patches], counts))
 
 
 def joined(meshes: list[Any]) -> list[Any]:

@@ -1,127 +1,192 @@
-"""Fills triangles into a picture with a depth buffer, over ten times as fast as pybullet's renderer."""
+"""Finds the face that each pixel sees, and its depth. `shading.py` then colors each pixel just once.
+
+A point is "seen" as (x times depth, y times depth, depth), where x and y are pixels to the right of and below
+the picture's middle. In those terms a triangle that reaches behind the eye needs no clipping.
+"""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sim3d.compiled import Array, inline_rule, kernel
-from sim3d.spatial import Vec, add_scaled, cross, dot, scale, vec
+from sim3d.compiled import Array, fused_rule, rule
+from sim3d.render.mesh import MAX_LEVELS, Box, Indices, Mesh
+from sim3d.spatial import Vec, add, cross, dot, scale, sub, vec
 
-Pixels = NDArray[np.uint8]
-Faces = NDArray[np.int64]
+Window = tuple[int, int, int, int]
+"""The pixels from a left up to a right column, and from a top up to a bottom row."""
 
-NO_TEXTURE: Pixels = np.zeros((0, 0, 3), np.uint8)
-
-
-class Surface(NamedTuple):
-    """Triangles that share a texture, or have none. Both of their sides are drawn."""
-
-    vertices: Array
-    normals: Array
-    faces: Faces
-    colors: Array
-    """RGB for each vertex, from 0 to 255. With a texture, from 0 to 1, as a factor on it."""
-    uvs: Array
-    """For each vertex, with (0, 0) at the texture's lower left. The texture repeats."""
-    texture: Pixels
+NO_FACE = -1
+_SEAM = 1e-6
+"""Pixels by which a triangle is widened, so that rounding leaves no crack between two."""
+_EDGE_ON = 1e3
+"""A triangle is left out if its nearness grows by this factor within a pixel. Its depth would be rounding."""
+_PIXELS_PER_FACE = 64
+"""It takes about as long to see that this many pixels are hidden as to draw a face."""
 
 
-@kernel
-def fill(
-    pixels: Pixels, nearness: Array, surface: Surface, seen: Array, lit: Array, ambient: float, near: float
-) -> None:
-    """Draw a surface wherever it is nearer than `nearness` (1 / depth) and farther than `near`.
+class View(NamedTuple):
+    """A camera in the frame of the body that it looks at."""
 
-    `seen` holds each vertex as (column x depth, row x depth, depth). In those terms a triangle that reaches
-    behind the eye needs no clipping. `lit` is the light on each vertex's front, or minus that on its back.
-    """
-    height, width = nearness.shape
-    colors, uvs, texture = surface.colors, surface.uvs, surface.texture
-    for face in range(len(surface.faces)):
-        i, j, k = surface.faces[face, 0], surface.faces[face, 1], surface.faces[face, 2]
-        a, b, c = vec(seen[i]), vec(seen[j]), vec(seen[k])
-        top, bottom = _reach(a, b, c, 1, height, near)
-        if top >= bottom:
+    eye: Vec
+    right: Vec
+    """This and `down` are as long as the focal length, in pixels."""
+    down: Vec
+    forward: Vec
+    near: float
+    """Meters. Nothing is drawn that is nearer."""
+
+
+class Sight(NamedTuple):
+    """What each pixel sees."""
+
+    nearness: Array
+    """1 / depth (m), and 0 where there is nothing."""
+    faces: Indices
+    pending: Indices
+    """Room for the boxes that are still to be looked into."""
+
+
+def new_sight(width: int, height: int) -> Sight:
+    """One that sees nothing yet."""
+    faces = np.full((height, width), NO_FACE, np.int32)
+    return Sight(np.zeros((height, width)), faces, np.zeros(MAX_LEVELS + 1, np.int32))
+
+
+@rule
+def find_faces(sight: Sight, mesh: Mesh, body: int, view: View, offset: int) -> Window:
+    """Enter a body's faces, numbered from `offset`, where they are the nearest. They lie in the window."""
+    sight.pending[0], count = body, 1
+    while count:
+        count -= 1
+        box: Box = mesh.boxes[np.uint32(sight.pending[count])]
+        if _is_hidden(sight, box, view):
             continue
-        left, right = _reach(a, b, c, 0, width, near)
-        volume = dot(a, cross(b, c))
-        if left >= right:
+        if box.child:
+            # The nearer child goes first, since it may hide the other.
+            higher_first = view.eye[box.axis] > box.center[box.axis]
+            sight.pending[count] = box.child + 1 - higher_first
+            sight.pending[count + 1] = box.child + higher_first
+            count += 2
             continue
-        # Dotted with a pixel's (column, row, 1), each is a corner's weight there, over the depth.
-        share = 1.0 / volume
-        weights = scale(cross(b, c), share), scale(cross(c, a), share), scale(cross(a, b), share)
-        closeness = _plane(weights, 1.0, 1.0, 1.0)
-        if not dot(closeness, closeness) < 1e100:  # edge on, or not finite
-            continue
-        light = scale(_plane(weights, lit[i], lit[j], lit[k]), -math.copysign(1.0, volume))
-        red = _plane(weights, colors[i, 0], colors[j, 0], colors[k, 0])
-        green = _plane(weights, colors[i, 1], colors[j, 1], colors[k, 1])
-        blue = _plane(weights, colors[i, 2], colors[j, 2], colors[k, 2])
-        u = _plane(weights, uvs[i, 0], uvs[j, 0], uvs[k, 0])
-        v = _plane(weights, uvs[i, 1], uvs[j, 1], uvs[k, 1])
-        for row in range(top, bottom):
-            first, last = _span(weights, row + 0.5, left, right)
-            for column in range(first, last):
-                at = column + 0.5, row + 0.5, 1.0
-                here = dot(closeness, at)
-                if here <= nearness[row, column] or here * near > 1.0:
-                    continue
-                nearness[row, column], depth = here, 1.0 / here
-                shade = depth * (ambient + max(0.0, depth * dot(light, at)))
-                texel = texel_at(texture, depth * dot(u, at), depth * dot(v, at))
-                pixels[row, column, 0] = min(255.0, texel[0] * shade * dot(red, at) + 0.5)
-                pixels[row, column, 1] = min(255.0, texel[1] * shade * dot(green, at) + 0.5)
-                pixels[row, column, 2] = min(255.0, texel[2] * shade * dot(blue, at) + 0.5)
+        for face in range(box.first, box.last):
+            corners = mesh.corners[face]
+            a, b, c = seen(view, vec(corners[0])), seen(view, vec(corners[1])), seen(view, vec(corners[2]))
+            _fill(sight, a, b, c, view.near, offset + face)
+    return _outline(sight, mesh.boxes[body], view)[0]
 
 
-@inline_rule
-def _reach(a: Vec, b: Vec, c: Vec, axis: int, size: int, near: float) -> tuple[int, int]:
-    """The range of columns (axis 0) or rows (axis 1) whose centers a triangle may cover."""
-    if min(a[2], b[2], c[2]) < near:
-        return 0, size if max(a[2], b[2], c[2]) > near else 0
-    p, q, r = a[axis] / a[2], b[axis] / b[2], c[axis] / c[2]
-    return _centers(min(p, q, r), max(p, q, r), 0, size)
+@fused_rule
+def seen(view: View, point: Vec) -> Vec:
+    """A point of the body's frame."""
+    apart = sub(point, view.eye)
+    return dot(view.right, apart), dot(view.down, apart), dot(view.forward, apart)
 
 
-@inline_rule
-def _span(weights: tuple[Vec, Vec, Vec], y: float, left: int, right: int) -> tuple[int, int]:
-    """The range of columns in which no corner's weight is negative."""
-    low, high = -math.inf, math.inf
-    for slope, climb, offset in weights:
-        start = climb * y + offset
-        if slope > 0.0:
-            low = max(low, -start / slope)
-        elif slope < 0.0:
-            high = min(high, -start / slope)
-        elif start < 0.0:
-            high = -math.inf
-    return _centers(low, high, left, right)
+@fused_rule
+def _outline(sight: Sight, box: Box, view: View) -> tuple[Window, float]:
+    """The pixels that may see something in a box, and the greatest nearness that it can have."""
+    (x, y, depth), half = seen(view, vec(box.center)), vec(box.half)
+    wide, high, deep = _reach(view.right, half), _reach(view.down, half), _reach(view.forward, half)
+    if not depth + deep >= view.near:
+        return (0, 0, 0, 0), 0.0
+    front, back = 1.0 / most(view.near, depth - deep), 1.0 / (depth + deep)
+    height, width = sight.nearness.shape
+    left, right = _centers(_lowest(x - wide, front, back), -_lowest(-x - wide, front, back), width)
+    top, bottom = _centers(_lowest(y - high, front, back), -_lowest(-y - high, front, back), height)
+    return (left, right, top, bottom), front
 
 
-@inline_rule
-def _centers(low: float, high: float, least: int, most: int) -> tuple[int, int]:
-    """The range of pixels whose centers are from `low` to `high`, with a hair more to close the seams."""
-    return math.ceil(min(max(least, low - 0.500001), most)), int(min(max(least, high + 0.500001), most))
+@fused_rule
+def _reach(axis: Vec, half: Vec) -> float:
+    return abs(axis[0]) * half[0] + abs(axis[1]) * half[1] + abs(axis[2]) * half[2]
 
 
-@inline_rule
-def _plane(weights: tuple[Vec, Vec, Vec], first: float, second: float, third: float) -> Vec:
-    """What gives a value over the depth at any pixel, from its values at the corners."""
-    return add_scaled(add_scaled(scale(weights[0], first), weights[1], second), weights[2], third)
+@fused_rule
+def _lowest(side: float, front: float, back: float) -> float:
+    return least(side * front, side * back)
 
 
-@inline_rule
-def texel_at(texture: Pixels, u: float, v: float) -> Vec:
-    """A blend of the four nearest, or ones if there is no texture."""
-    height, width, _ = texture.shape
-    if not height:
-        return 1.0, 1.0, 1.0
-    x, y = max(0.0, (u - np.floor(u)) * width - 0.5), max(0.0, (np.ceil(v) - v) * height - 0.5)
-    left, top = int(x), int(y)
-    right, bottom, across, down = min(left + 1, width - 1), min(top + 1, height - 1), x - left, y - top
-    color = scale(vec(texture[top, left]), (1.0 - across) * (1.0 - down))
-    color = add_scaled(color, vec(texture[top, right]), across * (1.0 - down))
-    color = add_scaled(color, vec(texture[bottom, left]), (1.0 - across) * down)
-    return add_scaled(color, vec(texture[bottom, right]), across * down)
+@fused_rule
+def _is_hidden(sight: Sight, box: Box, view: View) -> bool:
+    """Whether a box is out of the picture, between the pixels' centers or behind what they see."""
+    (left, right, top, bottom), front = _outline(sight, box, view)
+    if left >= right or top >= bottom:
+        return True
+    if (right - left) * (bottom - top) > _PIXELS_PER_FACE * (box.last - box.first):
+        return False
+    for row in unsigned_range(top, bottom):
+        for column in unsigned_range(left, right):
+            if sight.nearness[row, column] < front:
+                return False
+    return True
+
+
+@fused_rule
+def _fill(sight: Sight, a: Vec, b: Vec, c: Vec, near: float, face: int) -> None:
+    """Enter a triangle, from its corners as they are seen."""
+    height, width = sight.nearness.shape
+    left, right, top, bottom = 0, width, 0, height
+    closest = least(least(a[2], b[2]), c[2])
+    if closest >= near:
+        p, q, r = scale(a, 1.0 / a[2]), scale(b, 1.0 / b[2]), scale(c, 1.0 / c[2])
+        left, right = _centers(least(least(p[0], q[0]), r[0]), most(most(p[0], q[0]), r[0]), width)
+        top, bottom = _centers(least(least(p[1], q[1]), r[1]), most(most(p[1], q[1]), r[1]), height)
+        if (left >= right) | (top >= bottom):
+            return
+    elif most(most(a[2], b[2]), c[2]) < near:
+        return
+    # Dotted with a pixel's (x, y, 1), each is a corner's weight there, over the depth.
+    share = 1.0 / dot(a, cross(b, c))
+    weights = scale(cross(b, c), share), scale(cross(c, a), share), scale(cross(a, b), share)
+    slope, climb, middle = add(add(weights[0], weights[1]), weights[2])
+    if not (abs(slope) + abs(climb)) * most(near, closest) < _EDGE_ON:
+        return
+    edges, nearest = (_edge(weights[0]), _edge(weights[1]), _edge(weights[2])), 1.0 / near
+    for row in unsigned_range(top, bottom):
+        y = float(row) + 0.5 - 0.5 * height
+        low, high = -math.inf, math.inf
+        for is_left, lean, crossing in edges:
+            x = lean * y + crossing
+            low, high = most(low, x if is_left else low), least(high, high if is_left else x)
+        first, last = _centers(low, high, width)
+        start = middle + climb * y + slope * (0.5 - 0.5 * width)
+        for column in unsigned_range(max(first, left), min(last, right)):
+            here = start + slope * float(column)
+            if sight.nearness[row, column] < here <= nearest:
+                sight.nearness[row, column], sight.faces[row, column] = here, face
+
+
+@fused_rule
+def _edge(weight: Vec) -> tuple[bool, float, float]:
+    """Where a weight is zero: whether that is the triangle's left side, and x as a slope and offset in y."""
+    slope, climb, offset = weight
+    margin = _SEAM * (abs(slope) + abs(climb))
+    # A level edge is given a tilt too slight to matter.
+    inverse = -1.0 / (slope + math.copysign(1e-9 * margin + 1e-100, slope))
+    return inverse < 0.0, climb * inverse, (offset + margin) * inverse
+
+
+@fused_rule
+def _centers(low: float, high: float, size: int) -> tuple[int, int]:
+    """The range of a row's or column's pixels whose centers are from `low` to `high`, from its middle."""
+    first = least(size, most(0.0, low + (0.5 * size - 0.5 - _SEAM)))
+    return math.ceil(first), int(least(size, most(0.0, high + (0.5 * size + 0.5 + _SEAM))))
+
+
+@fused_rule
+def least(bound: float, value: float) -> float:
+    """`min` as one instruction, which gives `bound` if `value` is not a number."""
+    return value if value < bound else bound
+
+
+@fused_rule
+def most(bound: float, value: float) -> float:
+    """The same for `max`."""
+    return value if value > bound else bound
+
+
+@fused_rule
+def unsigned_range(first: int, last: int) -> range:
+    """Its indices need no check for a count from the end."""
+    return range(np.uint32(first), np.uint32(last))

@@ -1,24 +1,21 @@
 """Pictures of a snapshot, made on the processor with no display."""
 
 import math
-from numbers import Integral
 from typing import Self
 
 import numpy as np
 from PIL import Image
 
-from sim3d.errors import InputError
 from sim3d.render import marks, sky
-from sim3d.render.cameras import Camera
+from sim3d.render.cameras import Camera, check_sides
 from sim3d.render.canvas import Canvas
 from sim3d.render.drift import drift_path
+from sim3d.render.mesh import Pixels
 from sim3d.render.pen import Pen
-from sim3d.render.raster import Pixels
 from sim3d.render.snapshot import Figure, Snapshot, Zones
-from sim3d.render.sunlight import draw_sunlit
+from sim3d.render.sunlight import shade_in_sunlight
 from sim3d.render.zones import corridor_lines, sphere_lines
 
-MAX_SIDE = 4096
 _LABEL: marks.Color = (205, 220, 235)
 _MOST_LABELS = 8
 
@@ -30,8 +27,7 @@ class Renderer:
     def __init__(
         self, width: int = 640, height: int = 480, smooth: bool = False, shadows: bool = False
     ) -> None:
-        if not all(isinstance(side, Integral) and 8 <= side <= MAX_SIDE for side in (width, height)):
-            raise InputError(f"A picture's sides must be 8 to {MAX_SIDE} pixels, not {width!r} by {height!r}")
+        check_sides(width, height)
         self._shadows = shadows
         fineness = 1.5 if smooth else 1
         self._final_size = int(width), int(height)
@@ -57,11 +53,12 @@ class Renderer:
         sun = np.multiply(snapshot.sky.sun, not snapshot.sky.eclipse) if snapshot.sky else sky.SUN
         canvas = Canvas(camera, *self._size, sun)
         canvas.draw_sky(snapshot.sky)
+        for figure in large:
+            canvas.hull(figure)
         if self._shadows:
-            draw_sunlit(canvas, large, sun)
+            shade_in_sunlight(canvas, large, sun)
         else:
-            for figure in large:
-                canvas.hull(figure)
+            canvas.shade()
         for figure in large:
             _draw_plumes(canvas, figure)
         pen = Pen(canvas)

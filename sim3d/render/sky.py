@@ -9,7 +9,8 @@ from PIL import Image
 
 from sim3d.compiled import Array, inline_rule, kernel
 from sim3d.render.ground import HAZES, ground_of
-from sim3d.render.raster import Pixels, texel_at
+from sim3d.render.mesh import Pixels
+from sim3d.render.shading import texel_at
 from sim3d.render.snapshot import Sky
 from sim3d.spatial import (
     IDENTITY,
@@ -83,12 +84,13 @@ def draw_planet(pixels: Pixels, rays: Array, eye: Array, sky: Sky, tile: float =
     to_planet = to_matrix(sky.orientation).T
     center, sun = vec(to_planet @ (sky.center - eye) / sky.radius), vec(to_planet @ sky.sun)
     haze = HAZES.get(sky.planet, ZERO)
-    _paint(pixels, to_planet @ rays, center, sun, ground_of(sky.planet), haze, tile)
+    ground = ground_of(sky.planet)
+    _paint(pixels, to_planet @ rays, center, sun, ground.reshape(-1, 3), len(ground), haze, tile)
 
 
 @kernel
 def _paint(
-    pixels: Pixels, rays: Array, center: Vec, sun: Vec, ground: Pixels, haze: Vec, tile: float
+    pixels: Pixels, rays: Array, center: Vec, sun: Vec, ground: Pixels, side: int, haze: Vec, tile: float
 ) -> None:
     """All is in the planet's axes, and in its radii. The page's shader for the planet does the same."""
     for row, column in np.ndindex(pixels.shape[:2]):
@@ -102,7 +104,8 @@ def _paint(
         facing = math.sqrt(max(1.0 - miss * miss, 0.0))
         normal = sub(scale(ray, along - facing), center)
         spread = 1.0 / (tile * (1.0 + abs(normal[2])))
-        color = texel_at(ground, _mirrored(normal[0] * spread), 1.0 - _mirrored(normal[1] * spread))
+        u, v = _mirrored(normal[0] * spread), 1.0 - _mirrored(normal[1] * spread)
+        color = texel_at(ground, 0, side, side, u, v)
         color = add_scaled(color, sub(haze, color), 0.08 + 0.8 * (1.0 - facing) ** 2.6)
         beyond = min(max((miss - 0.997) / 0.004, 0.0), 1.0)
         air = math.exp(-max(miss - 1.0, 0.0) / 0.0055)

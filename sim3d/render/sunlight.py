@@ -4,17 +4,14 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sim3d.compiled import Array, kernel
 from sim3d.render.cameras import Camera, level_axes
 from sim3d.render.canvas import Canvas
-from sim3d.render.raster import Pixels
+from sim3d.render.shading import AMBIENT, DIRECT, FILL, Lights, Shares
 from sim3d.render.snapshot import Figure
-from sim3d.spatial import ZERO
+from sim3d.spatial import ZERO, vec
 
-AMBIENT, FILL, DIRECT = 0.26, 0.36, 0.6
-"""The light from all round, from the camera and from the sun. Only the last casts shadows."""
 MOST_SHADED = 4
 """Ships. The rest are too far off for shadows to show."""
 _SUN_DISTANCE = 1e4
@@ -23,18 +20,13 @@ _BIAS = 2.5
 """In the map's pixels. A surface must be this far behind another to be in its shadow, and not in its own."""
 
 
-def draw_sunlit(canvas: Canvas, figures: Sequence[Figure], sun: Array) -> None:
-    """Draw these hulls, nearest first. `sun` is a unit vector toward it, or zero in an eclipse."""
-    sunlit = Canvas(canvas.camera, canvas.width, canvas.height)
-    for figure in figures:
-        canvas.hull(figure, -FILL * canvas.camera.view[2], AMBIENT)
-    if not sun.any():
-        return
-    for figure in figures:
-        sunlit.hull(figure, DIRECT * sun, 0.0)
-    pending = sunlit.nearness > 0
-    # The smallest ship has the finest map, so it goes first.
-    for figure in sorted(figures[:MOST_SHADED], key=lambda figure: figure.look.radius):
+def shade_in_sunlight(canvas: Canvas, figures: Sequence[Figure], sun: Array) -> None:
+    """Color the hulls of these ships, which are given nearest first. `sun` is a unit vector toward it, or
+    zero in an eclipse."""
+    sunlit = np.ones(canvas.nearness.shape, np.float32)
+    # The smallest ship has the finest map, so it goes last.
+    shaded = sorted(figures[:MOST_SHADED], key=lambda figure: -figure.look.radius)
+    for figure in shaded if sun.any() else ():
         depths = _from_the_sun(figure, figures, sun, 2 * canvas.height)
         transform = depths.projection @ np.column_stack(
             [np.linalg.inv(canvas.projection), canvas.camera.position - depths.camera.position]
@@ -42,8 +34,8 @@ def draw_sunlit(canvas: Canvas, figures: Sequence[Figure], sun: Array) -> None:
         radius = figure.look.radius
         span = (_SUN_DISTANCE - 1.1) * radius, (_SUN_DISTANCE + 1.1) * radius
         bias = _BIAS * 2 * radius / depths.height
-        _shade(sunlit.pixels, sunlit.nearness, pending, transform, depths.nearness, span, bias)
-    canvas.pixels += np.minimum(sunlit.pixels, 255 - canvas.pixels)
+        _cast_shadows(sunlit, canvas.nearness, transform, depths.nearness, span, bias)
+    canvas.shade(Lights(AMBIENT, vec(-FILL * canvas.camera.view[2]), vec(DIRECT * sun)), sunlit)
 
 
 def _from_the_sun(figure: Figure, figures: Sequence[Figure], sun: Array, side: int) -> Canvas:
@@ -57,22 +49,21 @@ def _from_the_sun(figure: Figure, figures: Sequence[Figure], sun: Array, side: i
 
 
 @kernel
-def _shade(
-    pixels: Pixels,
+def _cast_shadows(
+    sunlit: Shares,
     nearness: Array,
-    pending: NDArray[np.bool_],
     transform: Array,
     sun_nearness: Array,
     span: tuple[float, float],
     bias: float,
 ) -> None:
-    """Dim each `pending` pixel that lies in the map, and within `span` of the sun, by its share of shadow.
+    """Set the share of sunlight for each pixel that lies in the map, and within `span` of the sun.
 
     `transform` takes (column x depth, row x depth, depth, 1) in the picture to the first three in the map.
     """
     side = len(sun_nearness)
     for row, column in np.ndindex(nearness.shape):
-        if not pending[row, column]:
+        if not nearness[row, column]:
             continue
         depth = 1.0 / nearness[row, column]
         u, v = (column + 0.5) * depth, (row + 0.5) * depth
@@ -87,6 +78,4 @@ def _shade(
             for across in range(int(x) - 1, int(x) + 2):
                 if sun_nearness[down, across] * (z - bias) < 1.0:
                     light += min(1.0, 1.5 - abs(down + 0.5 - y)) * min(1.0, 1.5 - abs(across + 0.5 - x)) / 4
-        pending[row, column] = False
-        for channel in range(3):
-            pixels[row, column, channel] = pixels[row, column, channel] * light + 0.5
+        sunlit[row, column] = light

@@ -13,7 +13,7 @@ from sim3d.docking.conditions import Conditions
 from sim3d.docking.load_limits import LOAD_UNITS
 from sim3d.events import Contact
 from sim3d.propulsion.rows import AUXILIARY_MODES
-from sim3d.render import cameras, marks, sunlight
+from sim3d.render import cameras, marks, shading, sunlight
 from sim3d.render.snapshot import Docking, Equipment, Figure, Sky, Snapshot, Zones
 from sim3d.view.assets import sky_data
 from sim3d.view.results import READINGS
@@ -53,7 +53,7 @@ def _constants() -> dict[str, object]:
         "exhausts": list(EXHAUSTS),
         "auxiliaryModes": AUXILIARY_MODES,
         "marks": {name: value for name, value in vars(marks).items() if name.isupper() and name[0] != "_"},
-        "light": {"ambient": sunlight.AMBIENT, "fill": sunlight.FILL, "sun": sunlight.DIRECT},
+        "light": {"ambient": shading.AMBIENT, "fill": shading.FILL, "sun": shading.DIRECT},
         "mostShaded": sunlight.MOST_SHADED,
         "sky": sky_data(),
     }

@@ -147,7 +147,7 @@ def test_a_recorded_ring_is_drawn_where_it_has_moved_on_struts_that_stay_bolted_
             world.run(3)
         offset, turn = port.mechanism_pose
     figure = Recording(tmp_path)[-1].find("capsule")
-    (paint,) = [paint for paint in paints_of(figure.look) if paint.port == "aft"]
+    paint, _ = [paint for paint in paints_of(figure.look) if paint.port == "aft"]
     drawn, pieces = KDTree(paint.posed(figure).vertices), mechanism_surface(port.spec).pieces
     feet, tops = np.array([strut.vertices for strut in pieces[-6:]]).transpose(1, 0, 2)
     moved = Rotation.from_quat(turn).apply(np.vstack([tops, pieces[0].vertices])) + offset

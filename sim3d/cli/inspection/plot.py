@@ -1,5 +1,6 @@
 """A picture of a ship's hull, its thrusters and its greatest accelerations."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,14 @@ from sim3d.cli.output import as_visible
 from sim3d.compiled import Array
 from sim3d.model.loading import source_files
 from sim3d.model.spec import ShipModel
+from sim3d.render.cameras import Camera
+from sim3d.render.canvas import Canvas
 from sim3d.render.look import model_look
+from sim3d.render.mesh import Mesh, mesh_of
 from sim3d.render.paint import surfaces_of
 from sim3d.render.picture_file import PictureFile
-from sim3d.render.raster import Surface, fill
+from sim3d.render.shading import Lights
+from sim3d.spatial import X_AXIS, ZERO, vec
 
 _SIGNATURE = "Drawn by sim3d inspect --plot"
 _VIEWS = {
@@ -42,10 +47,11 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
     figure = Figure(figsize=(15, 8.5), layout="constrained")
     figure.suptitle(f"{as_visible(model.name)}: {report['mass']:,.10g} kg", fontsize=16, parse_math=False)
     panels = figure.subplots(2, 3, width_ratios=(1, 1, 0.8))
-    surfaces = surfaces_of(model_look(model))
+    mesh = mesh_of(surfaces_of(model_look(model)))
     for axes, (title, (right, up, x_label, y_label)) in zip(panels[:, :2].flat, _VIEWS.items(), strict=True):
         view = np.array([right, up, np.cross(right, up)], dtype=float).T
-        _draw_hull(axes, surfaces, view)
+        view /= np.linalg.norm(view, axis=0)
+        _draw_hull(axes, mesh, view)
         _draw_thrusters(axes, report, view)
         axes.set(title=title, xlabel=x_label, ylabel=y_label)
         axes.set_aspect("equal", adjustable="datalim")
@@ -60,21 +66,23 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
     picture.write(figure)
 
 
-def _draw_hull(axes: Any, surfaces: list[Surface], view: Array) -> None:
+def _draw_hull(axes: Any, mesh: Mesh, view: Array) -> None:
     """Seen straight on, along the view's -z. matplotlib has no depth buffer of its own."""
-    points = np.vstack([surface.vertices for surface in surfaces]) @ view
+    points = mesh.corners.reshape(-1, 3) @ view
     low, high = points.min(axis=0), points.max(axis=0)
     pixel = (high - low).max() / _PIXELS or 1.0
     width, height, _ = ((high - low) / pixel).astype(int) + 1
-    pixels, nearness = np.zeros((height, width, 3), np.uint8), np.zeros((height, width))
-    for surface in surfaces:
-        column, row, depth = ((surface.vertices @ view - (low[0], *high[1:])) * (1, -1, -1) / pixel).T
-        # The filling is in perspective, which is lost from far enough away.
-        depth = 1 + depth / (1000 * _PIXELS)
-        seen = np.column_stack([column * depth, row * depth, depth])
-        fill(pixels, nearness, surface, seen, surface.normals @ view @ _LIGHT, _AMBIENT, 0.5)
     extent = low[0], low[0] + width * pixel, high[1] - height * pixel, high[1]
-    axes.imshow(np.dstack([pixels, np.uint8(255) * (nearness > 0)]), extent=extent)
+    # A canvas is in perspective, which is lost from far enough away.
+    distance = 1000 * _PIXELS * pixel
+    eye = view @ (low[0] + width * pixel / 2, high[1] - height * pixel / 2, high[2] + distance)
+    right, up, back = view.T
+    fov = 2 * math.atan(height * pixel / 2 / distance)
+    camera = Camera(eye, np.column_stack([-back, -right, up]), ZERO, X_AXIS, distance / 2, fov)
+    canvas = Canvas(camera, width, height)
+    canvas.place(mesh, np.eye(3), eye, camera.near)
+    canvas.shade(Lights(_AMBIENT, vec(view @ _LIGHT)))
+    axes.imshow(np.dstack([canvas.pixels, np.uint8(255) * (canvas.nearness > 0)]), extent=extent)
     axes.use_sticky_edges = False
 
 
