@@ -60,16 +60,20 @@ class MeshFinder:
             if file := _file_called(root / inside):
                 self._package_at.setdefault(root, package)
                 return file
-        if known or self.packages.own:
-            return None
-        # With no manifest to say so, only a like name shows that a folder is the package: "tug-main", say.
-        for root in self.packages.nearby[:3]:
-            alike = _words(package) & (_words(root.name) | _words(self.robot))
-            file = _file_called(root / inside) if alike else None
+        for root in [] if known else self._renamed(package):
+            file = _file_called(root / inside)
             if file and self._package_at.setdefault(root, package) == package:
                 self._note(f"The package {package} was not found, so {root} is taken for it.")
                 return file
         return None
+
+    def _renamed(self, package: str) -> list[Path]:
+        """The model's own folders that may stand for a package that is nowhere to be found."""
+        if self.packages.own:
+            return [self.packages.own] if self.packages.may_be_former_name(package) else []
+        # With no manifest, only a like name shows that a folder is the package: "tug-main", say.
+        near = self.packages.nearby[:3]
+        return [root for root in near if _words(package) & (_words(root.name) | _words(self.robot))]
 
     def _by_path(self, path: Path) -> Path | None:
         places = [self.folder / path]

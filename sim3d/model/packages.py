@@ -2,9 +2,11 @@
 
 import contextlib
 import functools
+import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from lxml import etree
 
@@ -16,6 +18,7 @@ SEARCH_PATHS = ("AMENT_PREFIX_PATH", "ROS_PACKAGE_PATH", "GAZEBO_MODEL_PATH", "G
 PACKAGE_HINT = "Put the package beside this one, or its workspace on ROS_PACKAGE_PATH"
 MAX_SEARCHED_FOLDERS = 100_000
 _LEVELS_UP = 4
+_WORKSPACE_LEVELS = 3
 _IGNORE_MARKS = {"CATKIN_IGNORE", "COLCON_IGNORE", "AMENT_IGNORE"}
 
 
@@ -47,7 +50,14 @@ class Packages:
         roots = [root for variable in SEARCH_PATHS for root in _roots(variable)]
         yield from (above for above in [self.folder, *self.folder.parents, *roots] if above.name == name)
         beside = _folders(above / name for above in [*roots, *self.nearby])
-        yield from (folder for folder in beside if package_name(folder) in (name, None))
+        yield from sorted(beside, key=lambda folder: package_name(folder) not in (name, None))
+        if name in self._in_workspace:
+            yield self._in_workspace[name]
+
+    def may_be_former_name(self, name: str) -> bool:
+        """Whether the model's package may have been called so. A manifest lists the others that it uses."""
+        manifest = _manifest(self.own) if self.own else None
+        return manifest is not None and name not in map(str.strip, manifest.xpath("*/text()"))
 
     def hides(self, file: Path) -> bool:
         """Whether the file is hidden, as seen from the model and from each search path, and not allowed."""
@@ -62,18 +72,27 @@ class Packages:
                 found.setdefault(name, folder)
         return found
 
+    @functools.cached_property
+    def _in_workspace(self) -> dict[str, Path]:
+        found = _packages_under(self.own.parent, _WORKSPACE_LEVELS) if self.own else ()
+        return dict(reversed(list(found)))
+
 
 def package_name(folder: Path) -> str | None:
     """The name of the package whose manifest is in `folder`, if there is one."""
-    manifest = folder / "package.xml"
-    if not is_file(manifest):
+    if not is_file(folder / "package.xml"):
         return folder.name if is_file(folder / "manifest.xml") else None
-    with contextlib.suppress(OSError, etree.XMLSyntaxError), manifest.open("rb") as file:
-        parser = etree.XMLParser(resolve_entities=False, no_network=True, recover=True)
-        root = etree.fromstring(file.read(MAX_TEXT_BYTES), parser)
-        if root is not None and (name := root.findtext("name", "").strip()):
-            return str(name)
-    return folder.name
+    manifest = _manifest(folder)
+    return ("" if manifest is None else manifest.findtext("name", "").strip()) or folder.name
+
+
+def _manifest(folder: Path) -> Any:
+    """The root element of the folder's package.xml, or None."""
+    if is_file(path := folder / "package.xml"):
+        with contextlib.suppress(OSError, etree.XMLSyntaxError), path.open("rb") as file:
+            parser = etree.XMLParser(resolve_entities=False, no_network=True, recover=True)
+            return etree.fromstring(file.read(MAX_TEXT_BYTES), parser)
+    return None
 
 
 def _roots(variable: str) -> list[Path]:
@@ -84,17 +103,18 @@ def _folders(paths: Iterator[Path]) -> Iterator[Path]:
     return filter(os.path.isdir, paths)
 
 
-def _packages_under(root: Path) -> Iterator[tuple[str, Path]]:
-    """As in ROS, the search goes to any depth, but not into a package or a hidden or ignored folder."""
+def _packages_under(root: Path, levels: float = math.inf) -> Iterator[tuple[str, Path]]:
+    """As in ROS, the search does not go into a package or a hidden or ignored folder."""
     seen: set[str] = set()
     for folder, inner, files in os.walk(root, followlinks=True):
         target = os.path.realpath(folder)
         skipped = target in seen or not _IGNORE_MARKS.isdisjoint(files)
         seen.add(target)
         if len(seen) > MAX_SEARCHED_FOLDERS:
-            raise ModelError(f"{root}, on ROS_PACKAGE_PATH, has over {MAX_SEARCHED_FOLDERS:,} folders")
+            raise ModelError(f"{root} has over {MAX_SEARCHED_FOLDERS:,} folders to search for packages")
         name = None if skipped else package_name(Path(folder))
         if name:
             yield name, Path(folder)
-        is_leaf = skipped or name or "rospack_nosubdirs" in files
+        deepest = len(Path(folder).parts) - len(root.parts) >= levels
+        is_leaf = skipped or name or deepest or "rospack_nosubdirs" in files
         inner[:] = [] if is_leaf else sorted(each for each in inner if not each.startswith("."))

@@ -166,13 +166,28 @@ def test_packages_are_found_as_ros_finds_them_and_never_by_a_file_s_name(tmp_pat
     write(tmp_path / "src/a_ignored/CATKIN_IGNORE", "")
     package(tmp_path / "src/a_package", "other", 7)
     (tmp_path / "src/a_loop").symlink_to(tmp_path / "src")
-    with pytest.raises(ModelError, match="is missing"):
-        size_of(ship, address)
+    if address.startswith("/"):
+        with pytest.raises(ModelError, match="is missing"):
+            size_of(ship, address)
+    else:
+        assert size_of(ship, address) == 2
     monkeypatch.setenv("ROS_PACKAGE_PATH", str(tmp_path / "src"))
     assert size_of(ship, address) == 2
     package(tmp_path / ".pixi/install/share/parts", None, 3)
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path / ".pixi/install"))
     assert size_of(ship, address) == 3
+
+
+def test_a_package_that_its_manifest_has_renamed_is_still_found(tmp_path):
+    ship = tmp_path / "src/falcon"
+    package(ship, "falcon", 9)
+    package(tmp_path / "src/parts", "parts_v2", 2)
+    assert size_of(ship, "package://parts/meshes/base.stl") == 2
+    assert size_of(ship, "package://tug/meshes/base.stl") == 9
+    assert "is taken for it" in load_model(ship / "urdf/a.urdf").notes[0]
+    write(ship / "package.xml", "<package><name>falcon</name><exec_depend> arm </exec_depend></package>")
+    with pytest.raises(ModelError, match="is missing"):
+        size_of(ship, "package://arm/meshes/base.stl")
 
 
 def test_a_folder_with_no_manifest_stands_only_for_a_package_of_a_like_name(tmp_path):

@@ -1,12 +1,15 @@
 """COLLADA 1.4 and 1.5: the meshes of the file's scene."""
 
+import functools
 import math
+from collections import defaultdict
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from sim3d.compiled import Array
 from sim3d.model.files import shown
+from sim3d.model.mesh_files.collada_controllers import Controllers
 from sim3d.model.mesh_files.collada_document import (
     Document,
     Element,
@@ -42,6 +45,9 @@ class _Scene:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._bodies: dict[tuple[Element, Material], Body] = {}
+        self._skeletons: dict[Element, dict[str, Element]] = {}
+        self._places: dict[Element, list[Array]] = defaultdict(list)
+        """The matrix of each node and <instance_controller>, for each time that it is in the scene."""
         root = document.root
         limit_triangles(sum(whole_number(found, "count") for found in root.iter("triangles", "polylist")))
         self.contents = Contents(unit=_unit(root) or 1.0, up=_up(root) or "y")
@@ -51,22 +57,48 @@ class _Scene:
         else:
             scene = document.follow(chosen, "url", "visual_scene")
         self._walk(scene, IDENTITY, 0)
+        # Skins need every joint's place, so they come last.
+        controllers = Controllers(document)
+        for instance in self._places:
+            if instance.tag == "instance_controller":
+                self._add_controlled(instance, controllers, scene)
 
     def _walk(self, node: Element, matrix: Array, depth: int) -> None:
         self.contents.count_node(depth)
         self._check_frame(node)
         for element in node.iterchildren("matrix", "translate", "rotate", "scale", "lookat", "skew"):
             matrix = matrix @ _transform(element)
+        self._places[node].append(matrix)
         for element in node:
             if element.tag == "node":
                 self._walk(element, matrix, depth + 1)
             elif element.tag == "instance_node":
                 self._walk(self._document.follow(element, "url", "node"), matrix, depth + 1)
             elif element.tag == "instance_geometry":
-                self._add(element, matrix)
+                self._add(element, self._document.follow(element, "url", "geometry"), matrix)
             elif element.tag == "instance_controller":
-                reason = "skins and morphs (instance_controller) are not read. Apply them, or export glTF"
-                raise error_at(element, reason)
+                self.contents.count_node(depth)
+                self._places[element].append(matrix)
+
+    def _add_controlled(self, instance: Element, controllers: Controllers, scene: Element) -> None:
+        controller = self._document.follow(instance, "url", "controller")
+        roots = [self._document.find("node", root.text) for root in instance.iterchildren("skeleton")]
+        # A joint is named by its sid, which need be unique only in its skeleton, or else by its id.
+        skeletons = [self._by_sid(root) for root in dict.fromkeys([*roots, scene]) if root is not None]
+
+        def place_of(copy: int, name: str) -> Array | None:
+            nodes = (skeleton[name] for skeleton in skeletons if name in skeleton)
+            places = self._places.get(next(nodes, self._document.find("node", name)))
+            return places[min(copy, len(places) - 1)] if places else None
+
+        for copy, matrix in enumerate(self._places[instance]):
+            geometry, points, placed = controllers.apply(controller, functools.partial(place_of, copy))
+            self._add(instance, geometry, IDENTITY if placed else matrix, points)
+
+    def _by_sid(self, root: Element) -> dict[str, Element]:
+        if root not in self._skeletons:
+            self._skeletons[root] = {node.get("sid"): node for node in reversed(list(root.iter("node")))}
+        return self._skeletons[root]
 
     def _check_frame(self, element: Element) -> None:
         """Any part may have a unit and an up axis of its own, and tools disagree on what that means."""
@@ -76,8 +108,8 @@ class _Scene:
                 reason = "a part with its own unit or up axis is not read. Export the model with one of each"
                 raise error_at(holder.find("asset"), reason)
 
-    def _add(self, instance: Element, matrix: Array) -> None:
-        geometry = self._document.follow(instance, "url", "geometry")
+    def _add(self, instance: Element, geometry: Element, matrix: Array, points: Array | None = None) -> None:
+        """`points` are given in place of the geometry's own."""
         self._check_frame(geometry)
         for other in geometry.iterchildren("brep", "convex_mesh"):
             raise error_at(other, f"<{other.tag}> geometry is not read. Export the model as polygons")
@@ -87,11 +119,14 @@ class _Scene:
         for primitive in (found for mesh in geometry.iterchildren("mesh") for found in mesh):
             if primitive.tag in _SURFACES:
                 material = self._document.material(targets.get(primitive.get("material"), ""))
+                if points is not None:
+                    self.contents.add(self._body(primitive, material, points), matrix)
+                    continue
                 if (primitive, material) not in self._bodies:
                     self._bodies[primitive, material] = self._body(primitive, material)
                 self.contents.add(self._bodies[primitive, material], matrix)
 
-    def _body(self, primitive: Element, material: Material) -> Body:
+    def _body(self, primitive: Element, material: Material, points: Array | None = None) -> Body:
         if not any((found.text or "").strip() for found in primitive.iter("p")):
             return Body(np.empty((0, 3)), np.empty((0, 3), np.int64))
         # Each corner has several indices, and an input's offset says which is its own.
@@ -106,7 +141,8 @@ class _Scene:
             raise error_at(primitive, f"it is damaged: <{primitive.tag}> has no positions")
         width = 1 + max(whole_number(reference, "offset") for reference in primitive.iterchildren("input"))
         position, column = inputs["POSITION"]
-        points = self._document.table(position, 3)[:, :3]
+        if points is None:
+            points = self._document.table(position, 3)[:, :3]
         try:
             corners = _triangles(primitive, points, width, column)
             uv = self._attribute(inputs.get("TEXCOORD"), corners, 2) if material.image else None
@@ -140,8 +176,6 @@ def _triangles(primitive: Element, points: Array, width: int, column: int) -> In
         return np.concatenate([corners[pattern(len(corners))] for corners in lists])
     corners, sizes = np.concatenate(lists), np.array([len(corners) for corners in lists])
     if primitive.tag == "triangles":
-        if len(corners) < 3 * whole_number(primitive, "count"):
-            raise error_at(primitive, "it is damaged: <triangles> holds fewer than it counts")
         return corners.reshape(-1, 3, width)
     if primitive.tag == "polylist":
         sizes = values_of(child(primitive, "vcount"), int)

@@ -102,17 +102,22 @@ class Document:
         # An array inside the source comes first, as ids are repeated in files that were joined by hand.
         arrays.insert(0, source.find("float_array"))
         array = next((found for found in arrays if found is not None), None)
-        values = values_of(self.follow(accessor, "source", "float_array") if array is None else array)
-        count, offset = whole_number(accessor, "count"), whole_number(accessor, "offset")
-        limit(count, MAX_VERTICES, "vertices")
-        parameters = accessor.findall("param")
+        array = self.follow(accessor, "source", "float_array") if array is None else array
+        values = values_of(array)
+        offset, parameters = whole_number(accessor, "offset"), accessor.findall("param")
         stride = whole_number(accessor, "stride", max(len(parameters), 1))
         # A parameter with no name marks a column to skip.
         columns = [n for n, parameter in enumerate(parameters) if parameter.get("name")] or range(
             min(stride, 4)
         )
-        if not 0 < len(columns) <= stride or offset + (count - 1) * stride + columns[-1] >= len(values):
-            raise error_at(accessor, "it is damaged: this accessor reads more numbers than its array holds")
+        if not 0 < len(columns) <= stride:
+            raise error_at(accessor, "it is damaged: this accessor has more parameters than its stride")
+        # Exporters often miscount, as by giving the numbers for the rows. A face that names a row that is
+        # not there is still refused.
+        count = len(range(offset + columns[-1], len(values), stride))
+        if array.getparent() is not source:
+            count = min(count, whole_number(accessor, "count"))
+        limit(count, MAX_VERTICES, "vertices")
         places = offset + stride * np.arange(count)[:, None] + np.array(columns[:4])
         return np.asarray(values[places])
 

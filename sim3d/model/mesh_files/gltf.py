@@ -261,6 +261,8 @@ def _common_length(arrays: list[Array]) -> int:
 
 
 def _matrices(translations: Array, quaternions: Array, scales: Array) -> Array:
+    # Exporters write four zeros for no rotation, and viewers take them so.
+    quaternions = np.where(quaternions.any(axis=1, keepdims=True), quaternions, (0.0, 0.0, 0.0, 1.0))
     lengths = np.linalg.norm(quaternions, axis=1)
     if not (np.isfinite(lengths) & (lengths > 1e-6)).all():
         raise MeshError("it is damaged: a node's rotation is not a unit quaternion")

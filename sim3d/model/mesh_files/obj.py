@@ -28,6 +28,7 @@ _REFUSED = {
 }
 _NO_SUCH_VERTEX = "it is damaged: this face names a vertex that the file does not have"
 _KEYWORD_BYTES = 8
+_MAX_HOLE_CORNERS = 8
 _SPACES = bytes(32 if byte < 32 and byte != 10 else byte for byte in range(256))
 
 
@@ -46,6 +47,8 @@ def read(data: bytes, side_files: SideFiles) -> Contents:
     point_numbers, uv_numbers = _corners(statements, face_lines)
     corners = _from_zero(point_numbers, corner_lines, vertex_lines)
     statements.require((corners >= 0) & (corners < len(points)), corner_lines, _NO_SUCH_VERTEX)
+    if _ends_within_a_face(statements, face_lines, corners, len(points)):
+        raise statements.error(face_lines[-1], "it is cut short in this face. Copy or export it again")
     # Scans keep a vertex that is not finite for each point that was not seen, and no face uses it.
     if not (finite := np.isfinite(points.sum(axis=1))).all():
         statements.require(finite[corners], vertex_lines[corners], "this vertex is not finite")
@@ -164,6 +167,40 @@ def _corners(statements: _Statements, lines: Indices) -> tuple[Indices, Indices]
     if len(first) != statements.counts[lines].sum():
         raise MeshError("it is damaged: a face has a corner with no vertex number")
     return values[first], np.append(values * follows_slash, 0)[first + 1]
+
+
+def _ends_within_a_face(statements: _Statements, lines: Indices, corners: Indices, vertices: int) -> bool:
+    """OBJ has no mark for its end, and a whole file may lack its last line end. So the face must show it."""
+    if not len(lines) or lines[-1] != len(statements.counts) - 1:
+        return False
+    words = statements.arguments(lines[-1:]).split()
+    if len(words) < 3:
+        return True
+    if not statements.text[:-1].rstrip(b" \t").endswith(words[-1]):  # `plain_text` adds one line end.
+        return False
+    if len(re.findall(rb"\d+", words[-1])) < len(re.findall(rb"\d+", words[-2])):
+        return True
+    # What is left may read as a face, but be only the start of the one that the other faces leave room for.
+    hole = _hole(corners[: -len(words)], statements.counts[lines[:-1]], corners[-len(words)])
+    whole = " ".join(str(corner - vertices if words[0].startswith(b"-") else corner + 1) for corner in hole)
+    written = b" ".join(word.partition(b"/")[0] for word in words).decode()
+    return whole != written and whole.startswith(written)
+
+
+def _hole(corners: Indices, sizes: Indices, start: int) -> list[int]:
+    """The corners of a hole that one more face like these would close, from the vertex `start`, or none."""
+    sizes, following = sizes[sizes > 0], np.roll(corners, -1)
+    following[np.cumsum(sizes) - 1] = corners[np.cumsum(sizes) - sizes]
+    hole = [start]
+    while len(hole) <= min(sizes.max(initial=0), _MAX_HOLE_CORNERS):
+        # Neighbors run along their common edge in opposite directions.
+        onward = np.setdiff1d(corners[following == hole[-1]], following[corners == hole[-1]])
+        if len(onward) != 1:
+            break
+        if onward[0] == start:
+            return hole
+        hole.append(int(onward[0]))
+    return []
 
 
 def _from_zero(written: Indices, lines: Indices, defined_at: Indices) -> Indices:

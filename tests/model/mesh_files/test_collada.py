@@ -122,6 +122,78 @@ def test_the_note_on_a_given_length_tells_the_size_of_the_file_s_unit(tmp_path):
     assert "One unit of the file is 3 m, to make the longest side 3 m." in notes
 
 
+@pytest.mark.parametrize("rows", [2, 9])
+def test_counts_that_are_wrong_yield_to_what_the_file_holds(tmp_path, rows):
+    miscounted = TRIANGLE.replace('count="1"', 'count="3"').replace(
+        '"#ps" count="3"', f'"#ps" count="{rows}"'
+    )
+    (mesh,) = read(tmp_path / "a.dae", document(miscounted))
+    assert mesh.triangles.tolist() == [[[0, 0, 0], [1, 0, 0], [0, 1, 0]]]
+
+
+def names(name, text):
+    return f'<source id="{name}"><Name_array>{text}</Name_array></source>'
+
+
+def shift(x, y, z):
+    return f"1 0 0 {x} 0 1 0 {y} 0 0 1 {z} 0 0 0 1 "
+
+
+# The mesh is bound at twice its size. Its corners follow nothing, the hand, and the arm and hand alike.
+SKIN = f"""<controller id="skin"><skin source="#g">
+    <bind_shape_matrix>2 0 0 0 0 2 0 0 0 0 2 0 0 0 0 1</bind_shape_matrix>{names("j", "arm hand")}
+    {source("b", shift(0, 0, 0) + shift(-1, 0, 0), 2)}{source("w", "1 0.25", 2)}
+    <joints><input semantic="JOINT" source="#j"/><input semantic="INV_BIND_MATRIX" source="#b"/></joints>
+    <vertex_weights><input semantic="WEIGHT" source="#w" offset="0"/>
+    <input semantic="JOINT" source="#j" offset="1"/><vcount>1 1 2</vcount><v>0 -1  0 1  1 0 1 1</v>
+    </vertex_weights></skin></controller>"""
+SKELETON = """<node id="root" sid="arm"><translate>0 0 4</translate>
+    <node sid="hand"><translate>1 0 0</translate><rotate>0 0 1 90</rotate></node></node>"""
+SKINNED = """<node><translate>50 0 0</translate>
+    <instance_controller url="#skin"><skeleton>#root</skeleton></instance_controller></node>"""
+POSED = np.array([[0, 0, 0], [1, 1, 4], [-0.5, 0.5, 4]])
+
+
+def test_a_skin_is_placed_by_its_own_skeleton_alone(tmp_path):
+    other = SKELETON.replace("root", "other").replace("0 0 4", "7 7 7")
+    (mesh,) = read(tmp_path / "a.dae", document(TRIANGLE, SKINNED + other + SKELETON, libraries=SKIN))
+    assert mesh.triangles[0] == pytest.approx(POSED)
+    (mesh,) = read(tmp_path / "a.dae", document(TRIANGLE, SKINNED, libraries=SKIN))
+    assert mesh.triangles[0].tolist() == [[0, 0, 0], [2, 0, 0], [0, 2, 0]]
+
+
+def test_each_instance_of_a_skinned_part_has_its_own_joints(tmp_path):
+    libraries = f'{SKIN}<library_nodes><node id="part">{SKINNED}{SKELETON}</node></library_nodes>'
+    twice = (
+        '<instance_node url="#part"/><node><translate>0 9 0</translate><instance_node url="#part"/></node>'
+    )
+    first, second = read(tmp_path / "a.dae", document(TRIANGLE, twice, libraries=libraries))
+    assert first.triangles[0] == pytest.approx(POSED)
+    assert second.triangles[0, 1:] == pytest.approx(np.add(POSED[1:], (0, 9, 0)))
+
+
+@pytest.mark.parametrize(("method", "length"), [("NORMALIZED", 2), ("RELATIVE", 2.25)])
+def test_a_morph_has_its_stored_weights(tmp_path, method, length):
+    libraries = f"""<geometry id="long"><mesh>{source("q", "0 0 0 5 0 0 0 1 0", 3)}
+        <vertices><input semantic="POSITION" source="#q"/></vertices></mesh></geometry>
+        <controller id="morph"><morph source="#g" method="{method}">
+        {names("t", "long")}{source("m", ".25", 1)}
+        <targets><input semantic="MORPH_TARGET" source="#t"/><input semantic="MORPH_WEIGHT" source="#m"/>
+        </targets></morph></controller>{SKIN.replace('"#g"', '"#morph"')}"""
+    node = '<translate>1 0 0</translate><instance_controller url="#morph"/>' + SKINNED
+    morphed, also_skinned = read(tmp_path / "a.dae", document(TRIANGLE, node, libraries=libraries))
+    assert morphed.bounds[:, 0] == pytest.approx([1, 1 + length])
+    assert also_skinned.extents[0] == pytest.approx(2 * length)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"), [("1 1 2<", "1 1 3<"), ("0 -1 ", "0 2 "), ("0 -1 ", "2 0 "), (">arm hand", ">arm")]
+)
+def test_a_damaged_skin_is_refused(tmp_path, right, wrong):
+    text = document(TRIANGLE, SKINNED + SKELETON, libraries=SKIN.replace(right, wrong))
+    assert "it is damaged" in refusal(tmp_path / "a.dae", text)
+
+
 def test_each_instance_has_its_own_material(tmp_path):
     (tmp_path / "my skin.png").write_bytes(picture())
     shader = "<technique><phong><diffuse>{}</diffuse></phong></technique></profile_COMMON></effect>"
@@ -155,12 +227,12 @@ def test_each_instance_has_its_own_material(tmp_path):
         (document(TRIANGLE, '<asset><unit meter="2"/></asset>' + INSTANCE), "its own unit"),
         (document(TRIANGLE, INSTANCE + '<instance_geometry url="#lost"/>'), "no <geometry> called '#lost'"),
         (document(TRIANGLE, '<instance_geometry url="b.dae#g"/>'), "references to other files"),
-        (document(TRIANGLE, INSTANCE + '<instance_controller url="#c"/>'), "skins and morphs"),
+        (document(TRIANGLE, INSTANCE + '<instance_controller url="#c"/>'), "no <controller> called '#c'"),
         (document(TRIANGLE, "<skew>45 0 1 0 1 0 0</skew>" + INSTANCE), "<skew>"),
         (document(TRIANGLE, '<instance_node url="#n"/>'), "contain themselves"),
         (document(TRIANGLE.replace("0 1 2", "0 1 3")), "line 4: it is damaged: a face names vertices"),
-        (document(TRIANGLE.replace('count="1"', 'count="2"')), "fewer than it counts"),
-        (document(TRIANGLE.replace("0 1 0<", "0 1<")), "more numbers than its array holds"),
+        (document(TRIANGLE.replace("0 1 2", "0 1")), "in the middle of a face"),
+        (document(TRIANGLE.replace("0 1 0<", "0 1<")), "a face names vertices"),
         (
             '<!DOCTYPE a [<!ENTITY b SYSTEM "b.txt">]>' + document(TRIANGLE.replace("1 2<", "&b;<")),
             "entities",

@@ -228,6 +228,15 @@ def test_colors_are_linear_and_textures_start_at_the_upper_left(tmp_path):
     assert [color_at(textured, corner) for corner in np.eye(3)] == [RED, BLUE, BLUE]
 
 
+def test_a_quaternion_of_zeros_is_no_rotation(tmp_path):
+    gltf = Gltf().show()
+    (plain,) = read(tmp_path / "a.gltf", gltf.text())
+    gltf.json["nodes"] = [{"mesh": 0, "rotation": [0, 0, 0, 0], "translation": [0, 0, 3]}]
+    assert read(tmp_path / "a.gltf", gltf.text())[0].vertices == pytest.approx(
+        np.add(plain.vertices, (0, 0, 3))
+    )
+
+
 def test_a_text_file_is_no_buffer(tmp_path):
     (tmp_path / "notes.txt").write_text("1111" * 9 + " Zoë\n", "utf-8")
     assert "needs notes.txt" in refusal(tmp_path / "a.gltf", Gltf().show().text("notes.txt"))

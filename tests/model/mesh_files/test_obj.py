@@ -7,7 +7,9 @@ from sim3d.model.shapes import Mesh
 from tests.model.mesh_files.channel import (
     BLUE,
     POINTS,
+    POLYGONS,
     RED,
+    TRIANGLES,
     assert_channel,
     choosers,
     color_at,
@@ -66,6 +68,18 @@ def test_any_simple_polygon_in_any_plane_keeps_its_area_and_side(folder, choose)
     (mesh,) = read(folder / "a.obj", text)
     assert mesh.area == pytest.approx(radii @ np.roll(radii, 1) * np.sin(2 * np.pi / count) / 2)
     assert mesh.face_normals @ np.cross(axes[0], axes[1]) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("form", ["{}", "{}/1", "{}//1"])
+@pytest.mark.parametrize("first", [1, -16])
+@pytest.mark.parametrize("faces", [POLYGONS, TRIANGLES], ids=["polygons", "triangles"])
+def test_a_file_that_is_cut_anywhere_in_its_last_face_is_refused(tmp_path, faces, form, first):
+    lines = [f"v {x} {y} {z}" for x, y, z in POINTS]
+    lines += ["f " + " ".join(form.format(corner + first) for corner in face) for face in faces]
+    text = "\n".join(lines)
+    assert_channel(read(tmp_path / "a.obj", text))
+    for lost in range(1, len(lines[-1])):
+        assert f"line {len(lines)}: " in refusal(tmp_path / "a.obj", text[:-lost])
 
 
 def test_materials_come_from_each_library_with_their_options(tmp_path):
