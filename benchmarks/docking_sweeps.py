@@ -204,9 +204,15 @@ def report(sweep, seeds):
         "impulse over mass (m/s)": [o.speed_spent for o in docked],
         "retries": [o.retries for o in docked],
     }
-    for name, values in figures.items() if docked else ():
+    for name, values in figures.items():
+        print_spread(name, values)
+
+
+def print_spread(name, values):
+    if len(values):
         median, high, worst = np.percentile(values, [50, 99, 100])
-        print(f"  {name:24} median {median:<8.3g} 99% {high:<8.3g} worst {worst:.3g}", flush=True)
+        spread = f"median {median:<8.3g} 99% {high:<8.3g} worst {worst:<8.3g}"
+        print(f"  {name:34} {spread} of {len(values)}", flush=True)
 
 
 def run_sweeps(sweeps, report, doc):
