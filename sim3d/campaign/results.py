@@ -5,10 +5,7 @@ import csv
 import functools
 import json
 import math
-import os
 import re
-import shlex
-import subprocess
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -33,6 +30,7 @@ from sim3d.campaign.statistics import Column, wilson_interval
 from sim3d.docking.load_limits import LOAD_UNITS, LoadLimits
 from sim3d.errors import MAX_MAGNITUDE, InputError, UnknownNameError
 from sim3d.model.files import PathLike
+from sim3d.processes import shell_command
 from sim3d.scenario.own_code import MAX_MEASUREMENTS
 
 SAMPLE_HISTORIES = 100
@@ -244,7 +242,7 @@ class Results:
         words = ["sim3d", "campaign", str(self.folder), "--run", str(run)]
         if self._definition.own_code:
             words += ["--code", self._definition.own_file or "FILE.py"]
-        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+        return shell_command(words)
 
     def summary(self) -> dict[str, Any]:
         """What `sim3d campaign --json` prints."""

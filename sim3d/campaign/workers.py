@@ -1,6 +1,5 @@
 """Flies runs in processes on this machine, so that one which dies takes no other run with it."""
 
-import contextlib
 import itertools
 import os
 import pickle
@@ -15,9 +14,11 @@ from typing import Any
 from sim3d.campaign.batch import ATTEMPTS, Batch
 from sim3d.campaign.folder import Row
 from sim3d.errors import Sim3dError
-from sim3d.processes import start_module
+from sim3d.processes import reader_may_have_ended, start_module
 
-_GONE = (EOFError, BrokenPipeError, pickle.UnpicklingError)
+_GONE = (EOFError, pickle.UnpicklingError)
+_LONGEST_WAIT = 0.2
+"""Seconds. On Windows, Ctrl-C does not end a wait for a thread."""
 
 
 def usable_cores() -> int:
@@ -70,15 +71,16 @@ class Worker:
         process = self._process
         if self._dismissed or not (process.stdin and process.stdout):
             raise EOFError
-        process.stdin.write(pickle.dumps(message))
-        process.stdin.flush()
+        with reader_may_have_ended():
+            process.stdin.write(pickle.dumps(message))
+            process.stdin.flush()
         answer = pickle.load(process.stdout)
         if isinstance(answer, Exception):
             raise answer
         return answer
 
     def _reap(self) -> None:
-        with contextlib.suppress(BrokenPipeError), self._process:
+        with reader_may_have_ended(), self._process:
             self._process.kill()
         self._process.wait()
 
@@ -96,7 +98,7 @@ def fly_here(workers: list[Worker], runs: Iterable[int]) -> Generator[Row]:
         for worker in workers:
             hand_out(worker)
         while flying:
-            for finished in wait(flying, return_when=FIRST_COMPLETED).done:
+            for finished in wait(flying, _LONGEST_WAIT, FIRST_COMPLETED).done:
                 hand_out(flying.pop(finished))
                 yield finished.result()
     finally:

@@ -1,6 +1,5 @@
 """`sim3d import`: make a flyable ship of a mesh or a foreign URDF."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ from typer import Argument, Option
 
 from sim3d.cli.output import JsonOption, messages, print_json, results
 from sim3d.errors import InputError
+from sim3d.processes import shell_command
 
 
 def import_(
@@ -97,4 +97,4 @@ def import_(
     results.print(f"Wrote {out}: {size} m, {whole.mass:,.6g} kg", style="bold", soft_wrap=True)
     for note in imported.notes:
         results.print(f"- {note}", soft_wrap=True)
-    results.print(f"Next: sim3d inspect {shlex.quote(str(out))}", soft_wrap=True)
+    results.print("Next: " + shell_command(["sim3d", "inspect", str(out)]), soft_wrap=True)
