@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 import sim3d
-from benchmarks.generated_ships import random_direction, random_ship
 from sim3d.controllers import Dock, Hold
+from tests.pilots.generated_ships import random_direction, random_ship
 
 STEPS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0)
 ORBITAL_RATE = 1.1314e-3

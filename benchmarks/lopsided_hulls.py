@@ -16,9 +16,9 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 import sim3d
-from benchmarks.generated_ships import log_uniform, random_direction
 from sim3d.controllers import Dock
 from sim3d.importer.clearance import STATION_PORTS
+from tests.pilots.generated_ships import log_uniform, random_direction
 
 
 def random_boxes(rng):

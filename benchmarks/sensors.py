@@ -10,10 +10,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 import sim3d
-from benchmarks.docking_sweeps import Trial, any_start, generated, run_sweeps, tumbling
-from benchmarks.generated_ships import has_full_control
+from benchmarks.docking_sweeps import print_spread, run_sweeps
 from sim3d.controllers import Dock, Navigation
 from sim3d.recording.estimates import compared
+from tests.pilots.docking_trials import Trial, any_start, generated, tumbling
+from tests.pilots.generated_ships import has_full_control
 
 SCATTER = {"*": {"thrust_scatter": 0.03, "alignment_scatter_deg": 0.5}}
 FAULTS = ("stuck_on", "stuck_off", "weak")
@@ -178,12 +179,6 @@ def case_of(sweep, seed):
     return sweep(np.random.default_rng([seed, *sweep.__name__.encode()]), seed)
 
 
-def spread_of(name, values):
-    if len(values):
-        median, high, worst = np.percentile(values, [50, 99, 100])
-        print(f"  {name:34} median {median:<8.3g} 99% {high:<8.3g} worst {worst:<8.3g} of {len(values)}")
-
-
 def report(sweep, seeds):
     flown = []
     for seed in seeds:
@@ -200,16 +195,18 @@ def report(sweep, seeds):
     false_alarms = sum(outcome.false_alarms for _, outcome in flown)
     print(f"{sweep.__name__}: {len(seeds)} runs: {verdicts}; {false_alarms} false alarms")
     docked = [(case, outcome) for case, outcome in flown if outcome.verdict == "docked"]
-    spread_of("offset (mm)", [1e3 * outcome.offset for _, outcome in docked])
-    spread_of("time (s)", [outcome.time for _, outcome in docked])
-    spread_of("impulse over mass (m/s)", [outcome.speed_spent for _, outcome in docked])
+    print_spread("offset (mm)", [1e3 * outcome.offset for _, outcome in docked])
+    print_spread("time (s)", [outcome.time for _, outcome in docked])
+    print_spread("impulse over mass (m/s)", [outcome.speed_spent for _, outcome in docked])
     for fault in FAULTS:
         outcomes = [outcome for case, outcome in flown if case.fault == fault]
-        spread_of(f"{fault}: named after (s)", [o.named_after for o in outcomes if o.named_after is not None])
-        spread_of(f"{fault}: unnamed, fired for (s)", [o.fired for o in outcomes if o.named_after is None])
+        print_spread(
+            f"{fault}: named after (s)", [o.named_after for o in outcomes if o.named_after is not None]
+        )
+        print_spread(f"{fault}: unnamed, fired for (s)", [o.fired for o in outcomes if o.named_after is None])
     if not flown[0][0].fault:
         pairs = [(outcome, fly(replace(case, navigation=None))) for case, outcome in docked[:200]]
-        spread_of(
+        print_spread(
             "impulse over perfect knowledge's", [own.speed_spent / best.speed_spent for own, best in pairs]
         )
         totals = np.sum([(own.speed_spent, best.speed_spent) for own, best in pairs], axis=0)

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 import sim3d
-from benchmarks.docking_sweeps import around_a_box, random_start
-from benchmarks.generated_ships import random_direction, random_ship
 from sim3d.controllers import Approach, Dock, Hold, Move
+from tests.pilots.docking_trials import around_a_box, random_start
+from tests.pilots.generated_ships import random_direction, random_ship
 
 STOCK = (
     *[("capsule", "nose", port) for port in ("forward", "forward", "aft", "side")],

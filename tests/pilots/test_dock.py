@@ -7,11 +7,11 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import sim3d
-from benchmarks.docking_sweeps import NOISY
 from sim3d.controllers import Dock, Move, Navigation, Turn, Undock
 from sim3d.errors import InputError
 from sim3d.model.loading import load_model
 from sim3d.model.variation import vary
+from tests.pilots.docking_trials import NOISY
 
 
 @pytest.fixture

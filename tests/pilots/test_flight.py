@@ -9,7 +9,13 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import sim3d
-from benchmarks.flight_times import (
+from sim3d.controllers import Approach, Hold, HoldAttitude, MatchSpeed, Move, StopSpin, Turn
+from sim3d.controllers.capability import Capability
+from sim3d.errors import InputError
+from sim3d.model.loading import load_model
+from sim3d.model.variation import vary
+from tests.pilots.generated_ships import layout_ship
+from tests.pilots.long_flights import (
     COARSE,
     FAR,
     NIMBLE,
@@ -18,12 +24,6 @@ from benchmarks.flight_times import (
     has_arrived,
     random_approach,
 )
-from benchmarks.generated_ships import layout_ship
-from sim3d.controllers import Approach, Hold, HoldAttitude, MatchSpeed, Move, StopSpin, Turn
-from sim3d.controllers.capability import Capability
-from sim3d.errors import InputError
-from sim3d.model.loading import load_model
-from sim3d.model.variation import vary
 
 
 def vectors(size):

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
 
-from benchmarks.generated_ships import CORNERS, random_direction
 from sim3d.binding import bound
 from sim3d.controllers.actuation.actuator import Actuator
 from sim3d.controllers.guidance.corridor import TIME_CONSTANT, fly_corridor, line_up, new_corridor
 from sim3d.controllers.guidance.limits import GENTLE, ControlLimits
 from sim3d.controllers.guidance.steering import stopping_speed
 from sim3d.controllers.planning.routing import NORMALS, are_clear
+from tests.pilots.generated_ships import CORNERS, random_direction
 
 
 @given(st.floats(1e-3, 1e3), st.floats(0.01, 1), st.floats(1, 300))

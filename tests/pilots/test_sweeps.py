@@ -1,12 +1,12 @@
-"""A few seeds of each sweep in benchmarks/docking_sweeps.py, and the ships that every release must dock."""
+"""A few seeds of each sweep in docking_trials.py, and the ships that every release must dock."""
 
 import math
 
 import numpy as np
 import pytest
 
-from benchmarks import docking_sweeps as sweeps
-from benchmarks.generated_ships import layout_ship
+from tests.pilots import docking_trials as sweeps
+from tests.pilots.generated_ships import layout_ship
 
 
 @pytest.mark.parametrize("seed", range(4))
