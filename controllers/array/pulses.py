@@ -1,7 +1,11 @@
 """The array's checks on each on-time, and the timing that turns a throttle into pulses."""
 
+import math
+
 from sim3d.compiled import inline_rule
 from sim3d.propulsion.rows import Firing, Hardware
+
+_ROUNDING = 1e-9
 
 
 @inline_rule
@@ -17,13 +21,19 @@ def start_pulse(unit: Hardware, pulse: Firing, on_time: float, throttle: float) 
 
 
 @inline_rule
+def _whole_steps(seconds: float, dt: float) -> float:
+    return max(seconds, dt * math.ceil(seconds / dt - _ROUNDING))
+
+
+@inline_rule
 def time_pulse(unit: Hardware, pulse: Firing, throttle: float, dt: float) -> None:
     """Give a mean `throttle` over the step: by throttling if there is no minimum on-time, else by a pulse.
 
     On-time that is too short to fire is carried over until it is long enough.
     """
     if unit.min_on_time > 0.0:
-        longest = max(dt, unit.min_on_time)
+        # A pulse starts only with a step, so one that ended within a step would leave a gap at full throttle.
+        longest = dt if unit.min_on_time <= dt else _whole_steps(unit.min_on_time, dt)
         owed = min(pulse.carry + throttle * dt, 2.0 * longest)
         pulse.carry = owed - start_pulse(unit, pulse, min(owed, longest), 1.0)
     else:

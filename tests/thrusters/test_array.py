@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -144,7 +144,8 @@ def test_pilots_throttle_what_has_no_minimum_and_pulse_the_rest(array):
     assert [each.time_left for each in array] == approx([0.04, 0, 0.1])
 
 
-@given(st.floats(0.001, 1), st.sampled_from([0.005, 0.02, 0.1]), st.sampled_from([0.02, 0.25]))
+@example(share=1.0, dt=1 / 60, minimum=0.02)
+@given(st.floats(0.001, 1), st.sampled_from([0.005, 1 / 60, 0.02, 0.1]), st.sampled_from([0.02, 0.25]))
 def test_what_the_minimum_on_time_cuts_off_is_carried_over(share, dt, minimum):
     with sim3d.World(dt=dt) as world:
         ship = world.add(model(thruster(min_on_time=minimum)))
