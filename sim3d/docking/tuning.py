@@ -43,6 +43,8 @@ _LUNGE_SHARE = 0.7
 _LUNGE_SPEED = 0.25
 _DAMPING_RATE = 3.0
 """1/s: damping over mass. So high that each axis slips at its force limit for most of its stroke."""
+_BUCKLING_TIME = 0.3
+"""Seconds. The default dampers are firm enough that the axial limit takes this long to fold two ships up."""
 _CENTERING_RATE = 0.03
 """1/s: stiffness over damping."""
 _DAMPING_RATIO = 0.4
@@ -139,6 +141,11 @@ def _set_law(tuning: Tuning, active: PortSpec, passive: PortSpec, limits: Array,
     law.usual_rate = _USUAL_SPEED / tuning.arm
     strokes = dict(passive.stroke_table or ()) | dict(active.stroke_table or ())
     rates = dict(passive.rate_table or ()) | dict(active.rate_table or ())
+    lever = math.sqrt(
+        max(tuning.mobility[1:3].sum() - 2 * tuning.mobility[0], 0.0) / tuning.mobility[4:].sum()
+    )
+    lever = max(lever, tuning.arm[3])
+    least_damping = _BUCKLING_TIME * quick * limits[0] * _six((0.0, 1 / lever, 0.0, lever))
     for axis, name in enumerate(AXES):
 
         def given(setting: str, default: float, axis: int = axis) -> float:
@@ -149,7 +156,7 @@ def _set_law(tuning: Tuning, active: PortSpec, passive: PortSpec, limits: Array,
         stiffness, damping = given("stiffness", math.nan), given("damping", math.nan)
         own_spring = name in strokes or not math.isnan(stiffness)
         own_damper = name in rates or not math.isnan(damping)
-        usual_damping = _DAMPING_RATE / quick * tuning.mass[axis, axis]
+        usual_damping = max(_DAMPING_RATE / quick * tuning.mass[axis, axis], least_damping[axis])
         if name in strokes:
             stiffness = max(force / at for at, force in strokes[name] if at)
         elif not own_spring and axis == 0 and not math.isnan(damping):

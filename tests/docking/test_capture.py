@@ -182,7 +182,7 @@ def test_the_defaults_suit_any_size_of_ship(world, mass, diameter, kinds):
     ports[0].arrive(ports[1], lateral_offset=min(side, diameter) / 20, pitch_yaw_deg=min(1, diameter / side))
     pilot = ports[0].ship.pilot = Push(*ports)
     assert world.run(200, until=lambda: pilot.done)
-    assert ports[0].docked_to is ports[1]
+    assert (ports[0].docked_to, pilot.failure, ports[0].loads.hit_stop) == (ports[1], None, False)
 
 
 @pytest.mark.parametrize(
