@@ -88,8 +88,8 @@ class ContactManager:
             self.touches = {}
             while self._recent_loads:
                 self._recent_loads.pop().totals["latest"] = 0.0
-            for start in self.space.forces.each_part(self._dt) if self._latches.breakable else ():
-                self._latches.try_at(self.space.time + start)
+            if self._latches.breakable:
+                self._latches.try_each_part(self.space.forces, self.space.time, self._dt)
         self.space.advance()
         if self._busy or self.mechanisms:
             self._close_step()

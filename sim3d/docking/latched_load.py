@@ -1,7 +1,7 @@
 """The loads that closed hard latches carry, which follow from how their stack moves."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -48,14 +48,17 @@ def latches_of(port: Port) -> list[Engagement]:
     return list(dict.fromkeys(closed))
 
 
-def latched_load(port: Port, blows: Blows, time: float) -> tuple[Array, Array]:
+def latched_load(
+    port: Port, blows: Blows, time: float, pulses: Mapping[Collider, Array] | None = None
+) -> tuple[Array, Array]:
     """The force (N) and torque (N m, about the mating point) on a latched port, in its frame.
 
+    `pulses` has each member's `PulsedThrust.over_mean`. Without it, thrust is its mean over the step.
     Where latches close a ring they share its load, as springs of equal stiffness do.
     """
     port.ship.member_of.carry()  # In mid-step the members are still where it began.
     ships, latches = [port.ship, *port.ship.docked_ships], latches_of(port)
-    needed = _needed_loads([ship.collider for ship in ships], port.surface[0], blows, time)
+    needed = _needed_loads([ship.collider for ship in ships], port.surface[0], blows, time, pulses)
     # Each latch has six unknowns: its force on the target, and its torque over its radius.
     effects = np.zeros((len(ships), 6, len(latches), 6))
     for column, latch in enumerate(latches):
@@ -71,13 +74,21 @@ def latched_load(port: Port, blows: Blows, time: float) -> tuple[Array, Array]:
     return force @ axes, torque * (latch.target.mechanism.diameter / 2) @ axes
 
 
-def _needed_loads(members: list[Collider], whole: Collider, blows: Blows, time: float) -> Array:
+def _needed_loads(
+    members: list[Collider],
+    whole: Collider,
+    blows: Blows,
+    time: float,
+    pulses: Mapping[Collider, Array] | None,
+) -> Array:
     """What each member needs of its latches to move with the stack, about the stack's center of mass."""
     stack = whole.body[0]
     spin, turn = stack.angular_velocity, to_matrix(quat(stack.orientation))
     bodies = [member.body[0] for member in members]
     arms = [body.position - stack.position for body in bodies]
     applied = np.array([total_load(body) for body in bodies])
+    if pulses:
+        applied += [pulses[member] @ to_matrix(quat(member.body["orientation"][0])).T for member in members]
     applied[:, 1] += np.cross(arms, applied[:, 0])
     applied += [blows.on(member, time) for member in members]
     force, torque = applied.sum(axis=0)

@@ -5,7 +5,7 @@ bounds on gaps all read that one sum, so they need no change.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -182,11 +182,13 @@ class OutsideForces:
         self._sources = [source for source in self._sources if source.act(dt)]
         self.busy = bool(self._loaded)
 
-    def each_part(self, dt: float) -> Iterator[float]:
-        """If an applied load ends within the coming step, put the true loads of each part of that step on the
-        bodies in turn, and yield the part's start (s). `act` then replaces them with the step's mean."""
+    def each_part(self, dt: float, cuts: Iterable[float]) -> Iterator[float]:
+        """If the coming step is cut, at these times (s) or by the end of an applied load, put the true loads
+        of each part on the bodies in turn, and yield its start. `act` then replaces them with the mean."""
         applied = [source for source in self._sources if isinstance(source, AppliedLoad)]
-        ends = sorted({load.seconds for load in applied if load.seconds < (1 - _STEP_SLACK) * dt})
+        ends = sorted(
+            end for end in {*cuts, *(load.seconds for load in applied)} if end < (1 - _STEP_SLACK) * dt
+        )
         for start in (0.0, *ends) if ends else ():
             for body in self._loaded:
                 clear_load(body)

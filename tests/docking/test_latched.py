@@ -185,6 +185,24 @@ def test_a_load_shorter_than_the_step_breaks_a_latch_by_its_true_size(meet, dt, 
     assert (port.docked_to is None) == breaks
 
 
+@pytest.mark.parametrize("dt", [0.005, 0.1, 10])
+@pytest.mark.parametrize(
+    ("ramp_time", "push_back", "breaks"),
+    [(0, 0, True), (0, 0.01, True), (0, 0.02, False), (0.03, 0, True), (1, 0, False)],
+)
+def test_a_pulse_shorter_than_the_step_breaks_a_latch_by_its_true_size(
+    meet, dt, ramp_time, push_back, breaks
+):
+    with sim3d.World(dt=dt) as world:
+        port, _ = meet(world, "probe", {"break_force": 10e3})
+        assert world.run(60, until=lambda: port.docked_to)
+        thrusters, center = port.ship.thrusters, port.ship.center_of_mass
+        thrusters.attach("pull", center, (-1, 0, 0), 40e3, ramp_time=ramp_time).fire(0.02)
+        thrusters.attach("push", center, (1, 0, 0), 35e3).fire(push_back)
+        world.run(0.2)
+    assert (port.docked_to is None) == breaks
+
+
 def test_a_long_stack_that_the_standard_covers_docks_inside_its_loads(world):
     def capsule(mass, x):
         return world.add(sim3d.vary("capsule", mass=mass), position=(x, 0, 0))
