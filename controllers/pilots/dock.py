@@ -1,75 +1,41 @@
-"""The pilot that docks."""
+"""The flight of a docking pilot that has no rules: round the target, and down the corridor."""
 
 import math
 from collections.abc import Collection
-from enum import Enum, auto
-from typing import Literal, TypeAlias
 
 from sim3d.controllers.guidance.corridor import (
     CLEARED,
-    TIME_CONSTANT,
     TOP_RATE,
-    Corridor,
     corridor_looseness,
     fly_corridor,
     line_up,
-    new_corridor,
 )
 from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
-from sim3d.controllers.navigation.estimate import Estimate
-from sim3d.controllers.navigation.model import point_motion
-from sim3d.controllers.pilots.autopilot import WAITING, idle
+from sim3d.controllers.pilots.autopilot import WAITING
 from sim3d.controllers.pilots.corridor_watch import CorridorWatch
-from sim3d.controllers.pilots.port_pair import misfit, port_frame, port_problem
-from sim3d.controllers.pilots.right_of_way import ahead_in_queue, partner_to_wait_for
+from sim3d.controllers.pilots.port_pair import misfit, port_frame, port_problem, unsteadiness
+from sim3d.controllers.pilots.port_pilot import PortPilot, State, StopAt
 from sim3d.controllers.pilots.sight import SightWatch
-from sim3d.controllers.pilots.traveler import Traveler, is_busy
-from sim3d.controllers.planning.evasion import Evasion
+from sim3d.controllers.pilots.traveler import is_busy
 from sim3d.controllers.planning.hulls import members_of
-from sim3d.controllers.planning.traffic import LONGEST_HORIZON, Conflict, Course
+from sim3d.controllers.planning.traffic import Conflict, Course
 from sim3d.controllers.planning.transit import Transit
-from sim3d.controllers.protocol import DockingPort, Vessel, check_owner, checked_port
+from sim3d.controllers.protocol import DockingPort, Vessel
 from sim3d.errors import UnknownNameError, number
-from sim3d.sensors.settings import NavigationLike, as_navigation
-from sim3d.spatial import vec
+from sim3d.sensors.settings import NavigationLike
 
-StopAt: TypeAlias = float | Literal["match_speed"]
-
-_SECONDS_BETWEEN_LOOKS = 4.0
-"""For a ship that only keeps clear."""
 _PLAN_LIFETIME = 10.0
 """Seconds, after which a plan may be made again."""
 _CORRIDOR_LENGTHS = 10.0
 """The deadline allows for a way this many times the ships' size, besides the distance."""
 
 
-class State(Enum):
-    """Each state's law, and where it leads. Any leads to FAILED, and `resume` starts again at MATCHING."""
-
-    MATCHING = auto()
-    """The ship brings its velocity onto the route. To TRANSIT once on course."""
-    TRANSIT = auto()
-    """It flies from waypoint to waypoint. To CORRIDOR at the last or, if the target spins, to MEETING."""
-    MEETING = auto()
-    """It coasts to meet the corridor of a spinning target. To CORRIDOR as that comes by."""
-    CORRIDOR = auto()
-    """It comes down the axis. To LATCHING on capture, or to MATCHING if it is thrown far off."""
-    PASSIVE = auto()
-    """It keeps still for another ship's `Dock` (see `right_of_way`). To LATCHING, or to MATCHING if that
-    stops."""
-    LATCHING = auto()
-    """It leaves the rest to the mechanism. Done once latched; to MATCHING if the mechanism lets go."""
-    FAILED = auto()
-    """It keeps clear of other ships."""
-
-
 _ON_ROUTE = State.MATCHING, State.TRANSIT, State.MEETING
 
 
-class DirectDock(Traveler):
+class DirectDock(PortPilot):
     """The part of `Dock` that needs no rules: match speed, fly round the target, enter along the axis."""
 
-    _time_constant = TIME_CONSTANT
     _sight: SightWatch | None = None
 
     def __init__(
@@ -79,10 +45,7 @@ class DirectDock(Traveler):
         stop_at: StopAt = 0.0,
         navigation: NavigationLike | None = None,
     ) -> None:
-        self.port, self.target_port = checked_port("port", port), checked_port("target_port", target_port)
-        self._navigation, self._other = as_navigation(navigation), target_port.ship
-        self._corridors = new_corridor(port.coupling(target_port))
-        self._port_stage = ""
+        super().__init__(port, target_port, navigation)
         self.resume(stop_at)
 
     def resume(self, stop_at: StopAt = 0.0) -> None:
@@ -95,24 +58,6 @@ class DirectDock(Traveler):
         self._began = self.blocker = self._evasion = self._acquisition = self._sight = None
         self._corridor.keep_back = 0.0
         self._reconfigure_soon()
-
-    @property
-    def _corridor(self) -> Corridor:
-        corridor: Corridor = self._corridors[0]
-        return corridor
-
-    @property
-    def distance(self) -> float:
-        """Meters from port to port, as the ship believes, or infinity if it has not measured the other."""
-        own, ports = self.port.ship.estimate, (self.port, self.target_port)
-        if not own.of(self.target_port.ship).known:
-            return math.inf
-        return math.dist(*(point_motion(own.of(p.ship).body[0], vec(p.frame[0].point))[0] for p in ports))
-
-    @property
-    def retries(self) -> int:
-        """How often the ship has backed off."""
-        return int(self._corridors["retries"].item())
 
     @property
     def stage(self) -> str:
@@ -133,27 +78,6 @@ class DirectDock(Traveler):
             return self._watch.stage
         words = {State.MATCHING: "match speed", State.PASSIVE: "keep still", State.MEETING: "meet the port"}
         return words.get(state) or f"close to {max(self._corridors['stop_at'].item(), 5):g} m"
-
-    def update(self, ship: Vessel, dt: float) -> None:
-        if self.port.stage != self._port_stage:
-            self._port_stage, self._steps_to_review, self._steps_in_period = self.port.stage, 0, 0
-            self._corridor.touching = self._port_stage == "contact"
-        Traveler.update(self, ship, dt)
-
-    def _start(self) -> None:
-        check_owner(self.port, self._ship)
-
-    @property
-    def _target(self) -> Estimate:
-        return self._estimate.of(self.target_port.ship)
-
-    def _waits_for_sensors(self, ship: Vessel) -> bool:
-        if self._stack is None:
-            check_owner(self.port, ship)
-            if self._navigation is not None:
-                ship.use_navigation(self._navigation)
-        ship.estimate.aim(self.port, self.target_port)
-        return super()._waits_for_sensors(ship)
 
     def _turning_reach(self) -> float:
         return math.inf if self._state is State.CORRIDOR else 0.0
@@ -189,31 +113,12 @@ class DirectDock(Traveler):
             reason := port_problem(self._estimate, self.port, self.target_port)
             or actuator.lack()
             or actuator.flaw
+            or (unsteadiness(actuator, self._corridor) if self.stop_at == 0 else None)
         ):
             self._fail(reason)
         else:
             line_up(self._corridor, actuator.limits, body, frame, self.target_port.frame[0])
             self._choose_way()
-
-    def _is_held(self) -> bool:
-        """Whether the mechanism has the ship, or had it when the pilot docked."""
-        docked = self._state is State.LATCHING and self.done and self.failure is None
-        return docked or self._port_stage in ("captured", "latched")
-
-    def _yields(self) -> bool:
-        """Whether to keep still: for a ship that is docking with this one, or for one ahead in the queue."""
-        self._ahead = None if self.done else ahead_in_queue(self, self._ship)
-        waits_for = self._ahead or partner_to_wait_for(self, self._ship)
-        if waits_for and not self.done and waits_for.deadline < math.inf:
-            self.deadline = max(
-                self.deadline, waits_for.deadline + _SECONDS_BETWEEN_LOOKS + 4.0 * self._review_seconds
-            )
-        return waits_for is not None
-
-    @property
-    def is_passive(self) -> bool:
-        """Whether it is keeping still for another ship's pilot."""
-        return self._state is State.PASSIVE
 
     def _choose_way(self) -> None:
         """Choose the way in from where the ship is now."""
@@ -265,11 +170,6 @@ class DirectDock(Traveler):
         if in_corridor:
             self._watch_sight()
 
-    def _keep_still(self, state: State) -> None:
-        self._state, self._next_look, self.blocker, self._evasion = state, -math.inf, None, None
-        self._drift = Evasion(self._traffic)
-        self._fly_by(self._drift)
-
     def _review(self) -> None:
         if self._is_held():
             self._let_go()
@@ -290,14 +190,8 @@ class DirectDock(Traveler):
             self._watch_flight()
         if self._state not in (State.FAILED, State.PASSIVE):
             self._keep_clear()
-        if self._state in (State.FAILED, State.PASSIVE) and self._estimate.time >= self._next_look:
-            self._next_look = self._estimate.time + _SECONDS_BETWEEN_LOOKS
-            self._traffic.is_holding = False
-            self._drift.look(
-                self._traffic.others(),
-                LONGEST_HORIZON,
-                self._target.stack if self.is_passive and self._ahead else None,
-            )
+        if self._state in (State.FAILED, State.PASSIVE):
+            self._drift.review(self._target.stack if self.is_passive and self._ahead else None)
 
     def _watch_flight(self) -> None:
         transit, state, age = self._transit, self._state, self._estimate.time - self._planned
@@ -371,36 +265,6 @@ class DirectDock(Traveler):
             seconds=float(row["pace"]),
         )
         return Course(self._target_stack, self._transit.corridor_waypoints(), pace)
-
-    def _let_go(self) -> None:
-        """After capture the mechanism does the rest."""
-        if self._state is not State.LATCHING:
-            self._state, self.blocker, self._evasion = State.LATCHING, None, None
-            self.done = self.failure is not None
-            self._fly_by(idle)
-        if self._port_stage == "latched" and not self.done:
-            self.done = True
-            if self.port.docked_to is not self.target_port:
-                self._fail(f"port {self.port.name!r} of {self.port.ship.name!r} is in use")
-
-    def _after_mishap(self, reason: str) -> None:
-        """Once docked, only a break of its own latch undoes the pilot's work."""
-        if not (self.done and self._state is State.LATCHING) or (
-            self._mishaps.latch_broke and not self.port.docked_to
-        ):
-            self._fail(reason)
-
-    def _why_late(self) -> str:
-        if self._state is State.LATCHING:
-            return "the ports jammed while drawing in"
-        if self.blocker is None and self._target.stack["force"].any():
-            return f"{self._target.ship.name!r} keeps accelerating, and could not be caught"
-        return super()._why_late()
-
-    def _fail(self, reason: str) -> None:
-        super()._fail(reason)
-        if not self._is_held():
-            self._keep_still(State.FAILED)
 
     def _arrive(self) -> None:
         if self._state is State.CORRIDOR:

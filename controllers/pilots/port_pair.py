@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from sim3d.compiled import Rows
+from sim3d.controllers.actuation.actuator import Actuator
+from sim3d.controllers.guidance.corridor import Corridor
 from sim3d.controllers.navigation.estimate import Estimate
 from sim3d.controllers.navigation.model import relative_pose
 from sim3d.controllers.planning.conflicts import Mover, first_conflict
@@ -12,6 +14,9 @@ from sim3d.controllers.planning.forecast import ORIENTATION, POSITION
 from sim3d.controllers.planning.hulls import joint_shape, members_of, shape_without
 from sim3d.controllers.protocol import DockingPort
 from sim3d.spatial import IDENTITY, add, compose, quat, rotate, vec
+
+_HOPELESS_RATE = 10.0
+"""Times the contact limit. A ship whose deadband is a little over that may still find a calm moment."""
 
 
 def port_frame(own: Estimate, port: DockingPort) -> Rows:
@@ -37,6 +42,19 @@ def port_problem(own: Estimate, port: DockingPort, target_port: DockingPort) -> 
             return f"port {each.name!r} of {each.ship.name!r} is in use"
     if target in ship.docked_ships:
         return f"{target.name!r} is already docked to {ship.name!r}, by another port"
+    return None
+
+
+def unsteadiness(actuator: Actuator, corridor: Corridor) -> str | None:
+    """Why it is not safe to come near a port, if the pulses that cancel a stuck thruster shake the ship."""
+    speed, rate = actuator.limits.translation.deadband, actuator.limits.rotation.deadband
+    if actuator.any_stuck_on and (
+        speed > corridor.max_lateral_speed or rate > _HOPELESS_RATE * corridor.max_rate
+    ):
+        return (
+            "with a thruster stuck on, the others' pulses are too coarse to dock: "
+            f"they leave {speed:.2g} m/s and {math.degrees(rate):.2g} deg/s uncorrected"
+        )
     return None
 
 

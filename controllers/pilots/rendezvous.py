@@ -1,5 +1,6 @@
 """The pilot that docks by the rules of an approach, and can abort one."""
 
+import functools
 import math
 from enum import Enum, auto
 from typing import TYPE_CHECKING
@@ -12,9 +13,10 @@ from sim3d.controllers.navigation.estimate import DEVIATIONS
 from sim3d.controllers.navigation.relative import relative_motion
 from sim3d.controllers.pilots.autopilot import idle
 from sim3d.controllers.pilots.corridor_rules import CORRIDOR_SECONDS, CorridorRules
-from sim3d.controllers.pilots.dock import DirectDock, State, StopAt
+from sim3d.controllers.pilots.dock import DirectDock
 from sim3d.controllers.pilots.far_approach import FarApproach
 from sim3d.controllers.pilots.port_pair import misfit, port_problem
+from sim3d.controllers.pilots.port_pilot import State, StopAt
 from sim3d.controllers.planning.transit import Transit
 from sim3d.controllers.protocol import DockingPort
 from sim3d.controllers.rules import Rules, checked_rules, zones_of
@@ -82,11 +84,13 @@ class Dock(DirectDock):
         self.rules = checked_rules(rules)
         super().__init__(port, target_port, stop_at, navigation)
 
+    @functools.cached_property
+    def _holds(self) -> CorridorRules:
+        return CorridorRules(self._corridors)
+
     def resume(self, stop_at: StopAt = 0.0) -> None:
         """Go on from a hold, or go on or back to another stage. A failed or aborted pilot tries again."""
         super().resume(stop_at)
-        if "_holds" not in vars(self):
-            self._holds = CorridorRules(self._corridors)
         if self._holds.is_holding:
             self._ship.end_hold()
         self._holds.go_on()

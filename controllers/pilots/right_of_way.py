@@ -6,19 +6,17 @@ from sim3d.controllers.planning.hulls import members_of
 from sim3d.controllers.protocol import Vessel
 
 if TYPE_CHECKING:
-    from sim3d.controllers.pilots.dock import DirectDock
+    from sim3d.controllers.pilots.port_pilot import PortPilot
 
 
-def _docking_pilot(ship: Vessel) -> "DirectDock | None":
+def _docking_pilot(ship: Vessel) -> "PortPilot | None":
     pilot = ship.pilot
     return (
-        cast("DirectDock", pilot)
-        if hasattr(pilot, "is_passive") and pilot and pilot.failure is None
-        else None
+        cast("PortPilot", pilot) if hasattr(pilot, "is_passive") and pilot and pilot.failure is None else None
     )
 
 
-def partner_to_wait_for(pilot: "DirectDock", ship: Vessel) -> "DirectDock | None":
+def partner_to_wait_for(pilot: "PortPilot", ship: Vessel) -> "PortPilot | None":
     """The pilot that `ship` keeps still for: one that is flying its target to some other port, or one that is
     coming to it. In a ring of ships, each told to dock with the next, that is for one that is done, or else
     the heaviest."""
@@ -40,7 +38,7 @@ def partner_to_wait_for(pilot: "DirectDock", ship: Vessel) -> "DirectDock | None
     return ring[1][0] if len(ring) > 1 and not (ring[1][0].done or pilot.done) else None
 
 
-def ahead_in_queue(pilot: "DirectDock", ship: Vessel) -> "DirectDock | None":
+def ahead_in_queue(pilot: "PortPilot", ship: Vessel) -> "PortPilot | None":
     """The pilot that is going for the same port and has it first: the nearer, unless one is already
     waiting."""
     for neighbor in ship.neighbors:

@@ -12,10 +12,12 @@ from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
 from sim3d.controllers.planning.conflicts import Mover
 from sim3d.controllers.planning.forecast import burn_track
 from sim3d.controllers.planning.routing import DIRECTIONS
-from sim3d.controllers.planning.traffic import Hazard, Traffic
+from sim3d.controllers.planning.traffic import LONGEST_HORIZON, Hazard, Traffic
 from sim3d.controllers.protocol import Vessel
 from sim3d.spatial import ZERO, Vec, quat, unrotate, vec
 
+SECONDS_BETWEEN_LOOKS = 4.0
+"""For a ship that only keeps clear."""
 _BURN_SIZES = 2.0 ** np.arange(-2, 5)
 """Multiples of the least change in speed that could help."""
 _ROOMS = (1.0, 0.3, 0.1, 0.0)
@@ -126,3 +128,15 @@ class Evasion:
                     return burn
         changes = np.array([mover.track[-1, 7:10] for mover in movers]) - own.velocity
         return burns[int(np.linalg.norm(closing + changes, axis=1).argmin())]
+
+
+class Drift(Evasion):
+    """The law of a ship with no course to fly: it coasts, and burns only to miss another."""
+
+    _next_look = -math.inf
+
+    def review(self, wait_by: Rows | None = None) -> None:
+        """`look` at all other ships, if it is time to."""
+        if self._own.time >= self._next_look:
+            self._next_look, self._traffic.is_holding = self._own.time + SECONDS_BETWEEN_LOOKS, False
+            self.look(self._traffic.others(), LONGEST_HORIZON, wait_by)

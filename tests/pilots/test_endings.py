@@ -21,6 +21,17 @@ def client():
     return builder.port("port", kind="drogue", position=(2.1, 0, 0)).build()
 
 
+def test_a_ship_that_a_stuck_thruster_shakes_keeps_away_from_the_port(world, finish):
+    model = sim3d.vary("capsule", mass=300, thrusters={"*": {"min_on_time": 0.05}})
+    station, ship = world.add("station"), world.add(model, position=(-30, 0, 0))
+    ship.pilot = pilot = Dock(ship.ports["nose"], station.ports["forward"])
+    assert world.run(300, until=lambda: pilot.distance < 2)
+    ship.thrusters["front_port_top_y"].fault = "stuck_on"
+    assert finish(ship, pilot) < 1 and "stuck on" in pilot.failure
+    world.run(100)
+    assert not world.events
+
+
 def test_an_empty_tank_is_named_and_the_failure_outlasts_a_lucky_capture(world):
     station, ship = world.add("station"), world.add(fueled(50), position=(-30, 0, 0))
     pilot = ship.pilot = Dock(ship.ports["nose"], station.ports["forward"])
