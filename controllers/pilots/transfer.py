@@ -6,17 +6,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim3d.compiled import Array
+from sim3d.compiled import Array, Rows
 from sim3d.controllers.guidance.corridor import MAX_LOOSENESS, TIME_CONSTANT, TOP_RATE
 from sim3d.controllers.guidance.kicks import Kick, add_kick, fly_kick
-from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
 from sim3d.controllers.navigation.coasting import Coasting
-from sim3d.controllers.navigation.model import new_body, wrenches
-from sim3d.controllers.pilots.autopilot import Autopilot
+from sim3d.controllers.navigation.model import wrenches
+from sim3d.controllers.pilots.pose_pilot import PosePilot
 from sim3d.controllers.planning.bystanders import Bystanders
-from sim3d.controllers.planning.evasion import Evasion
+from sim3d.controllers.planning.evasion import Drift
 from sim3d.controllers.planning.propellant import DeltaV
-from sim3d.controllers.planning.traffic import LONGEST_HORIZON, Traffic
 from sim3d.controllers.planning.transfer_bounds import Limits
 from sim3d.controllers.protocol import Vessel, checked_ship
 from sim3d.controllers.rules import Rules, checked_rules, zones_of
@@ -34,24 +32,26 @@ _REPLAN_SHARE, _LAST_PLAN_PERIODS = 0.45, 40
 _NEAR_ENOUGH, _SLOW_ENOUGH = 0.25, 0.01
 """m and m/s. The pilot goes on settling once it is done."""
 _SETTLING_SECONDS = 30.0
-_LOOK_SECONDS, _EVASION_SECONDS = 30.0, 4.0
-"""Between looks at the other ships: on course, and once failed."""
+_LOOK_SECONDS = 30.0
+"""Between looks at the other ships, on the way."""
 
 
-class Transfer(Autopilot):
+class Transfer(PosePilot):
     """Come to rest at `point` in `seconds`, on the least propellant, and hold there. The attitude is kept.
 
     `point` (m) is in the world frame or, in the world's axes, from the center of mass of `relative_to`.
     `rules` apply to that ship, or else to the heaviest other one. The path goes round other ships.
+    From the set time on it flies as a `Hold` does.
     """
 
     _time_constant = TIME_CONSTANT
-    _evasion: Evasion | None = None
+    _drift: Drift | None = None
     _next_look = -math.inf
 
     def __init__(
         self, point: ArrayLike, seconds: float, relative_to: Vessel | None = None, rules: Rules | None = None
     ) -> None:
+        super().__init__("transfer")
         self.point, self.seconds = vector("point", point), positive("seconds", seconds, MAX_SECONDS)
         self._other = self.relative_to = (
             None if relative_to is None else checked_ship("relative_to", relative_to)
@@ -61,20 +61,22 @@ class Transfer(Autopilot):
             raise InputError(
                 "A transfer has no corridor to hold in. Leave out holds, or give the rules to Dock"
             )
-        self._goals, self._kicks = new_goal(), Kick.rows(1)
-        self._anchor = new_body(1.0, np.zeros(3), np.eye(3))
+        self._kicks = Kick.rows(1)
         self._burns: list[tuple[float, Array]] = []
-        self._is_settling, self._stage = False, "transfer"
+        self._is_settling = False
+
+    @property
+    def _references(self) -> Rows:
+        return self._world
 
     def update(self, ship: Vessel, dt: float) -> None:
-        if self._is_settling and self.relative_to:
+        if self._is_settling:
             self._follow()
-        Autopilot.update(self, ship, dt)
+        super().update(ship, dt)
 
     def _start(self) -> None:
         ship, own = self._ship, self._estimate
-        if self.relative_to is ship or self.relative_to in ship.docked_ships:
-            raise InputError(f"{ship.name!r} cannot fly relative to itself, or to a ship docked to it")
+        self._refuse_own_stack()
         self._target = self.relative_to
         if self.rules and self._target is None:
             others = [other for other in ship.neighbors if other not in ship.docked_ships]
@@ -85,52 +87,51 @@ class Transfer(Autopilot):
             ship.judge_by(self.rules, self._target, pilot=self)
         # The center of mass that is steered is that of the whole stack.
         self._aim = self.point + own.stack["position"][0] - own.position
-        goal = self._goals[0]
-        goal.position, goal.orientation, goal.top_rate, goal.looseness = (
-            self._aim,
-            own.orientation,
-            TOP_RATE,
-            MAX_LOOSENESS,
-        )
+        self._goal.position[:], self._goal.orientation[:] = self.point, own.orientation
+        self._goal.top_rate, self._goal.looseness = TOP_RATE, MAX_LOOSENESS
         self._kicks["in_orbit"], self._kicks["acceleration"] = own.frame is not None, math.inf
         self._end, self._next_plan, self._has_plan = own.time + self.seconds, own.time, False
 
     def _trip(self) -> tuple[float, float, float]:
         return 0.0, 0.0, 0.0
 
+    def _turning_reach(self) -> float:
+        return 0.0
+
+    def _looseness(self) -> float:
+        return super()._looseness() if self._is_settling else 1.0
+
     def _time_needed(self) -> float:
         return self.seconds + super()._time_needed()
 
     def _adapt(self) -> None:
-        self._actuator.measure()
-        self._evasion = None
+        if self._is_settling:
+            super()._adapt()
+            return
+        self._measure()
+        self._drift, self._next_plan = None, -math.inf
         if not self.done and (lack := self._actuator.lack()):
             self._fail(lack)
-        if self._is_settling:
-            self._goals["acceleration"] = self._thrust_share * self._actuator.least_acceleration()
-            self._fly_by(self._bind(fly_to_pose, self._goals, self._anchor))
-        else:
-            self._next_plan = -math.inf
-            self._fly_by(self._bind(fly_kick, self._goals, self._anchor, self._kicks))
+        self._fly_by(self._bind(fly_kick, self._goals, self._world, self._kicks))
 
     def _review(self) -> None:
-        now, target = self._estimate.time, self._target
+        target = self._target
+        if self._is_settling:
+            super()._review()
+            return
         if target and (not self._estimate.knows(target) or target in self._ship.docked_ships):
-            self._target = self._other = self.relative_to = None
+            self._target = self._other = None
             self._fail(f"{target.name!r} is no longer a separate ship in this world")
-        if self.failure:
-            self._keep_clear(now)
-        elif not self._is_settling:
-            self._fly_plan(now, float(self._actuator.limits.period))
+        if self.failure is None:
+            self._fly_plan(self._estimate.time, float(self._actuator.limits.period))
+        if self.failure and not self._is_settling:
+            self._coast_clear()
 
-    def _keep_clear(self, now: float) -> None:
-        if self._evasion is None:
-            self._traffic = Traffic(self._estimate, self._actuator)
-            self._evasion, self._next_look = Evasion(self._traffic), now
-            self._fly_by(self._evasion)
-        if now >= self._next_look:
-            self._next_look = now + _EVASION_SECONDS
-            self._evasion.look(self._traffic.others(), LONGEST_HORIZON)
+    def _coast_clear(self) -> None:
+        if self._drift is None:
+            self._drift = Drift(self._traffic)
+            self._fly_by(self._drift)
+        self._drift.review()
 
     def _fly_plan(self, now: float, period: float) -> None:
         if now >= self._next_look and self._has_plan:
@@ -141,8 +142,8 @@ class Transfer(Autopilot):
         while self._burns and self._burns[0][0] < now + 0.5 * period:
             add_kick(self._kicks, self._estimate.stack, vec(self._burns.pop(0)[1]))
         if self.failure:
-            self._keep_clear(now)
-        elif now > self._end - 1e-6:
+            return
+        if now > self._end - 1e-6:
             self._settle()
         else:
             wait = (self._burns[0][0] - 0.5 * period if self._burns else self._end - 1e-6) - now
@@ -222,33 +223,24 @@ class Transfer(Autopilot):
         return np.array(full / stack.mass)
 
     def _settle(self) -> None:
-        self._is_settling = True
+        self._is_settling, goal = True, self._goal
         self._follow()
-        goal = self._goals[0]
-        miss = math.dist(self._estimate.stack["position"][0] - self._anchor["position"][0], self._aim)
+        miss = math.dist(self._estimate.position - self._world["position"][0], self.point)
         goal.near_enough, goal.slow_enough, goal.looseness = _NEAR_ENOUGH, _SLOW_ENOUGH, 1.0
         goal.top_speed = max(0.5 * _SLOW_ENOUGH, miss / _SETTLING_SECONDS)
         self._adapt()
-        if (
-            miss < _NEAR_ENOUGH
-            and math.dist(self._estimate.velocity, self._anchor["velocity"][0]) < _SLOW_ENOUGH
-        ):
-            super()._arrive()
+        speed = math.dist(self._estimate.velocity, self._world["velocity"][0])
+        if miss < _NEAR_ENOUGH and speed < _SLOW_ENOUGH:
+            self._arrive()
 
     def _follow(self) -> None:
         """Keep the frame of the goal on the other ship, with the world's axes."""
-        if self.relative_to:
-            other = self._estimate.of(self.relative_to).stack
-            self._anchor["position"], self._anchor["velocity"] = other["position"], other["velocity"]
+        if self._other and self._estimate.knows(self._other):
+            other = self._estimate.of(self._other).stack
+            self._world["position"], self._world["velocity"] = other["position"], other["velocity"]
 
-    def _fail(self, reason: str) -> None:
-        """Give up. The ship coasts, and keeps clear of others as best it can."""
-        super()._fail(reason)
-        self._burns, self._kicks["trims_left"], self._goals["slides"] = [], 0, False
-
-    def _arrive(self) -> None:
-        super()._arrive()
-        goal = self._goals[0]
-        goal.near_enough = goal.slow_enough = 0.0
-        if math.dist(goal.place, self._aim) < 3.0 * self._actuator.limits.translation.tolerance:
-            self._hold(self._goals, self._anchor)
+    def _replan(self) -> None:
+        # The way back from a sidestep is far longer than the last few centimeters of a transfer.
+        self._end_detour()
+        self._goal.top_speed = self._ship.model.settings.docking_speed
+        super()._replan()

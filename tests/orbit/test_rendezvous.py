@@ -238,6 +238,18 @@ def test_a_ship_at_the_goal_is_named_and_not_touched(kind):
     assert not world.events
 
 
+@pytest.mark.parametrize("orbit", [None, ORBIT])
+def test_a_transfer_that_has_arrived_steps_aside_and_returns(orbit):
+    world, ferry, station = meeting((-420, 0, 0), orbit, dt=0.5)
+    ferry.pilot = Transfer((-400, 0, 0), 200, station)
+    finish(world, ferry.pilot)
+    world.add("capsule", position=np.add(ferry.position, (0, 60, 0)), velocity=(0, -1, 0))
+    assert world.run(60, until=lambda: ferry.pilot.stage == "giving way")
+    world.run(300)
+    assert (ferry.pilot.stage, ferry.pilot.failure, list(world.events)) == ("holding", None, [])
+    assert ferry.position - station.position == pytest.approx((-400, 0, 0), abs=0.1)
+
+
 def test_a_transfer_can_be_passively_safe():
     world, ferry, station = meeting((-2000, 0, 0))
     ferry.pilot = Transfer((-400, 0, 0), 3500, station, Rules(keep_out=200, passive_safety=DAY))
