@@ -15,6 +15,7 @@ from sim3d.controllers.pilots.pose_pilot import PosePilot
 from sim3d.controllers.planning.bystanders import Bystanders
 from sim3d.controllers.planning.evasion import Drift
 from sim3d.controllers.planning.propellant import DeltaV
+from sim3d.controllers.planning.sides import Side
 from sim3d.controllers.planning.transfer_bounds import Limits
 from sim3d.controllers.protocol import Vessel, checked_ship
 from sim3d.controllers.rules import Rules, checked_rules, zones_of
@@ -63,7 +64,8 @@ class Transfer(PosePilot):
             )
         self._kicks = Kick.rows(1)
         self._burns: list[tuple[float, Array]] = []
-        self._is_settling = False
+        self._is_settling, self._planned = False, 0.0
+        self._sides: list[Side] = []
 
     @property
     def _references(self) -> Rows:
@@ -176,15 +178,13 @@ class Transfer(PosePilot):
             target = Coasting(own.frame, (self._target, own.of(self._target).stack), None)
             goal = goal - target.path(np.array([seconds]))[0, :3]
         limits, others = self._limits(), self._bystanders()
-        if limits and limits.keeps_out and math.hypot(*goal) < limits.zones.radius:
-            self._fail("the point is inside the keep-out sphere")
-            return
-        if blocker := others.within_reach(goal, seconds):
-            self._fail(f"{blocker.name!r} is in the way: the point will be within its reach")
+        if problem := self._problem_with(goal, seconds, limits, others):
+            self._fail(problem)
             return
         program = Program(self._coasting(), goal, seconds, self._thrusters(), period)
+        earlier = [side.later(now - self._planned) for side in self._sides] if self._has_plan else None
         for share in (_LATER_SHARE,) if self._has_plan else _FIRST_SHARES:
-            if burns := program.solve(share, limits, others, not self._has_plan):
+            if burns := program.solve(share, limits, others, earlier):
                 lack = DeltaV(own).lack(float(np.abs(burns.kicks).sum()))
                 if lack:
                     self._fail(f"there is too little propellant: {lack}")
@@ -197,6 +197,20 @@ class Transfer(PosePilot):
                 f"it cannot arrive in {self.seconds:g} s: {program.broken or 'the thrusters are too weak'}"
             )
 
+    def _problem_with(
+        self, goal: Array, seconds: float, limits: Limits | None, others: Bystanders
+    ) -> str | None:
+        """Why the ship may not be at `goal` in these seconds, by whatever way it comes."""
+        if limits and limits.keeps_out and math.hypot(*goal) < limits.zones.radius:
+            return "the point is inside the keep-out sphere"
+        if limits and limits.horizon:
+            miss = self._coasting().later(seconds, np.append(goal, np.zeros(3))).miss(limits.horizon)
+            if miss < limits.zones.clear_radius:
+                return f"the point breaks passive_safety: a drift from there passes within {miss:.0f} m"
+        if blocker := others.within_reach(goal, seconds):
+            return f"{blocker.name!r} is in the way: the point will be within its reach"
+        return None
+
     def _schedule(self, burns: "Burns", now: float, period: float) -> None:
         """Each kick is given at full thrust, about the middle of its span."""
         per_axis = self._actuator.authority[:, :3].min() / self._mass
@@ -207,6 +221,7 @@ class Transfer(PosePilot):
         kicks = np.diff(burns.kicks.cumsum(axis=0)[counts], axis=0, prepend=0.0)
         self._burns = list(zip(starts[counts].tolist(), kicks, strict=True))
         self._has_plan, self._kicks["trims_left"] = True, 0
+        self._planned, self._sides = now, burns.sides
 
     def _limits(self) -> Limits | None:
         if not (self.rules and self._target):

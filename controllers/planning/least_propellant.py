@@ -5,7 +5,6 @@ torques cancel. The dynamics are linear about the target's path, and are correct
 """
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +14,14 @@ from scipy.optimize import linprog
 from sim3d.compiled import Array
 from sim3d.controllers.navigation.coasting import Coasting
 from sim3d.controllers.planning.bystanders import Bystanders
+from sim3d.controllers.planning.sides import Side, passing, staying
 from sim3d.controllers.planning.transfer_bounds import Bounds, Limits, effect_of_kicks
 
 _SPANS, _MAX_ROUNDS = 60, 24
 _SETTLED = 0.02
 """Meters, within which the linear model must agree with the true curve."""
+_UNCHANGED = 1e-7
+"""m/s. Bounds that move no kick by more than this will never mend the solution."""
 _MISS_PRICES = np.repeat([0.3, 5.0], 3)
 """m/s for each meter and each m/s by which a correction ends off the goal."""
 
@@ -30,6 +32,8 @@ class Burns(NamedTuple):
     times: Array
     spans: Array
     kicks: Array
+    sides: list[Side]
+    """Of the sphere, that its drifts keep to."""
 
 
 class Program:
@@ -57,22 +61,27 @@ class Program:
         """Why there is no solution, unless it is that the thrusters are too weak."""
 
     def solve(
-        self, share: float, limits: Limits | None, others: Bystanders, must_arrive: bool
+        self, share: float, limits: Limits | None, others: Bystanders, earlier: list[Side] | None
     ) -> Burns | None:
-        """With up to `share` of each thruster. Unless it `must_arrive`, it comes as near as is worth
-        while."""
+        """With up to `share` of each thruster. A correction has the sides of the `earlier` plan, and comes
+        only as near as is worth while."""
+        must_arrive, goal, frame = earlier is None, self._goal[:3], self._coasting.frame
         if not (limits or others):
             return self._iterate(share, None, must_arrive)
-        goal = self._goal[:3]
-        sides: Iterable[Array | None] = [None]
-        if limits and limits.horizon and self._coasting.frame:
-            ways = (way / math.hypot(*way) for way in (goal * (1, 0, 0), goal * (0, 0, 1), goal) if way.any())
-            sides = {tuple(way): way for way in ways}.values()
-        for side in sides:
-            bounds = Bounds(self._coasting, limits, others, goal, self._times, self._backward, side)
-            if burns := self._iterate(share, bounds, must_arrive):
-                return burns
-        return None
+
+        def on(sides: list[Side]) -> Burns | None:
+            bounds = Bounds(self._coasting, limits, others, goal, self._times, self._backward, sides)
+            burns = self._iterate(share, bounds, must_arrive)
+            return burns and burns._replace(sides=sides)
+
+        if not (limits and limits.horizon and frame):
+            return on([])
+        if earlier and len(earlier) > 1:
+            return on(earlier)
+        if burns := next(filter(None, map(on, staying(goal))), None):
+            return burns
+        helixes = passing(self._coasting.state, goal, self._times[-1], frame.orbit.mean_motion)
+        return min(filter(None, map(on, helixes)), key=lambda each: np.abs(each.kicks).sum(), default=None)
 
     def _iterate(self, share: float, bounds: Bounds | None, must_arrive: bool) -> Burns | None:
         kicks, end = np.zeros((len(self._spans), 3)), self._coasting.path(self._times)[-1]
@@ -80,13 +89,13 @@ class Program:
         for _ in range(_MAX_ROUNDS):
             coasted, rows = end - arrival @ kicks.ravel(), list(bounds.rows.values()) if bounds else []
             solved = self._solved(share, arrival, self._goal - coasted, rows, must_arrive)
-            if solved is None:
+            if solved is None or (self.broken and rows and np.allclose(solved, kicks, atol=_UNCHANGED)):
                 return None
             kicks, end = solved, self._coasting.path(self._times, np.vstack([solved, np.zeros(3)]))[-1]
             self.broken = bounds.tighten(kicks) if bounds else None
             if self.broken is None and math.dist(end[:3], (coasted + arrival @ kicks.ravel())[:3]) < _SETTLED:
                 break
-        return None if self.broken else Burns(self._times[:-1], self._spans, kicks)
+        return None if self.broken else Burns(self._times[:-1], self._spans, kicks, [])
 
     def _solved(
         self,

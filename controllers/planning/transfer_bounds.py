@@ -12,6 +12,7 @@ import numpy as np
 from sim3d.compiled import Array
 from sim3d.controllers.navigation.coasting import Coasting
 from sim3d.controllers.planning.bystanders import PLANNED_ROOM, Bystanders
+from sim3d.controllers.planning.sides import Side
 from sim3d.controllers.rules import Zones
 
 _MARGIN, _DRIFT_MARGIN, _KEPT = 1.08, 1.25, 1.02
@@ -47,7 +48,7 @@ class Bounds:
     """Each of `rows` is a row and a floor: row . kicks >= floor. `times` are the kicks' and then the
     arrival's.
 
-    With a `side`, a unit vector, every drift is kept on that side of the sphere, which is a convex demand.
+    With `sides`, drifts are kept to those, which is a convex demand that covers the path too.
     Without, each is bent round the sphere where it comes nearest, which is sound only for straight lines.
     """
 
@@ -59,9 +60,9 @@ class Bounds:
         goal: Array,
         times: Array,
         backward: Array,
-        side: Array | None,
+        sides: list[Side],
     ) -> None:
-        self._coasting, self._limits, self._backward, self._side = coasting, limits, backward, side
+        self._coasting, self._limits, self._backward, self._sides = coasting, limits, backward, sides
         self._ends = np.array([coasting.state[:3], goal])
         self._room = float(np.linalg.norm(self._ends, axis=1).min())
         horizon = limits.horizon if limits else 0.0
@@ -87,6 +88,7 @@ class Bounds:
             origin = np.zeros((len(path), 3))
             rules = {
                 "keep_out": limits.keeps_out
+                and len(self._sides) < 2
                 and self._bound_path("keep_out", path, origin, limits.zones.clear_radius),
                 "speed_limit": self._bound_speed(path, limits.zones),
                 "passive_safety": limits.horizon and self._bound_drifts(states, limits),
@@ -140,20 +142,24 @@ class Bounds:
         radius, least = min(_DRIFT_MARGIN * zones.clear_radius, _AT_ENDS * self._room), math.inf
         changes = np.einsum("kij,kj->ki", self._backward, kicks).cumsum(axis=0)
         given = changes[np.minimum(np.arange(len(states)), len(kicks) - 1)]
-        for k in range(len(kicks)):
-            drift = states[k:] + np.einsum("tij,tj->ti", self._transitions[k:], changes[k] - given[k:])
-            clear = np.linalg.norm(drift[:, :3], axis=1) if self._side is None else drift[:, :3] @ self._side
-            errors = np.minimum(
-                _DRIFT_ERROR * (self._times[k:] - self._times[k]), _ERROR_ROOM * (self._room - radius)
-            )
-            clear = clear - errors
-            j = int(clear.argmin())
-            least = min(least, clear[j])
-            if clear[j] < radius and j and k + 1 < len(kicks):
-                way = _way_round(drift[j]) if self._side is None else self._side
-                self._bound(
-                    "passive_safety", k, k + j, np.append(way, _STILL), way @ drift[j, :3], radius + errors[j]
+        steered = self._times[: len(kicks) - 1]  # The drift after the last kick is that of the goal.
+        for number, side in enumerate(self._sides or [None]):
+            normals = side and side.normals(self._times)
+            # Errors in the burns grow along the orbit, where a helix keeps no distance.
+            error_rate = 0.0 if side and side.rate else _DRIFT_ERROR
+            for k in side.kicks(steered) if side else range(len(steered)):
+                drift = states[k:] + np.einsum("tij,tj->ti", self._transitions[k:], changes[k] - given[k:])
+                places, ages = drift[:, :3], self._times[k:] - self._times[k]
+                errors = np.minimum(error_rate * ages, _ERROR_ROOM * (self._room - radius))
+                clear = (
+                    np.linalg.norm(places, axis=1) if normals is None else (places * normals[k:]).sum(axis=1)
                 )
+                j = int((clear - errors).argmin())
+                least = min(least, clear[j] - errors[j])
+                if clear[j] - errors[j] < radius and (j or k):
+                    way = _way_round(drift[j]) if normals is None else normals[k + j]
+                    floor = radius + errors[j]
+                    self._bound(f"side {number}", k, k + j, np.append(way, _STILL), way @ places[j], floor)
         burns = np.flatnonzero(kicks.any(axis=1)).tolist()
         cuts = ((k, states[k] - share * np.append(_STILL, kicks[k])) for k in burns for share in _CUTS)
         misses = (self._coasting.later(self._times[k], state).miss(horizon) for k, state in cuts)

@@ -257,6 +257,21 @@ def test_a_transfer_can_be_passively_safe():
     assert (ferry.pilot.failure, broken(world)) == (None, [])
 
 
+def test_a_passively_safe_transfer_passes_the_target_on_a_helix():
+    world, ferry, station = meeting((3000, 0, 0))
+    ferry.pilot = Transfer((-500, 0, 0), 6000, station, Rules(keep_out=200, passive_safety=DAY))
+    finish(world, ferry.pilot)
+    assert (world.time, ferry.pilot.failure, broken(world)) == (pytest.approx(6000, abs=2), None, [])
+    assert ferry.position - station.position == pytest.approx((-500, 0, 0), abs=0.25)
+
+
+def test_a_point_from_which_drag_would_carry_the_ship_to_the_target_is_refused():
+    world, ferry, station = meeting((-2000, 0, 0))
+    ferry.pilot = Transfer((500, 0, 0), 7000, station, Rules(keep_out=200, passive_safety=DAY))
+    world.step()
+    assert "the point breaks passive_safety" in ferry.pilot.failure
+
+
 def test_a_users_judge_stays_beside_the_pilots_own():
     world, ferry, station = meeting((-300, 0, 0))
     ferry.judge_by(Rules(speed_limit=[(300, 0.05)]), station.ports["forward"], ferry.ports["nose"])
