@@ -7,8 +7,7 @@ Neither may allocate arrays: numba's reference counting is off, since it costs m
 
 import functools
 import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from types import FunctionType
 from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_type_hints
@@ -16,12 +15,14 @@ from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_type_hints
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, compiler, event
+from numba.core import cgutils, event
 from numba.core.typing import templates as typing_templates
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from sim3d.compile_cache import KernelCache, compile_options
+from sim3d.compile_lowering import RuleType
+from sim3d.compile_pipeline import ArrayKernelCompiler, KernelCompiler, RuleCompiler
 from sim3d.errors import InputError
 
 if numba.config.DISABLE_JIT:
@@ -39,40 +40,11 @@ Floats3x3: TypeAlias = Annotated[Array, np.dtype((np.float64, (3, 3)))]
 
 _LINE = 64
 """Bytes in a line of the processor's cache."""
-_THIS_FILE = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()
+_COMPILER = hashlib.sha256(
+    b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("compile*.py")))
+).hexdigest()
 _rules: list[object] = []
-
-
-class _RowCompiler(compiler.Compiler):  # type: ignore[misc]
-    """Leaves loops unvectorized. Over records that takes gathers, which halve the speed of 64 thrusters."""
-
-    def compile_extra(self, function: Any) -> Any:
-        with _configured("LOOP_VECTORIZE", 0):
-            return super().compile_extra(function)
-
-
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "pipeline_class": _RowCompiler}
-
-
-@contextmanager
-def _configured(setting: str, value: object) -> Iterator[None]:
-    """numba's settings are the whole process's, so the user's own are put back."""
-    users_own = getattr(numba.config, setting)
-    setattr(numba.config, setting, value)
-    try:
-        yield
-    finally:
-        setattr(numba.config, setting, users_own)
-
-
-class _RuleType(numba.types.Dispatcher):  # type: ignore[misc]
-    """Treats constants as plain numbers, which saves compiling a rule for each."""
-
-    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
-        return super().get_call_type(context, tuple(map(numba.types.unliteral, args)), kws)
-
-
-register_model(_RuleType)(models.OpaqueModel)
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class Record:
@@ -103,10 +75,12 @@ def rule(function: F, **options: object) -> F:
     # Left unset, these would come from whichever caller happened to be compiled first.
     options = {"forceinline": False, "fastmath": False} | options
     # numba's `register_jitable` does the same, but compiles a rule anew for each kind of caller.
-    compiled = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options, **_OPTIONS)(function)
-    compile_options[function] = options | {"by": _THIS_FILE}
+    compiled = numba.njit(pipeline_class=RuleCompiler, no_cpython_wrapper=True, **options, **_OPTIONS)(
+        function
+    )
+    compile_options[function] = options | {"by": _COMPILER}
     _rules.append(compiled)  # Its type holds it only weakly.
-    typing_templates.infer_global(function, _RuleType(compiled))
+    typing_templates.infer_global(function, RuleType(compiled))
     return function
 
 
@@ -123,15 +97,15 @@ def fused_rule(function: F) -> F:
 
 def kernel(function: F, **options: object) -> F:
     """Compile `function` on its first call, and keep the result in the user's cache folder."""
-    compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS | options)(function)
+    compiled = numba.njit(**{"pipeline_class": KernelCompiler} | _OPTIONS | options)(function)
     compiled._cache = KernelCache(cast(FunctionType, function))
-    compile_options[function] = options | {"by": _THIS_FILE}
+    compile_options[function] = options | {"by": _COMPILER}
     return cast(F, compiled)
 
 
 def array_kernel(function: F) -> F:
     """A `kernel` whose loops run over plain numbers, and so gain by being vectorized."""
-    return kernel(function, pipeline_class=compiler.Compiler)
+    return kernel(function, pipeline_class=ArrayKernelCompiler)
 
 
 def threaded_kernel(function: F) -> F:

@@ -1,3 +1,4 @@
+import gc
 import importlib
 import json
 import os
@@ -10,7 +11,7 @@ import numpy as np
 import platformdirs
 import pytest
 
-from sim3d.compiled import fused_rule, kernel, rule
+from sim3d.compiled import Floats3, Floats3x3, Record, fused_rule, kernel, rule
 
 
 def total(values):
@@ -25,7 +26,7 @@ def test_compiling_leaves_the_users_numba_settings_as_they_were(monkeypatch, tmp
     monkeypatch.setattr(numba.config, "LOOP_VECTORIZE", 1)
     assert kernel(total)(np.arange(5.0)) == 10
     assert (str(tmp_path), 1) == (numba.config.CACHE_DIR, numba.config.LOOP_VECTORIZE)
-    assert list(tmp_path.rglob("*.bin"))
+    assert list(tmp_path.rglob("*.bin")) and gc.isenabled()
 
 
 @rule
@@ -41,6 +42,63 @@ def fused_caller(a, b, c):
 def test_a_rule_keeps_its_own_rounding_whoever_calls_it_first(monkeypatch, tmp_path):
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
     assert kernel(lambda a, b, c: fused_caller(a, b, c))(0.1, 0.3, 0.1 * 0.3) == 0
+
+
+class Sample(Record):
+    flag: bool
+    vector: Floats3
+    matrix: Floats3x3
+
+
+@rule
+def picked(row, index, offset=0.5):
+    if index > 2:
+        raise ValueError("past the end")
+    return row.flag, row.vector[index] + row.vector[-1] + row.matrix[1][2] + offset
+
+
+@rule
+def unless_negative(value):
+    return None if value < 0.0 else value
+
+
+@rule
+def numbers(count):
+    for number in range(count):  # noqa: UP028 - numba has no `yield from`.
+        yield number
+
+
+@rule
+def mixture(rows, index):
+    def twice(value):
+        return 2.0 * value
+
+    flag, value = picked(rows[index], index, offset=len(rows[0].vector))
+    for number in numbers(3):
+        value += number * (unless_negative(rows[0].vector[number]) is None)
+    return flag, twice(value) + picked(rows[0], np.uint8(1))[1] ** 2
+
+
+@pytest.mark.parametrize("compile_it", [kernel, numba.njit])
+def test_rules_do_what_their_python_does_in_our_kernels_and_in_users_own(compile_it):
+    rows, rng = Sample.rows(4), np.random.default_rng(0)
+    rows["flag"][::2] = True
+    rows["vector"], rows["matrix"] = rng.normal(size=(4, 3)), rng.normal(size=(4, 3, 3))
+    compiled = compile_it(lambda rows, index: mixture(rows, index))
+    assert [compiled(rows, index) for index in range(-3, 3)] == [mixture(rows, i) for i in range(-3, 3)]
+    with pytest.raises(ValueError, match="past the end"):
+        compiled(rows, 3)
+
+
+@rule
+def told(value):
+    print("value", value, (value, 1))
+
+
+def test_a_rule_can_print(capsys, monkeypatch, tmp_path):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    kernel(lambda value: told(value))(1.5)
+    assert capsys.readouterr().out == "value 1.5 (1.5, 1)\n"
 
 
 FILES = {
