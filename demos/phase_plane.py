@@ -45,18 +45,19 @@ class PhasePlane:
         if self.port.stage == "contact":
             self.stage = "pushing"
             ship.thrusters.command(dt / 2 * self.table[0, 1])
-        if self.port.stage != "free":
+        own, other = ship.estimate, ship.estimate.of(self.target.ship)
+        if self.port.stage != "free" or not (own.known and other.known):
             return
-        goal = compose(self.target.orientation, FACING)
-        to_body, to_goal = to_matrix(ship.orientation).T, to_matrix(goal).T
-        # The center of mass keeps to the target's axis, and closes along it.
-        gap = self.port.conditions(self.target).distance
-        aside = (to_goal @ (ship.position - self.target.position))[1:]
-        tilt = np.array(rotation_vector(compose(conjugate(goal), ship.orientation)))
+        goal = compose(compose(other.orientation, self.target.spec.orientation), FACING)
+        to_body, to_goal = to_matrix(own.orientation).T, to_matrix(goal).T
+        # The center of mass closes on the target's along the port's axis, which passes through that.
+        gap = own.conditions(self.port, self.target).distance
+        aside = (to_goal @ (own.position - other.position))[1:]
+        tilt = np.array(rotation_vector(compose(conjugate(goal), own.orientation)))
         curve = [CLOSING_SPEED + 0.02 * max(gap - 3, 0), *(-SLOPE * aside), *(-2 * SLOPE * tilt)]
         wanted = np.clip(curve, -RATE_LIMIT, RATE_LIMIT)
-        slip = to_goal.T @ wanted[:3] + self.target.ship.velocity - ship.velocity
-        miss = np.concatenate([to_body @ slip, wanted[3:] - to_body @ ship.angular_velocity])
+        slip = to_goal.T @ wanted[:3] + other.velocity - own.velocity
+        miss = np.concatenate([to_body @ slip, wanted[3:] - to_body @ own.angular_velocity])
 
         on_times = np.where(abs(miss) > self.channel, np.clip(abs(miss) / ACCELERATION, 0.02, dt), 0)
         jets = self.table[range(6), (miss > 0).astype(int)]

@@ -126,7 +126,7 @@ class ContactManager:
         ships = _ship_of(first), _ship_of(second)
         for ship, sign in zip(ships, (1, -1), strict=True):
             if ship.member_of:
-                self._latches.strike(ship.collider, touch, sign, time, dt)
+                self._latches.add_blow(ship.collider, touch, sign, time, dt)
         engagement = first.engagement if isinstance(first, Port) else None
         if engagement is None or engagement.other(first) is not second:
             self._collide(touch, ships, time)

@@ -29,7 +29,7 @@ class HardLatches:
     def open(self, engagement: Engagement) -> None:
         self.breakable = [other for other in self.breakable if other is not engagement]
 
-    def strike(self, member: Collider, touch: Touch, sign: float, time: float, dt: float) -> None:
+    def add_blow(self, member: Collider, touch: Touch, sign: float, time: float, dt: float) -> None:
         """Hear of a touch on a stack's member. See `Blows.add`."""
         # All the touches of one short step act together.
         if self._untried is not None and self._untried != time + dt:

@@ -54,6 +54,7 @@ class Sighting(NamedTuple):
     """The body-frame `point` of `ship`, from this ship's center of mass, in this ship's body axes.
 
     The velocity is the difference of the two points' own, and the angular velocity is the other ship's own.
+    Both are against the stars, so in orbit they include the turning of the world frame.
     """
 
     time: float

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+import tomllib
 
 SIM3D = [sys.executable, "-m", "sim3d"]
 
@@ -75,3 +76,7 @@ def test_list_names_the_stock():
     assert {"dock", "maneuvers", "damaged-roll", "planet", "damaged-dock", "starbase"} <= stock[
         "scenarios"
     ].keys()
+
+
+def test_list_prints_a_stock_campaign_to_copy():
+    assert tomllib.loads(sim3d("list", "--source", "capture-envelope").stdout)["runs"] == 1000

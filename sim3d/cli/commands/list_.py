@@ -6,23 +6,28 @@ from typing import Annotated
 import typer
 
 from sim3d.cli.output import JsonOption, print_json, results
+from sim3d.errors import UnknownNameError
 
 
 def list_(
     source: Annotated[
-        str | None, typer.Option(metavar="SCENARIO", help="Print a stock scenario's file, to copy and edit.")
+        str | None, typer.Option(metavar="NAME", help="Print a stock scenario or campaign, to copy and edit.")
     ] = None,
     json: JsonOption = False,
 ) -> None:
     """List the stock models, scenarios and campaigns."""
     from rich.table import Table
 
-    from sim3d.campaign.stock import stock_campaigns
+    from sim3d.campaign.stock import stock_campaigns, stock_files
     from sim3d.model.loading import load_model, stock_models
     from sim3d.scenario.stock_files import stock_scenarios, stock_source
 
     if source is not None:
-        (print_json if json else sys.stdout.write)(stock_source(source))
+        campaigns = stock_files()
+        if source not in (names := [*stock_scenarios(), *campaigns]):
+            raise UnknownNameError("scenario or campaign", source, names)
+        text = campaigns[source].read_text("utf-8") if source in campaigns else stock_source(source)
+        (print_json if json else sys.stdout.write)(text)
         return
 
     models = {}
