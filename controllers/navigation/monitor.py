@@ -29,6 +29,8 @@ _SAFETY = 2.0
 """Deviations of steady errors are multiplied by this where faults are judged."""
 _LEAST_THRUST_ERROR = 0.05
 """The share of the weakest thruster that is always taken to be firing, for sensors that have no noise."""
+_LOAD_CELL_ERROR = 0.02
+"""The share of a docking mechanism's load by which its reading may be out."""
 _SPIN_ERROR = 0.2
 """The share of an acceleration that is misjudged for each radian turned in a frame."""
 
@@ -61,12 +63,15 @@ class Monitor(Record):
     longest_arm: float
     weakest: float  # N
     center_error: Floats3  # of the believed center of mass, from the one that the ship is told
+    port_load: Floats6  # of the last step: force, and moment about the body frame's origin
     # The frame so far.
     steps: int
     spoiled: bool
     has_accelerometer: bool
     last_rate: Floats3
     unexplained: Floats6  # the sum of what was measured, less the ship's own spin
+    port_push: float  # the mean size of what the ports' loads explain, m/s^2
+    port_twist: float  # rad/s^2
     # The last whole frame.
     residual: Floats6
     noise: Floats6  # variances of the residual: what differs from frame to frame,
@@ -164,6 +169,7 @@ def add_step(
     monitor: Monitor = watch.monitors[0]
     if monitor.steps == monitor.steps_in_frame:
         monitor.steps, monitor.spoiled = 0, False
+        monitor.port_push = monitor.port_twist = 0.0
         clear(monitor.unexplained[:])
     share = 1.0 / monitor.steps_in_frame
     for i in range(len(watch.thrusters)):
@@ -184,6 +190,11 @@ def add_step(
     felt = rotate((x * sign, y * sign, z * sign, (1.0 + abs(w)) * size), vec(reading.velocity_change))
     linear = sub(scale(felt, per_step), add(cross(gyroscopic, arm), cross(middle, cross(middle, arm))))
     angular = sub(scale(sub(rate, before), per_step), gyroscopic)
+    force = three(monitor.port_load, 0)
+    twist = times(stack.inverse_inertia, sub(three(monitor.port_load, 3), cross(vec(stack.center), force)))
+    linear, angular = sub(linear, add_scaled(cross(twist, arm), force, 1.0 / stack.mass)), sub(angular, twist)
+    monitor.port_push += share * norm(force) / stack.mass
+    monitor.port_twist += share * norm(twist)
     put_three(monitor.unexplained, 0, add_scaled(three(monitor.unexplained, 0), linear, share))
     put_three(monitor.unexplained, 3, add_scaled(three(monitor.unexplained, 3), angular, share))
     put(monitor.last_rate, rate)
@@ -231,7 +242,9 @@ def compare(watch: Watch, inertial: Inertial, stack: BodyEstimate) -> float:
     turning = _SPIN_ERROR * spin * seconds
     linear = norm(three(monitor.unexplained, 0)) + spin * spin * arm
     angular = norm(three(monitor.unexplained, 3)) + spin * spin
+    twist = monitor.port_twist + monitor.port_push * norm(vec(monitor.leverage))
     for k in range(6):
+        monitor.bias[k] += (_LOAD_CELL_ERROR * (monitor.port_push + twist * arm if k < 3 else twist)) ** 2
         monitor.noise[k] += monitor.unrest[k]
         if not (monitor.has_accelerometer if k < 3 else inertial.had_gyro):
             monitor.residual[k], monitor.noise[k] = 0.0, _UNMEASURED

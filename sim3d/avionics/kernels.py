@@ -122,5 +122,5 @@ def find_faults(
     resume_commands(watch, firing, inertials[0].dt)
     detector.named = NOBODY
     if watch.monitors[0].enabled and add_step(watch, inertials[0], imus[0].reading, stacks[0], touching):
-        review_frame(detector, watch, inertials[0], stacks[0], alone)
+        review_frame(detector, watch, inertials[0], stacks[0], alone and watch.monitors[0].port_push == 0.0)
     return detector.has_news

@@ -7,6 +7,7 @@ import numpy as np
 
 from sim3d.avionics.filtered import FilteredEstimate
 from sim3d.avionics.kernels import feel_gravity, find_faults, follow, sense_self, stand_in_for_imu
+from sim3d.avionics.load_cells import LoadCells
 from sim3d.binding import bound
 from sim3d.controllers.navigation.evidence import NOBODY
 from sim3d.controllers.navigation.fusion import SLACK_STEPS
@@ -55,6 +56,8 @@ class Navigator:
         self._steps: list[Callable[[], None]] = []
         self._filter: Estimator | None = None
         self._detector: Estimator | None = None
+        self._load_cells: LoadCells | None = None
+        """While a mechanism is at work."""
 
     def connect(self, previous: "Navigator | None") -> None:
         """What the `previous` one had is kept: failed sensors, faults found, and a user's own code."""
@@ -202,7 +205,7 @@ class Navigator:
         for step in self._steps:
             step()
         if belief.hidden:
-            touching = bool(ship.world.contact_manager.mechanisms) and self._is_touching()
+            touching = bool(ship.world.contact_manager.mechanisms or self._load_cells) and self._feel_ports()
             if self._find_faults(touching):
                 self._take_news()
         if ship.thrusters.states["version"].item() != belief.true_version:
@@ -237,10 +240,13 @@ class Navigator:
             believed = own.believed_stack, belief.states
             self._find_faults = bound(find_faults, *shared, believed, not ship.docked_ships, then=(False,))
 
-    def _is_touching(self) -> bool:
-        """Whether a port's own switches say that a mechanism is pushing on the stack."""
-        ships = self.ship, *self.ship.docked_ships
-        return any(port.stage in ("contact", "captured") for ship in ships for port in ship.ports.values())
+    def _feel_ports(self) -> bool:
+        """Tell the monitor of the mechanisms' loads. Returns whether there are any that cannot be told."""
+        cells = self._load_cells or LoadCells()
+        load = cells.read(self.ship)
+        self.belief.watch.monitors["port_load"] = 0.0 if load is None else load.ravel()
+        self._load_cells = cells if self.ship.world.contact_manager.mechanisms else None
+        return load is None
 
     def _take_news(self) -> None:
         index, thrusters = int(self.belief.detectors["named"].item()), self.belief.watch.thrusters

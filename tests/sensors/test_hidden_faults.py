@@ -178,3 +178,16 @@ def test_new_sensors_keep_failures_findings_and_a_users_detector(world, capsule)
     capsule.navigation = Navigation.typical(gps={"delay": 2})
     assert (capsule.sensors.failed, capsule.navigator.detector) == (("gps",), detector)
     assert capsule.navigator.faults == {TOP_Y: "stuck_on"}
+
+
+@pytest.mark.parametrize("sticks", [True, False])
+@pytest.mark.parametrize("ports", [("nose", "forward"), ("aft", "ring")])
+def test_a_captured_ship_tells_a_stuck_thruster_from_its_mechanism(world, station, capsule, ports, sticks):
+    port, station.navigation = capsule.ports[ports[0]], "typical"
+    port.arrive(station.ports[ports[1]], closing_speed=0.1, lateral_offset=0.08, pitch_yaw_deg=3)
+    assert world.run(5, until=lambda: port.stage == "captured")
+    capsule.thrusters[TOP_Y].fault = "stuck_on" if sticks else None
+    world.observers.append(lambda: capsule.thrusters.steer((0, 0, 0), (0, 0, 0)))
+    assert world.run(120, until=lambda: port.docked_to)
+    assert found(world) == [(TOP_Y, "stuck_on")] * sticks
+    assert not [event for event in world.events if event.mishap]
