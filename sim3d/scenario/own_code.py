@@ -6,6 +6,7 @@ It is only ever what the user passes in Python or names with `--code`. Nothing t
 import contextlib
 import functools
 import hashlib
+import os
 import random
 import site
 import sys
@@ -139,10 +140,15 @@ def with_users_line(error: BaseException) -> str | None:
 @functools.cache
 def is_installed(file: str) -> bool:
     """Whether a file is part of sim3d, of Python or of an installed package, and so not the user's work."""
-    folders = sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()
-    path = Path(file).resolve()
-    inside = any(path.is_relative_to(Path(folder).resolve()) for folder in folders)
+    inside = os.path.normcase(os.path.realpath(file)).startswith(_library_folders())
     return inside or file.startswith("<frozen") or _is_ours(file)
+
+
+@functools.cache
+def _library_folders() -> tuple[str, ...]:
+    """As text, since every loaded module is held against them when a campaign starts."""
+    folders = sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()
+    return tuple(os.path.normcase(os.path.realpath(folder)) + os.sep for folder in folders)
 
 
 def _is_ours(file: str) -> bool:
