@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from pathlib import Path
@@ -14,6 +15,25 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and would pass that on to the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# The tests start over a hundred Pythons. Each would compile sim3d's source anew, and start idle threads.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# With every library loaded, Python's usual rate of garbage collection takes a fifth of the time.
+gc.set_threshold(50_000)
+
+FIRST = ("campaign/test_files.py", "model/", "importer/", "envs/", "view/", "campaign/", "remote/")
+"""Workers take a file at a time, in this order. The first compiles most kernels, while another worker reads
+models, which needs none. The slow files follow, so that neither worker is left with one at the end."""
+
+
+def pytest_collection_modifyitems(items):
+    def rank(item):
+        file = item.nodeid.removeprefix("tests/")
+        return next((place for place, start in enumerate(FIRST) if file.startswith(start)), len(FIRST))
+
+    items.sort(key=rank)
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

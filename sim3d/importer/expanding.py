@@ -33,7 +33,8 @@ _PLAIN = (str, int, float, complex, list, tuple, set, frozenset, dict)
 def expanded(path: Path, arguments: Mapping[str, str]) -> tuple[bytes, list[str]]:
     """The URDF text that a xacro file stands for, given the values of its arguments, and notes on it."""
     access, values = current(), {name: str(value) for name, value in arguments.items()}
-    request = json.dumps([str(path.absolute()), values, list(map(str, access.paths)), access.variables])
+    allowed = list(map(str, access.paths))
+    request = json.dumps([str(path.absolute()), values, allowed, access.variables, MAX_SECONDS])
     with start_module(__name__, subprocess.PIPE) as process:
         try:
             answer, errors = process.communicate(request.encode())
@@ -168,7 +169,7 @@ def _expand(path: Path, values: dict[str, str]) -> tuple[str, list[str]]:
 
 def _serve() -> int:
     """Read a request, and write the URDF text with its notes and sources, or the reason why there is none."""
-    path, arguments, paths, variables = json.load(sys.stdin)
+    path, arguments, paths, variables, seconds = json.load(sys.stdin)
     answer, sys.stdout = sys.stdout.buffer, sys.stderr
     if sys.platform == "linux":
         import resource
@@ -176,7 +177,7 @@ def _serve() -> int:
         hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY if hard < 0 else min(hard, MAX_MEMORY), hard))
     # This watchdog needs neither the interpreter's lock nor a living parent.
-    faulthandler.dump_traceback_later(MAX_SECONDS, exit=True)
+    faulthandler.dump_traceback_later(seconds, exit=True)
     try:
         with Access(tuple(map(Path, paths)), tuple(variables)).applied() as access:
             text, notes = _expand(Path(path), arguments)

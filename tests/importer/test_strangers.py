@@ -8,6 +8,7 @@ import trimesh
 from PIL import Image
 
 from sim3d.errors import InputError
+from sim3d.importer import expanding
 from sim3d.importer.expanding import expanded
 from sim3d.importer.importing import import_ship
 from sim3d.model.builder import ShipBuilder
@@ -61,15 +62,21 @@ def test_the_expressions_that_people_write_work(expand, tmp_path):
         ('<xacro:macro name="m"><xacro:m/></xacro:macro><xacro:m/>', "without end"),
         ("${'a' * 20_000_000}", "over 10 MB"),
         ("${'a' * 2_000_000_000}", "over 1 GB"),
-        ("${9 ** 9 ** 9}", "after 5 s, which is the limit"),
     ],
 )
-def test_xacro_that_reaches_out_or_never_ends_is_refused(expand, tmp_path, body, message):
+def test_xacro_that_reaches_out_or_grows_too_large_is_refused(expand, tmp_path, body, message):
     (tmp_path / ".private").mkdir()
     (tmp_path / ".private/token.yaml").write_text("token: mine")
     (tmp_path / "link.yaml").symlink_to(tmp_path / ".private/token.yaml")
     with pytest.raises(InputError, match=f"ship.xacro: xacro failed: .*{message}"):
         expand(body)
+
+
+def test_xacro_that_never_ends_is_stopped_at_the_limit(expand, monkeypatch):
+    assert expanding.MAX_SECONDS == 5
+    monkeypatch.setattr(expanding, "MAX_SECONDS", 0.5)
+    with pytest.raises(InputError, match=r"ship.xacro: xacro failed: .*after 0.5 s, which is the limit"):
+        expand("${9 ** 9 ** 9}")
 
 
 @pytest.mark.parametrize(
