@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import sim3d
-from benchmarks import allocation as oracle
+from tests.thrusters import oracle
 from tests.thrusters.ships import askew, model, thruster, wrench_of
 
 NONE = (0, 0, 0)
