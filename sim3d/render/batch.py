@@ -13,10 +13,11 @@ from sim3d.errors import InputError, UnknownNameError
 from sim3d.model.spec import ShipModel
 from sim3d.render import sky
 from sim3d.render.cameras import PORT_FOV, PORT_NEAR, check_sides
+from sim3d.render.lanes import LANES, load, padded, store, where
 from sim3d.render.look import model_look
 from sim3d.render.mesh import NOTHING, Indices, Mesh, Pixels, mesh_of
 from sim3d.render.paint import surfaces_of
-from sim3d.render.raster import NO_FACE, Sight, View, find_faces, new_sight
+from sim3d.render.raster import FIRST_FACE, NO_FACE, Sight, View, find_faces, new_sight
 from sim3d.render.shading import AMBIENT, DIRECT, FILL, Lights, Shares, draw_stars, shade
 from sim3d.spatial import IDENTITY, Quat, Vec, add, conjugate, quat, rotate, scale, sub, vec
 
@@ -37,7 +38,6 @@ class _Scene(NamedTuple):
     mesh: Mesh
     stars: Array
     star_colors: Pixels
-    sunlit: Shares
 
 
 class PortCamera:
@@ -62,8 +62,7 @@ class PortCamera:
         self._size, self._others = int(size), len(others)
         self._keys = [key for kind, key in KINDS.items() if kind in kinds]
         mesh = mesh_of(*(surfaces_of(model_look(other)) for other in others))
-        sunlit = np.ones((size, size), np.float32)
-        self._scene = _Scene(_mount(model, port, size), mesh, *sky.stars(), sunlit)
+        self._scene = _Scene(_mount(model, port, size), mesh, *sky.stars())
 
     def new_pictures(self, count: int) -> dict[str, NDArray[Any]]:
         """Blank arrays for `count` environments, of the kinds that were asked for.
@@ -87,20 +86,26 @@ class PortCamera:
         `bodies` has a `Body` row for each environment, `others` one for each environment and other ship, and
         `suns` a unit vector toward the sun in the same axes, or zero in an eclipse.
         """
-        count, side = len(bodies), self._size
-        shapes: dict[str, tuple[int, ...]] = {"others": (count, self._others), "suns": (count, 3)}
-        shapes |= {key: (count, side, side, *_FORMATS[key][0]) for key in self._keys}
-        given = {"others": others, "suns": suns} | pictures
-        for name, shape in shapes.items():
-            if given[name].shape != shape:
-                raise InputError(f"{name} must have the shape {shape}, not {given[name].shape}")
-        if not 0 <= first <= last <= count:
-            raise InputError(f"There are {count} environments, so {first} to {last} cannot be drawn")
-        part = np.s_[first:last]
+        self._check(len(bodies), others, suns, pictures)
+        if not 0 <= first <= last <= len(bodies):
+            raise InputError(f"There are {len(bodies)} environments, so {first} to {last} cannot be drawn")
+        part, side = np.s_[first:last], self._size
         # The kernel is compiled once, for arrays with no gaps.
         bodies, others, suns = (np.ascontiguousarray(each[part]) for each in (bodies, others, suns))
         wanted = (pictures[key][part] if key in self._keys else self._blank(key, 0) for key in _FORMATS)
-        _draw(self._scene, new_sight(side, side), bodies, others, suns, *wanted)
+        no_shadows = padded((side, side), np.float32)
+        _draw(self._scene, new_sight(side, side), no_shadows, bodies, others, suns, *wanted)
+
+    def _check(self, count: int, others: Rows, suns: Array, pictures: dict[str, NDArray[Any]]) -> None:
+        """Compiled code checks no index."""
+        for name, given, shape in ("others", others, (count, self._others)), ("suns", suns, (count, 3)):
+            if given.shape != shape:
+                raise InputError(f"{name} must have the shape {shape}, not {given.shape}")
+        for key in self._keys:
+            given, (channels, kind) = pictures[key], _FORMATS[key]
+            fits = given.shape == (count, self._size, self._size, *channels) and given.dtype == kind
+            if not (fits and given.flags.c_contiguous):
+                raise InputError(f"pictures[{key!r}] must be an array like that of new_pictures({count})")
 
     def _blank(self, key: str, count: int) -> NDArray[Any]:
         channels, kind = _FORMATS[key]
@@ -125,6 +130,7 @@ def _mount(model: ShipModel, port: str | None, size: int) -> View:
 def _draw(
     scene: _Scene,
     sight: Sight,
+    shadows: Shares,
     bodies: Rows,
     others: Rows,
     suns: Array,
@@ -147,12 +153,12 @@ def _draw(
             view = _turned(
                 camera, back, add(rotate(back, sub(camera.eye, vec(other.position))), vec(other.center))
             )
-            window = find_faces(sight, scene.mesh, place, view, 0)
+            window = find_faces(sight, scene.mesh, place, view, FIRST_FACE)
             if len(pixels):
                 lights = Lights(
                     AMBIENT, scale(view.forward, -FILL), scale(rotate(back, vec(suns[n])), DIRECT)
                 )
-                shade(pixels[n], sight.faces, scene.sunlit, window, scene.mesh, place, view, 0, lights)
+                shade(pixels[n], sight.faces, shadows, window, scene.mesh, place, view, FIRST_FACE, lights)
         if len(depths):
             _copy_depths(depths[n], sight.nearness)
         if len(masks):
@@ -166,10 +172,10 @@ def _turned(view: View, turn: Quat, eye: Vec) -> View:
 
 @inline_rule
 def _copy_depths(depths: NDArray[np.float32], nearness: Array) -> None:
-    for row in range(len(depths)):
-        for column in range(len(depths)):
-            here = np.float32(nearness[row, column])
-            depths[row, column] = np.float32(1.0) / here if here else np.float32(0.0)
+    for start in range(0, depths.size, LANES):
+        place = min(start, depths.size - LANES)  # The next picture may be another thread's.
+        here = load(nearness, place)
+        store(depths, place, here >= 0.0, where(here > 0.0, 1.0 / here, 0.0))
 
 
 @inline_rule
@@ -177,4 +183,4 @@ def _copy_labels(mask: Pixels, seen: Indices, faces: Rows) -> None:
     for row in range(len(mask)):
         for column in range(len(mask)):
             face = seen[row, column]
-            mask[row, column] = NOTHING if face == NO_FACE else faces[np.uint32(face)].label
+            mask[row, column] = NOTHING if face == NO_FACE else faces[np.uint32(face - FIRST_FACE)].label

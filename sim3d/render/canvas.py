@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from sim3d.compiled import Array, kernel
 from sim3d.render import sky
 from sim3d.render.cameras import Camera
+from sim3d.render.lanes import padded
 from sim3d.render.marks import PLUME_WIDTH, Color
 from sim3d.render.mesh import Indices, Mesh, Pixels, Surface, mesh_of
 from sim3d.render.paint import meshes_of
-from sim3d.render.raster import Sight, View, Window, find_faces, new_sight
+from sim3d.render.raster import FIRST_FACE, Sight, View, Window, find_faces, new_sight
 from sim3d.render.shading import Lights, Shares, draw_stars, shade
 from sim3d.render.snapshot import Figure, Sky
 from sim3d.spatial import ZERO, Vec, to_matrix, vec
@@ -45,7 +46,7 @@ class Canvas:
         light = sun - 1.1 * view[2]
         self._lights = Lights(_AMBIENT, _floats(light * (_DIFFUSE / math.hypot(*light))))
         self._axes = view * [[self.focal], [self.focal], [1.0]]
-        self._sight, self._placed, self._faces = new_sight(width, height), list[_Placed](), 0
+        self._sight, self._placed, self._faces = new_sight(width, height), list[_Placed](), FIRST_FACE
         self.pixels: Pixels = np.zeros((height, width, 3), np.uint8)
         self.nearness = self._sight.nearness
         """1 / depth (m) of the hull at each pixel, and 0 where there is none."""
@@ -77,13 +78,13 @@ class Canvas:
         self._placed.append(_Placed(mesh, rotation, view, self._faces, window))
         self._faces += len(mesh.faces)
 
-    def shade(self, lights: Lights | None = None, sunlit: Shares | None = None) -> None:
-        """Color all that has been placed. `sunlit` is the share of the sun that reaches each pixel."""
+    def shade(self, lights: Lights | None = None, shadows: Shares | None = None) -> None:
+        """Color all that has been placed. `shadows` has the share of the sun that each pixel lacks."""
         ambient, *directions = lights or self._lights
-        sunlit = np.zeros(self.nearness.shape, np.float32) if sunlit is None else sunlit
+        shadows = padded(self.nearness.shape, np.float32) if shadows is None else shadows
         for mesh, rotation, view, offset, window in self._placed:
             own = Lights(ambient, *map(_floats, directions @ rotation))
-            _shade(self.pixels, self._sight.faces, sunlit, window, mesh, view, offset, own)
+            _shade(self.pixels, self._sight.faces, shadows, window, mesh, view, offset, own)
         self._placed.clear()
 
     def plume(self, mouth: Array, tip: Array, color: Color) -> None:
@@ -143,14 +144,14 @@ def _find_faces(sight: Sight, mesh: Mesh, view: View, offset: int) -> Window:
 def _shade(
     pixels: Pixels,
     faces: Indices,
-    sunlit: Shares,
+    shadows: Shares,
     window: Window,
     mesh: Mesh,
     view: View,
     offset: int,
     lights: Lights,
 ) -> None:
-    shade(pixels, faces, sunlit, window, mesh, 0, view, offset, lights)
+    shade(pixels, faces, shadows, window, mesh, 0, view, offset, lights)
 
 
 @kernel

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.compiled import Array, Floats3, Record, Rows
+from sim3d.render.lanes import LANES
 
 Pixels = NDArray[np.uint8]
 Indices = NDArray[np.int32]
@@ -16,7 +17,7 @@ NOTHING, HULL, MECHANISM, DOCKING_TARGET = range(4)
 """The labels in a mask."""
 MAX_LEVELS = 64
 """Of a tree. A box at the last level keeps all of its triangles, however many."""
-_LEAF_FACES = 12
+_LEAF_FACES = 32
 
 
 class Surface(NamedTuple):
@@ -59,7 +60,8 @@ class Mesh(NamedTuple):
 
     boxes: Rows
     corners: Array
-    """Faces by 3 corners by 3 coordinates."""
+    """3 corners by 3 coordinates by faces, so that neighboring faces can be worked on at once.
+    After the last come `LANES` unused ones."""
     faces: Rows
     vertices: NDArray[np.float32]
     """Rows of normal, color and place in the texture."""
@@ -83,9 +85,11 @@ def mesh_of(*bodies: Sequence[Surface]) -> Mesh:
         first_vertex += len(vertices[-1])
         first_texel += len(texels[-1])
     boxes, order = _trees(corners, [sum(len(surface.faces) for surface in body) for body in bodies])
+    by_corner = np.zeros((3, 3, len(corners) + LANES))
+    by_corner[..., :-LANES] = corners[order].transpose(1, 2, 0)
     return Mesh(
         boxes,
-        corners[order],
+        by_corner,
         faces[order],
         np.concatenate(vertices, dtype=np.float32),
         np.concatenate(texels),

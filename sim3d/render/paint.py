@@ -39,8 +39,9 @@ _at_rest: weakref.WeakKeyDictionary[Look, dict[str | None, Mesh]] = weakref.Weak
 def paints_of(look: Look) -> list[Paint]:
     """A look's meshes, and a docking target for each mechanism."""
     if look not in _paints:
-        fixed = [mesh for mesh in look.meshes if "port" not in mesh.metadata]
-        mechanisms = [_mechanism(mesh) for mesh in look.meshes if "port" in mesh.metadata]
+        meshes = [mesh for mesh in look.meshes if len(mesh.faces)]
+        fixed = [mesh for mesh in meshes if "port" not in mesh.metadata]
+        mechanisms = [_mechanism(mesh) for mesh in meshes if "port" in mesh.metadata]
         targets = [
             _target(hatch, paint) for paint in mechanisms if (hatch := look.ports.get(paint.port or ""))
         ]

@@ -4,19 +4,37 @@ A point is "seen" as (x times depth, y times depth, depth), where x and y are pi
 the picture's middle. In those terms a triangle that reaches behind the eye needs no clipping.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from sim3d.compiled import Array, fused_rule, rule
+from sim3d.render.lanes import (
+    LANES,
+    Lanes,
+    bits,
+    counting,
+    floor,
+    lane,
+    least,
+    load,
+    lowest_bit,
+    most,
+    padded,
+    pick,
+    store,
+    where,
+)
 from sim3d.render.mesh import MAX_LEVELS, Box, Indices, Mesh
 from sim3d.spatial import Vec, add, cross, dot, scale, sub, vec
 
 Window = tuple[int, int, int, int]
 """The pixels from a left up to a right column, and from a top up to a bottom row."""
+Bounds = tuple[float, float, float, float]
+"""The same, as lanes hold them."""
 
-NO_FACE = -1
+NO_FACE, FIRST_FACE = 0, 1
+"""In a `Sight`, faces are numbered from 1, so that a new one is all zeros."""
 _SEAM = 1e-6
 """Pixels by which a triangle is widened, so that rounding leaves no crack between two."""
 _EDGE_ON = 1e3
@@ -49,8 +67,8 @@ class Sight(NamedTuple):
 
 def new_sight(width: int, height: int) -> Sight:
     """One that sees nothing yet."""
-    faces = np.full((height, width), NO_FACE, np.int32)
-    return Sight(np.zeros((height, width)), faces, np.zeros(MAX_LEVELS + 1, np.int32))
+    nearness, faces = padded((height, width)), padded((height, width), np.int32)
+    return Sight(nearness, faces, np.zeros(MAX_LEVELS + 1, np.int32))
 
 
 @rule
@@ -69,10 +87,8 @@ def find_faces(sight: Sight, mesh: Mesh, body: int, view: View, offset: int) -> 
             sight.pending[count + 1] = box.child + higher_first
             count += 2
             continue
-        for face in range(box.first, box.last):
-            corners = mesh.corners[face]
-            a, b, c = seen(view, vec(corners[0])), seen(view, vec(corners[1])), seen(view, vec(corners[2]))
-            _fill(sight, a, b, c, view.near, offset + face)
+        for face in range(box.first, box.last, LANES):
+            _enter(sight, mesh.corners, face, box.last - face, view, offset)
     return _outline(sight, mesh.boxes[body], view)[0]
 
 
@@ -94,7 +110,7 @@ def _outline(sight: Sight, box: Box, view: View) -> tuple[Window, float]:
     height, width = sight.nearness.shape
     left, right = _centers(_lowest(x - wide, front, back), -_lowest(-x - wide, front, back), width)
     top, bottom = _centers(_lowest(y - high, front, back), -_lowest(-y - high, front, back), height)
-    return (left, right, top, bottom), front
+    return (int(left), int(right), int(top), int(bottom)), front
 
 
 @fused_rule
@@ -104,7 +120,7 @@ def _reach(axis: Vec, half: Vec) -> float:
 
 @fused_rule
 def _lowest(side: float, front: float, back: float) -> float:
-    return least(side * front, side * back)
+    return float(least(side * front, side * back))
 
 
 @fused_rule
@@ -115,78 +131,116 @@ def _is_hidden(sight: Sight, box: Box, view: View) -> bool:
         return True
     if (right - left) * (bottom - top) > _PIXELS_PER_FACE * (box.last - box.first):
         return False
-    for row in unsigned_range(top, bottom):
-        for column in unsigned_range(left, right):
-            if sight.nearness[row, column] < front:
-                return False
+    width = sight.nearness.shape[1]
+    for column in range(left, right, LANES):
+        shows = 0
+        for row in range(top, bottom):
+            shows |= bits(load(sight.nearness, row * width + column) < front)
+        if shows & bits(counting() < right - column):
+            return False
     return True
 
 
 @fused_rule
-def _fill(sight: Sight, a: Vec, b: Vec, c: Vec, near: float, face: int) -> None:
-    """Enter a triangle, from its corners as they are seen."""
+def _enter(sight: Sight, corners: Array, face: int, count: int, view: View, offset: int) -> None:
+    """Enter `count` faces from `face` on, or as many as there are lanes."""
     height, width = sight.nearness.shape
-    left, right, top, bottom = 0, width, 0, height
-    closest = least(least(a[2], b[2]), c[2])
-    if closest >= near:
-        p, q, r = scale(a, 1.0 / a[2]), scale(b, 1.0 / b[2]), scale(c, 1.0 / c[2])
-        left, right = _centers(least(least(p[0], q[0]), r[0]), most(most(p[0], q[0]), r[0]), width)
-        top, bottom = _centers(least(least(p[1], q[1]), r[1]), most(most(p[1], q[1]), r[1]), height)
-        if (left >= right) | (top >= bottom):
-            return
-    elif most(most(a[2], b[2]), c[2]) < near:
+    a, b, c = (
+        _corner(view, corners[0], face),
+        _corner(view, corners[1], face),
+        _corner(view, corners[2], face),
+    )
+    closest, farthest = least(least(a[2], b[2]), c[2]), most(most(a[2], b[2]), c[2])
+    p, q, r = scale(a, 1.0 / a[2]), scale(b, 1.0 / b[2]), scale(c, 1.0 / c[2])
+    left, right = _extent((p[0], q[0], r[0]), closest > 0.0, width)
+    top, bottom = _extent((p[1], q[1], r[1]), closest > 0.0, height)
+    chosen = bits((counting() < count) & (left < right) & (top < bottom) & (farthest >= view.near))
+    if not chosen:
         return
     # Dotted with a pixel's (x, y, 1), each is a corner's weight there, over the depth.
     share = 1.0 / dot(a, cross(b, c))
     weights = scale(cross(b, c), share), scale(cross(c, a), share), scale(cross(a, b), share)
-    slope, climb, middle = add(add(weights[0], weights[1]), weights[2])
-    if not (abs(slope) + abs(climb)) * most(near, closest) < _EDGE_ON:
-        return
-    edges, nearest = (_edge(weights[0]), _edge(weights[1]), _edge(weights[2])), 1.0 / near
-    for row in unsigned_range(top, bottom):
-        y = float(row) + 0.5 - 0.5 * height
-        low, high = -math.inf, math.inf
-        for is_left, lean, crossing in edges:
-            x = lean * y + crossing
-            low, high = most(low, x if is_left else low), least(high, high if is_left else x)
-        first, last = _centers(low, high, width)
-        start = middle + climb * y + slope * (0.5 - 0.5 * width)
-        for column in unsigned_range(max(first, left), min(last, right)):
-            here = start + slope * float(column)
-            if sight.nearness[row, column] < here <= nearest:
-                sight.nearness[row, column], sight.faces[row, column] = here, face
+    plane = add(add(weights[0], weights[1]), weights[2])
+    chosen &= bits((abs(plane[0]) + abs(plane[1])) * most(view.near, closest) < _EDGE_ON)
+    edges = _edge(weights[0]), _edge(weights[1]), _edge(weights[2])
+    while chosen:
+        i = lowest_bit(chosen)
+        chosen &= chosen - 1
+        own = pick(edges[0], i), pick(edges[1], i), pick(edges[2], i)
+        window = lane(left, i), lane(right, i), lane(top, i), lane(bottom, i)
+        _fill(sight, own, pick(plane, i), window, 1.0 / view.near, offset + face + i)
 
 
 @fused_rule
-def _edge(weight: Vec) -> tuple[bool, float, float]:
-    """Where a weight is zero: whether that is the triangle's left side, and x as a slope and offset in y."""
+def _corner(view: View, coordinates: Array, face: int) -> Vec:
+    return seen(view, (load(coordinates[0], face), load(coordinates[1], face), load(coordinates[2], face)))
+
+
+@fused_rule
+def _extent(places: Vec, is_ahead: Lanes, size: int) -> tuple[Lanes, Lanes]:
+    """The columns or rows that triangles may cover. One that reaches behind the eye may cover any."""
+    low, high = least(least(places[0], places[1]), places[2]), most(most(places[0], places[1]), places[2])
+    return _centers(where(is_ahead, low, -size), where(is_ahead, high, size), size)
+
+
+@fused_rule
+def _edge(weight: Vec) -> Vec:
+    """The line on which a weight is zero: x as a slope and an offset in y, and then a number that is
+    negative if the line is its triangle's left side."""
     slope, climb, offset = weight
     margin = _SEAM * (abs(slope) + abs(climb))
     # A level edge is given a tilt too slight to matter.
-    inverse = -1.0 / (slope + math.copysign(1e-9 * margin + 1e-100, slope))
-    return inverse < 0.0, climb * inverse, (offset + margin) * inverse
+    tilt = 1e-9 * margin + 1e-100
+    inverse = -1.0 / where(abs(slope) < tilt, tilt, slope)
+    return climb * inverse, (offset + margin) * inverse, inverse
 
 
 @fused_rule
-def _centers(low: float, high: float, size: int) -> tuple[int, int]:
+def _fill(
+    sight: Sight, edges: tuple[Vec, Vec, Vec], plane: Vec, window: Bounds, nearest: float, face: int
+) -> None:
+    """Enter one face. Dotted with a pixel's (x, y, 1), `plane` is its nearness there."""
+    (height, width), (left, right, top, bottom) = sight.nearness.shape, window
+    while top < bottom:
+        y = counting() + (top + 0.5 - 0.5 * height)
+        low, high = _bounded(edges[2], y, _bounded(edges[1], y, _bounded(edges[0], y, (-1e9, 1e9))))
+        first, last = _centers(low, high, width)
+        first, last = most(left, first), least(right, last)
+        start = dot(plane, (first + (0.5 - 0.5 * width), y, 1.0))
+        places = (counting() + top) * width + first
+        rows = bits((first < last) & (counting() < bottom - top))
+        while rows:
+            i = lowest_bit(rows)
+            rows &= rows - 1
+            _fill_row(
+                sight, int(lane(places, i)), lane(last - first, i), lane(start, i), plane[0], nearest, face
+            )
+        top += LANES
+
+
+@fused_rule
+def _fill_row(
+    sight: Sight, place: int, count: float, start: float, slope: float, nearest: float, face: int
+) -> None:
+    """Enter a face in `count` pixels from `place` on, in which its nearness grows from `start` by `slope`."""
+    for done in range(0, int(count), LANES):
+        along = counting() + done
+        here = start + slope * along
+        wins = (along < count) & (load(sight.nearness, place + done) < here) & (here <= nearest)
+        store(sight.nearness, place + done, wins, here)
+        store(sight.faces, place + done, wins, face)
+
+
+@fused_rule
+def _bounded(edge: Vec, y: Lanes, span: tuple[Lanes, Lanes]) -> tuple[Lanes, Lanes]:
+    """The part of a span of x that is inside an edge."""
+    x = edge[0] * y + edge[1]
+    to_low, to_high = where(edge[2] < 0.0, 0.0, -np.inf), where(edge[2] < 0.0, np.inf, 0.0)
+    return most(span[0], x + to_low), least(span[1], x + to_high)
+
+
+@fused_rule
+def _centers(low: Lanes, high: Lanes, size: int) -> tuple[Lanes, Lanes]:
     """The range of a row's or column's pixels whose centers are from `low` to `high`, from its middle."""
-    first = least(size, most(0.0, low + (0.5 * size - 0.5 - _SEAM)))
-    return math.ceil(first), int(least(size, most(0.0, high + (0.5 * size + 0.5 + _SEAM))))
-
-
-@fused_rule
-def least(bound: float, value: float) -> float:
-    """`min` as one instruction, which gives `bound` if `value` is not a number."""
-    return value if value < bound else bound
-
-
-@fused_rule
-def most(bound: float, value: float) -> float:
-    """The same for `max`."""
-    return value if value > bound else bound
-
-
-@fused_rule
-def unsigned_range(first: int, last: int) -> range:
-    """Its indices need no check for a count from the end."""
-    return range(np.uint32(first), np.uint32(last))
+    first, last = low + (0.5 * size + 0.5 - _SEAM), high + (0.5 * size + 0.5 + _SEAM)
+    return floor(least(size, most(0.0, first))), floor(least(size, most(0.0, last)))

@@ -6,14 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.compiled import Array, fused_rule, rule
+from sim3d.render.lanes import LANES, Lanes, bits, counting, lane, least, load, lowest_bit, most, pick, where
 from sim3d.render.mesh import Face, Indices, Mesh, Pixels
-from sim3d.render.raster import View, Window, least, most, unsigned_range
+from sim3d.render.raster import View, Window
 from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, scale, sub, vec
 
 AMBIENT, FILL, DIRECT = 0.26, 0.36, 0.6
 """In sunlight: the light from all round, from the camera and from the sun. Only the last casts shadows."""
 
+Pair = tuple[Lanes, Lanes]
 Shares = NDArray[np.float32]
+"""The share of the sun that is hidden from each pixel. It must be `padded`."""
 
 
 class Lights(NamedTuple):
@@ -28,7 +31,7 @@ class Lights(NamedTuple):
 def shade(
     pixels: Pixels,
     faces: Indices,
-    sunlit: Shares,
+    shadows: Shares,
     window: Window,
     mesh: Mesh,
     body: int,
@@ -38,68 +41,83 @@ def shade(
 ) -> None:
     """Color the pixels that see a body's faces, with the values that `find_faces` took and gave.
 
-    `sunlit` is the share of the sun that reaches each pixel, and `lights` is in the body's frame.
+    `lights` is in the body's frame.
     """
     (height, width), (left, right, top, bottom) = faces.shape, window
     first, last = offset + mesh.boxes[body].first, offset + mesh.boxes[body].last
     pixel = 1.0 / dot(view.right, view.right)
     across, down = scale(view.right, pixel), scale(view.down, pixel)
-    for row in unsigned_range(top, bottom):
-        ray = add_scaled(view.forward, down, float(row) + 0.5 - 0.5 * height)
-        ray = add_scaled(ray, across, 0.5 - 0.5 * width)
-        end = left
-        while end < right:
-            start, number = end, faces[row, np.uint32(end)]
-            end += 1
-            while end < right and faces[row, np.uint32(end)] == number:
-                end += 1
-            if first <= number < last:
-                face = np.uint32(number - offset)
-                weights = _weights(mesh.corners[face], view.eye, ray, across)
-                _shade_run(pixels[row], sunlit[row], start, end, mesh, mesh.faces[face], weights, lights)
+    for row in range(top, bottom):
+        middle = add_scaled(view.forward, down, row + 0.5 - 0.5 * height)
+        for column in range(left, right, LANES):
+            numbers = load(faces, row * width + column)
+            own = bits((numbers >= first) & (numbers < last) & (counting() < right - column))
+            if own:
+                rays = add_scaled(middle, across, counting() + (column + 0.5 - 0.5 * width))
+                samples = _samples(mesh, numbers - offset, own, view.eye, rays, lights)
+                light = lights.ambient + most(0.0, samples[0][0])
+                light = light + (1.0 - load(shadows, row * width + column)) * most(0.0, samples[0][1])
+                _write(
+                    pixels[row, column:], mesh, numbers - offset, own, scale(samples[1], light), samples[2]
+                )
 
 
 @fused_rule
-def _weights(corners: Array, eye: Vec, ray: Vec, across: Vec) -> tuple[Vec, Vec]:
-    """Multiples of the corners' weights at a row's first pixel, and their change with each pixel.
-    They are positive from behind the face."""
+def _samples(
+    mesh: Mesh, numbers: Lanes, own: int, eye: Vec, rays: Vec, lights: Lights
+) -> tuple[Pair, Vec, Pair]:
+    """Where the rays of the lanes `own` meet their faces: the lamp's and the sun's light, color, and uv."""
+    lamp = sun = red = green = blue = u = v = numbers
+    while own:
+        number = lane(numbers, lowest_bit(own))
+        same = numbers == number
+        own &= ~bits(same)
+        face: Face = mesh.faces[np.uint32(number)]
+        mix, side = _weights(mesh.corners[:, :, np.uint32(number)], eye, rays)
+        a, b, c = (
+            mesh.vertices[face.vertices[0]],
+            mesh.vertices[face.vertices[1]],
+            mesh.vertices[face.vertices[2]],
+        )
+        normal = _blend(mix, a, b, c, 0), _blend(mix, a, b, c, 1), _blend(mix, a, b, c, 2)
+        lamp = where(same, side * dot(normal, lights.lamp), lamp)
+        sun = where(same, side * dot(normal, lights.sun), sun)
+        red = where(same, _blend(mix, a, b, c, 3), red)
+        green = where(same, _blend(mix, a, b, c, 4), green)
+        blue = where(same, _blend(mix, a, b, c, 5), blue)
+        u, v = where(same, _blend(mix, a, b, c, 6), u), where(same, _blend(mix, a, b, c, 7), v)
+    return (lamp, sun), (red, green, blue), (u, v)
+
+
+@fused_rule
+def _weights(corners: Array, eye: Vec, rays: Vec) -> tuple[Vec, Lanes]:
+    """Of a face's corners where the rays meet it; and 1 if they meet its front, or else -1."""
     a, b, c = sub(vec(corners[0]), eye), sub(vec(corners[1]), eye), sub(vec(corners[2]), eye)
-    p, q, r = cross(b, c), cross(c, a), cross(a, b)
-    return (dot(p, ray), dot(q, ray), dot(r, ray)), (dot(p, across), dot(q, across), dot(r, across))
+    volumes = dot(cross(b, c), rays), dot(cross(c, a), rays), dot(cross(a, b), rays)
+    whole = volumes[0] + volumes[1] + volumes[2]
+    return scale(volumes, 1.0 / whole), where(whole > 0.0, -1.0, 1.0)
 
 
 @fused_rule
-def _shade_run(
-    pixels: Pixels,
-    sunlit: Shares,
-    start: int,
-    end: int,
-    mesh: Mesh,
-    face: Face,
-    weights: tuple[Vec, Vec],
-    lights: Lights,
-) -> None:
-    """Color those pixels of a row that see one face."""
-    a, b, c = (
-        mesh.vertices[face.vertices[0]],
-        mesh.vertices[face.vertices[1]],
-        mesh.vertices[face.vertices[2]],
-    )
-    side = -1.0 if dot(add_scaled(weights[0], weights[1], start), (1.0, 1.0, 1.0)) > 0.0 else 1.0
-    lamp = scale((dot(vec(a), lights.lamp), dot(vec(b), lights.lamp), dot(vec(c), lights.lamp)), side)
-    sun = scale((dot(vec(a), lights.sun), dot(vec(b), lights.sun), dot(vec(c), lights.sun)), side)
-    reds, greens, blues = (a[3], b[3], c[3]), (a[4], b[4], c[4]), (a[5], b[5], c[5])
-    for column in unsigned_range(start, end):
-        mix = add_scaled(weights[0], weights[1], float(column))
-        mix = scale(mix, 1.0 / (mix[0] + mix[1] + mix[2]))
-        light = lights.ambient + most(0.0, dot(mix, lamp)) + sunlit[column] * most(0.0, dot(mix, sun))
-        tint = light, light, light
+def _blend(weights: Vec, a: Array, b: Array, c: Array, column: int) -> Lanes:
+    return dot(weights, (a[column], b[column], c[column]))
+
+
+@fused_rule
+def _write(pixels: Pixels, mesh: Mesh, numbers: Lanes, own: int, colors: Vec, places: Pair) -> None:
+    """Set the pixels of the lanes `own`. On a textured face, a color is a factor on the texture."""
+    while own:
+        i = lowest_bit(own)
+        own &= own - 1
+        face: Face = mesh.faces[np.uint32(lane(numbers, i))]
+        red, green, blue = pick(colors, i)
         if face.width:
-            u, v = dot(mix, (a[6], b[6], c[6])), dot(mix, (a[7], b[7], c[7]))
-            tint = scale(texel_at(mesh.texels, face.texels, face.width, face.height, u, v), light)
-        pixels[column, 0] = np.int32(least(255.0, tint[0] * dot(mix, reds) + 0.5))
-        pixels[column, 1] = np.int32(least(255.0, tint[1] * dot(mix, greens) + 0.5))
-        pixels[column, 2] = np.int32(least(255.0, tint[2] * dot(mix, blues) + 0.5))
+            u, v = lane(places[0], i), lane(places[1], i)
+            texel = texel_at(mesh.texels, face.texels, face.width, face.height, u, v)
+            red, green, blue = red * texel[0], green * texel[1], blue * texel[2]
+        pixels[i, 0] = np.int32(least(255.0, red + 0.5))
+        pixels[i, 1] = np.int32(least(255.0, green + 0.5))
+        pixels[i, 2] = np.int32(least(255.0, blue + 0.5))
 
 
 @fused_rule

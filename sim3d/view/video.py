@@ -1,6 +1,5 @@
 """A recording as an MP4 or GIF file, drawn with no display."""
 
-import contextlib
 import math
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +9,7 @@ from PIL import Image
 
 from sim3d.errors import InputError, number
 from sim3d.model.files import PathLike
+from sim3d.processes import reader_may_have_ended
 from sim3d.recording.reading import Recording
 from sim3d.render import Renderer
 from sim3d.render.cameras import camera_for, check_view
@@ -84,7 +84,7 @@ def _encode(pictures: Iterable[Image.Image], path: Path, options: str) -> None:
     command = [get_ffmpeg_exe(), *words, str(path.absolute())]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
         assert encoder.stdin is not None
-        with contextlib.suppress(BrokenPipeError):
+        with reader_may_have_ended():
             for picture in pictures:
                 encoder.stdin.write(picture.tobytes())
         complaint = encoder.communicate()[1].decode(errors="replace").strip()

@@ -1,9 +1,12 @@
 import math
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import trimesh
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
@@ -11,6 +14,7 @@ import sim3d
 from sim3d.docking.mechanism import mechanism_for
 from sim3d.dynamics.body import Body
 from sim3d.errors import InputError
+from sim3d.model.spec import ConvexPiece, Part, ShipModel, Visual
 from sim3d.render import Renderer, Snapshot, figure_of, port_camera
 from sim3d.render.batch import KINDS, PortCamera
 from sim3d.render.look import model_look
@@ -65,9 +69,9 @@ def to_world(body, points):
     return Rotation.from_quat(body["orientation"]).apply(points - body["center"]) + body["position"]
 
 
-def cast_rays(body, port, models, others, pixels):
+def cast_rays(body, port, models, others, pixels, size=SIZE):
     """The depth and label at these rows and columns, by Moller and Trumbore's test of every triangle."""
-    across, down = np.meshgrid(*[(pixels + 0.5 - SIZE / 2) / FOCAL] * 2)
+    across, down = np.meshgrid(*[((pixels + 0.5) / size - 0.5) * SIZE / FOCAL] * 2)
     turn = Rotation.from_quat(body["orientation"]) * Rotation.from_quat(port.orientation)
     rays = turn.apply(np.dstack([np.ones_like(down), -across, -down]).reshape(-1, 3))
     triangles, labels = [], []
@@ -184,6 +188,19 @@ def test_a_users_ship_has_its_texture_and_a_target_that_is_not_stored(capsule, t
     assert len(look.meshes) == 2 and [surface.label for surface in surfaces_of(look)] == [1, 2, 3]
 
 
+@pytest.mark.parametrize(("across", "has_cross"), [(0.45, True), (0.1, False)])
+def test_a_mechanism_of_the_users_own_pieces_gets_a_cross_if_its_middle_is_open(capsule, across, has_cross):
+    block = trimesh.creation.box((0.4, 0.2, 0.2)).vertices
+    pieces = [ConvexPiece(block + np.array([0.2, side * across, 0])) for side in (-1, 1)]
+    model = (
+        sim3d.ShipBuilder().box((2, 2, 2), mass=9).port("own", (1, 0, 0), kind="ring", pieces=pieces).build()
+    )
+    bodies = approach(port_of(capsule, "aft"), model.ports[0], [(0.5, 0, 0)])
+    pictures = take(PortCamera(capsule, "aft", [model], SIZE, KINDS), bodies)
+    red, green, _ = pictures["pixels"][(pictures["mask"] == 3) & (pictures["depth"] < 1.3)].mean(axis=0)
+    assert (green > red) == has_cross
+
+
 def test_the_sun_lights_the_side_that_faces_it_and_an_eclipse_none(capsule):
     ball, others = sim3d.ShipBuilder().sphere(2, mass=1).build(), at_rest(1, 1)
     others["position"], others["orientation"] = (10, 0, 0), (0.5, 0.5, 0.5, 0.5)
@@ -218,6 +235,28 @@ def test_threads_draw_the_same_pictures_and_leave_the_rest_alone(capsule, statio
         assert (parts[key][1:] == whole[key][1:]).all() and (parts[key][0] == 7).all()
 
 
+def test_a_copy_of_a_camera_draws_the_same(capsule, station):
+    bodies = approach(port_of(capsule, "nose"), port_of(station, "forward"), [(5, 1, 0)])
+    camera = PortCamera(capsule, "nose", [station], 9, KINDS)
+    np.testing.assert_equal(take(pickle.loads(pickle.dumps(camera)), bodies), take(camera, bodies))
+
+
+@pytest.mark.parametrize("size", [8, 13, 131])
+@given(st.integers(0, 10**6))
+def test_a_heap_of_triangles_hides_nothing_that_rays_find(capsule, size, seed):
+    rng, port = np.random.default_rng(seed), port_of(capsule, "nose")
+    corners = rng.normal((8, 0, 0), 3, (150, 1, 3)) + rng.normal(size=(150, 3, 3)) * rng.lognormal(
+        size=(150, 1, 1)
+    )
+    mesh = trimesh.Trimesh(corners.reshape(-1, 3), np.arange(450).reshape(-1, 3), process=False)
+    part = Part("heap", None, capsule.mass_properties, (), (Visual(lambda: [mesh]),))
+    heap, bodies, others = ShipModel("heap", (part,)), at_rest(1), at_rest(1, 1)
+    (seen,) = take(PortCamera(capsule, "nose", [heap], size, ["depth"]), bodies, others)["depth"]
+    pixels = np.linspace(0, size - 1, 8).astype(int)
+    depths, _ = cast_rays(bodies[0], port, [heap], others[0], pixels, size)
+    assert seen[np.ix_(pixels, pixels)] == pytest.approx(depths, rel=1e-5)
+
+
 def test_a_ship_with_no_port_looks_from_its_front_and_alone_sees_only_stars():
     cube = sim3d.ShipBuilder().box((2, 2, 2), mass=1).build()
     others = at_rest(1, 1)
@@ -247,5 +286,5 @@ def test_wrong_names_and_shapes_are_refused(capsule):
         with pytest.raises(InputError, match=cause):
             PortCamera(capsule, port, [], size, [kind])
     camera = PortCamera(capsule, "nose", [], 8, ["mask"])
-    with pytest.raises(InputError, match="mask must have the shape"):
+    with pytest.raises(InputError, match=r"mask.*new_pictures\(2\)"):
         camera.draw(at_rest(2), at_rest(2, 0), np.zeros((2, 3)), camera.new_pictures(1), 0, 2)

@@ -68,7 +68,7 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
 
 def _draw_hull(axes: Any, mesh: Mesh, view: Array) -> None:
     """Seen straight on, along the view's -z. matplotlib has no depth buffer of its own."""
-    points = mesh.corners.reshape(-1, 3) @ view
+    points = np.hstack(list(mesh.corners[..., : len(mesh.faces)])).T @ view
     low, high = points.min(axis=0), points.max(axis=0)
     pixel = (high - low).max() / _PIXELS or 1.0
     width, height, _ = ((high - low) / pixel).astype(int) + 1
