@@ -8,7 +8,17 @@ import importlib
 import subprocess
 import sys
 
-PARTS = ("core", "orbits", "environments", "ways_in", "remote", "viewer", "importing", "endurance")
+PARTS = (
+    "core",
+    "orbits",
+    "environments",
+    "pictures",
+    "ways_in",
+    "remote",
+    "viewer",
+    "importing",
+    "endurance",
+)
 
 if __name__ == "__main__":
     names = sys.argv[1:] or PARTS
