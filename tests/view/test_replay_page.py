@@ -118,6 +118,17 @@ def test_the_cameras_are_those_of_videos(page, docked, replay):
             assert theirs["focal"] == pytest.approx(45 / np.tan(ours.fov / 2))
 
 
+def test_the_port_camera_shows_the_docking_target_with_its_red_quarter_up_and_right(page, docked, replay):
+    page.set_viewport_size({"width": 440, "height": 640})
+    page.open(replay.as_uri(), drawn=True)
+    page.control("Camera").select_option("port")
+    page.seek(round(docked[0].events[0].time - 12, 1))
+    seen = np.asarray(Image.open(io.BytesIO(page.locator("#view").screenshot())).convert("RGB"), int)
+    red = seen[..., 0] > 3 * seen[..., 1:].max(axis=2) + 20
+    row, column = np.array(red.shape) // 2
+    assert red[:row, column:].sum() > max(500, 0.9 * red.sum())
+
+
 def test_the_ships_are_drawn_as_in_videos_and_nothing_covers_them(page, docked, replay, monkeypatch):
     recording, _ = docked
     page.set_viewport_size({"width": 440, "height": 640})
