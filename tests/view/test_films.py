@@ -1,6 +1,7 @@
 """Videos, and the commands that make them."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -70,7 +71,8 @@ def test_an_encoder_that_runs_out_of_room_is_an_error(docked, tmp_path):
         "--width",
         "160",
     )
-    result = command(*arguments, preexec_fn=shrink)
+    # Python would cut its own bytecode files short at the limit, and fail on them ever after.
+    result = command(*arguments, preexec_fn=shrink, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
     assert result.returncode == 1 and "disk full?" in result.stderr and not list(tmp_path.iterdir())
 
 

@@ -127,7 +127,7 @@ def test_memory_stays_flat(tmp_path):
 def test_a_run_that_dies_keeps_what_it_had(tmp_path, ending, message):
     record(tmp_path)
     result = subprocess.run(
-        [sys.executable, "-c", ENDLESS + ending, tmp_path], capture_output=True, text=True
+        [sys.executable, "-B", "-c", ENDLESS + ending, tmp_path], capture_output=True, text=True
     )
     assert result.returncode != 0 and message in result.stderr
     recording = Recording(tmp_path / "unfinished-1")
@@ -148,7 +148,7 @@ for size in 10, 10_000:
     world.events.append(sim3d.events.Event(kind="x" * size, time=world.time, ships=()))
     world.step()
 """
-    result = subprocess.run([sys.executable, "-c", ENDLESS + ending, tmp_path], capture_output=True)
+    result = subprocess.run([sys.executable, "-B", "-c", ENDLESS + ending, tmp_path], capture_output=True)
     assert b"is kept up to" in result.stderr
     assert [event.kind for event in Recording(tmp_path).events] == ["x" * 10]
 
