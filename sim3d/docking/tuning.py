@@ -49,8 +49,6 @@ _CENTERING_RATE = 0.03
 """1/s: stiffness over damping."""
 _DAMPING_RATIO = 0.4
 """For a user's spring that comes with no damper."""
-_SPRING_FREQUENCY = 3.9
-"""rad/s, for a user's axial damping that comes with no spring. It stops the usual speed in 26 mm."""
 _STOP_FREQUENCIES = np.array([30.0, 10.0, 10.0, 10.0, 10.0, 10.0])
 _STOP_DAMPING_RATIO = 0.16
 """This gives a stop a restitution of 0.6."""
@@ -159,8 +157,6 @@ def _set_law(tuning: Tuning, active: PortSpec, passive: PortSpec, limits: Array,
         usual_damping = max(_DAMPING_RATE / quick * tuning.mass[axis, axis], least_damping[axis])
         if name in strokes:
             stiffness = max(force / at for at, force in strokes[name] if at)
-        elif not own_spring and axis == 0 and not math.isnan(damping):
-            stiffness = mass * (_SPRING_FREQUENCY / quick) ** 2
         elif not own_spring:
             stiffness = _CENTERING_RATE / quick * given("damping", usual_damping)
         if not own_damper:

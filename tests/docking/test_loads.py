@@ -71,6 +71,7 @@ def test_a_constant_force_damper_strokes_its_closed_form(world, meet, kind, port
     ("port_settings", "force"),
     [
         ({"stiffness": 1e5, "damping": 2e4}, lambda x, v: 1e5 * x + 2e4 * v),
+        ({"damping": 3e4}, lambda x, v: 0.03 * 3e4 * x + 3e4 * v),
         ({"stiffness": 2e4, "damping": 2e5}, lambda x, v: 2e4 * x + 2e5 * v),
         (
             {
