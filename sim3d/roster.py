@@ -22,6 +22,8 @@ class Roster(Named["Ship"]):
         self.piloted: tuple[Ship, ...] = ()
         self.navigators: tuple[Navigator, ...] = ()
         self.judges: tuple[Judge, ...] = ()
+        self.placements = 0
+        """How often a ship has been added, or moved by hand."""
 
     def check_has(self, ship: "Ship") -> None:
         if self.get(getattr(ship, "name", "")) is not ship:

@@ -142,6 +142,11 @@ class Estimate:
         return self._truth.world.time
 
     @property
+    def placements(self) -> int:
+        """Goes up whenever any ship is added or moved by hand, which no forecast can allow for."""
+        return self._truth.world.ships.placements
+
+    @property
     def mishap(self) -> "Event | None":
         """The ship's latest collision or broken latch, which it cannot fail to notice."""
         return self._truth.world.contact_manager.mishaps.get(self.ship.name)

@@ -72,7 +72,7 @@ class Traffic:
         self.is_holding = False
         """Whether the ship only keeps its place, so that one that lines up with its port means to dock."""
         self._nearby: list[Vessel] = []
-        self._next_scan = -math.inf
+        self._next_scan, self._placements = -math.inf, own.placements
 
     def mover(self, track: Array) -> Mover:
         """This ship on a track."""
@@ -81,7 +81,7 @@ class Traffic:
     def others(self) -> list[Vessel]:
         """The ships of other stacks. In a large world, only those that could soon matter."""
         own = self.own
-        if own.time < self._next_scan:
+        if own.time < self._next_scan and own.placements == self._placements:
             return [ship for ship in self._nearby if own.knows(ship) and ship not in own.ship.docked_ships]
         ships = [ship for ship in own.ship.neighbors if ship not in own.ship.docked_ships]
         if own.ship.navigation is not None:
@@ -89,7 +89,7 @@ class Traffic:
         if len(ships) <= _SHIPS_PER_REVIEW:
             return ships
         self._next_scan = own.time + min(2.0 * len(ships) / _SHIPS_PER_REVIEW, _LONGEST_SCAN)
-        seen = [own.of(ship) for ship in ships]
+        self._placements, seen = own.placements, [own.of(ship) for ship in ships]
         offsets = np.array([other.position for other in seen]) - own.position
         speeds = np.linalg.norm(np.array([other.velocity for other in seen]) - own.velocity, axis=1)
         sizes = 2.0 * np.array([ship.shape.radius for ship in ships]) + self.radius

@@ -185,6 +185,7 @@ class Ship(ShipMotion):
                 raise InputError(f"{self.name} at {where} would overlap {other.name}")
             self.world.contact_manager.disengage(list(self.ports.values()))
         self.refresh()
+        self.world.ships.placements += 1
         for navigator in self.world.ships.navigators:
             navigator.restart(self)
 

@@ -69,6 +69,17 @@ def test_a_ship_that_holds_steps_aside_and_returns(world, finish):
     assert math.hypot(*ship.position) < 0.02
 
 
+def test_a_ship_that_is_added_to_a_crowd_is_noticed_at_the_next_review(world):
+    ship = world.add("capsule")
+    for number in range(80):
+        world.add("freeflyer", position=(1000, 10 * number, 0))
+    ship.pilot = Hold()
+    world.run(0.5)
+    newcomer = world.add("capsule", position=(0, 40, 0), velocity=(0, -1, 0))
+    world.run(2.5)
+    assert ship.pilot.blocker is newcomer
+
+
 def test_a_station_that_holds_does_not_dodge_a_ship_that_docks(world, finish):
     station = world.add("station")
     station.pilot = Hold()
