@@ -147,7 +147,8 @@ def test_any_command_is_carried_out_or_refused_with_no_change(commands):
 
 
 def test_the_manual_names_every_command_and_its_scenarios_fly():
-    manual = (Path(__file__).parents[2] / "docs/scenarios.md").read_text("utf-8")
+    docs = Path(__file__).parents[2] / "docs"
+    manual = "".join((docs / page).read_text("utf-8") for page in ("scenarios.md", "commands.md"))
     assert all(f"| `{name}` |" in manual for name in (*COMMANDS, *stock_scenarios()))
     for text in (*re.findall(r"(?s)```toml\n(.*?)```", manual), stock_source("contact")):
         with Run(tomllib.loads(text)) as run:
