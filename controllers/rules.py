@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import Field, Strict, ValidationError, field_validator
 
+from sim3d.compiled import rule
 from sim3d.errors import InputError
 from sim3d.model.files import describe
 from sim3d.model.spec import Spec
+from sim3d.spatial import Vec
 
 if TYPE_CHECKING:
     from sim3d.controllers.protocol import Vessel
@@ -141,6 +143,15 @@ def zones_of(rules: Rules, ship: "Vessel", target: "Vessel") -> Zones:
         speeds,
         tuple(holds),
     )
+
+
+@rule
+def is_in_corridor(place: Vec, slope: float, mouth: float, length: float) -> bool:
+    """Whether a port at `place`, in the axes of the target's, is in a cone of this `slope` and `length`.
+
+    Near its tip the cone is as wide as the contact limits allow: `mouth`.
+    """
+    return math.hypot(place[1], place[2]) <= max(slope * place[0], mouth) and -TIP < place[0] < length
 
 
 def checked_rules(rules: object) -> Rules | None:

@@ -9,7 +9,7 @@ from sim3d.binding import bound
 from sim3d.compiled import Array, Record, Rows, kernel
 from sim3d.controllers.navigation.coasting import Coasting
 from sim3d.controllers.planning.kick_search import speed_allowed
-from sim3d.controllers.rules import TIP, Rules, checked_rules, zones_of
+from sim3d.controllers.rules import TIP, Rules, checked_rules, is_in_corridor, zones_of
 from sim3d.docking.conditions import PortFrame, port_offset
 from sim3d.docking.port import Port
 from sim3d.dynamics.body import Body
@@ -61,8 +61,7 @@ def _look(rows: Rows, own: tuple[Rows, Rows, Rows], other: tuple[Rows, Rows, Row
     aside, apart = math.hypot(place[1], place[2]), sub(vec(stack.position), vec(target.position))
     row.range, row.speed = norm(place), norm(velocity)
     row.closing_speed = -dot(place, velocity) / (row.range + 1e-300)
-    in_cone = aside <= max(row.slope * place[0], row.mouth) and -TIP < place[0] < row.length
-    row.in_corridor = in_cone and row.length > 0.0
+    row.in_corridor = row.length > 0.0 and is_in_corridor(place, row.slope, row.mouth, row.length)
     # In a long step a ship could pass right through the sphere.
     before = add_scaled(apart, sub(vec(stack.velocity), vec(target.velocity)), -row.dt)
     row.distance = norm(nearest_on_segment(before, apart))

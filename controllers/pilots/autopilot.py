@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sim3d.binding import bound
-from sim3d.compiled import Rows
+from sim3d.compiled import Array, Rows
 from sim3d.controllers.actuation.actuator import TOO_COARSE, Actuator
 from sim3d.controllers.capability import MASS_CHANGE
 from sim3d.controllers.guidance.holding import hold_pose
@@ -101,6 +101,14 @@ class Autopilot(ABC):
                 self._compensation_failed()
         elif actuator.any_stuck_on:
             ship.thrusters.steer(ZERO, ZERO)
+
+    def advise(self, ship: Vessel, dt: float) -> Array:
+        """`update`, for a flight in which the advice may not be followed. Returns the body-frame force (N)
+        and torque (N m) that the pilot asks for."""
+        if self._stack is not None:
+            self._actuator.forget_disturbance()
+        self.update(ship, dt)
+        return self._actuator.limit_rows["command"][0].copy() if self._status & FIRE else np.zeros(6)
 
     def _waits_for_sensors(self, ship: Vessel) -> bool:
         """Coast until what the pilot steers by has been measured. If it never is, fail and go on coasting."""

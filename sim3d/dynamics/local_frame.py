@@ -9,8 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.binding import bound
-from sim3d.compiled import Array, Floats3, Floats3x3, Floats4, Record, Rows, fused_rule, kernel, rule
-from sim3d.dynamics.body import Body, set_angular_velocity
+from sim3d.compiled import (
+    Array,
+    Floats3,
+    Floats3x3,
+    Floats4,
+    Record,
+    Rows,
+    fused_rule,
+    inline_rule,
+    kernel,
+    rule,
+)
+from sim3d.dynamics.body import MOTION, Body, set_angular_velocity
 from sim3d.dynamics.forces import clear_outside_load
 from sim3d.dynamics.gravity import Field, gravity, new_field
 from sim3d.dynamics.orbit import Orbit
@@ -150,6 +161,28 @@ def to_world(reference: Reference, position: Vec, velocity: Vec) -> tuple[Vec, V
     return unrotate(q, position), unrotate(q, sub(velocity, cross(vec(reference.rate), position)))
 
 
+@rule
+def move_to_falling(reference: Reference, body: Body) -> None:
+    """Restate a body's world-frame motion in the falling frame."""
+    q = quat(reference.orientation)
+    position, velocity = to_falling(reference, vec(body.position), vec(body.velocity))
+    put(body.position, position)
+    put(body.velocity, velocity)
+    put(body.orientation, compose(q, quat(body.orientation)))
+    set_angular_velocity(body, add(rotate(q, vec(body.angular_velocity)), vec(reference.rate)))
+
+
+@inline_rule
+def move_to_world(reference: Reference, body: Body) -> None:
+    """Restate a body's falling-frame motion in the world frame."""
+    q = quat(reference.orientation)
+    position, velocity = to_world(reference, vec(body.position), vec(body.velocity))
+    put(body.position, position)
+    put(body.velocity, velocity)
+    put(body.orientation, compose(conjugate(q), quat(body.orientation)))
+    set_angular_velocity(body, unrotate(q, sub(vec(body.angular_velocity), vec(reference.rate))))
+
+
 @kernel
 def show_in_world(references: Rows, bodies: Rows, views: Rows) -> None:
     """Make `views` the same body in the world frame. Its outside load is what the tide and the frame's
@@ -159,14 +192,10 @@ def show_in_world(references: Rows, bodies: Rows, views: Rows) -> None:
     views[0] = body
     view: Body = views[0]
     q, rate, place = quat(reference.orientation), vec(reference.rate), vec(body.position)
-    position, velocity = to_world(reference, place, vec(body.velocity))
-    put(view.position, position)
-    put(view.velocity, velocity)
-    put(view.orientation, compose(conjugate(q), quat(body.orientation)))
-    set_angular_velocity(view, unrotate(q, sub(vec(body.angular_velocity), rate)))
+    move_to_world(reference, view)
 
     tide = sub(gravity(reference.field, add(vec(reference.position), place)), vec(reference.gravity))
-    swept = add_scaled(cross(rate, place), rotate(q, velocity), 2.0)
+    swept = add_scaled(cross(rate, place), rotate(q, vec(view.velocity)), 2.0)
     apparent = sub(tide, add(cross(rate, swept), cross(vec(reference.spin_up), place)))
     clear_outside_load(view)
     view.has_outside_load = True
@@ -215,11 +244,9 @@ class LocalFrame:
 
     def take_from_world(self, views: Rows, bodies: Rows) -> None:
         """Give a one-row body the motion that `views` has in the world frame."""
-        reference, view, body = self.reference, views[0], bodies[0]
-        q = quat(reference.orientation)
-        body.position, body.velocity = to_falling(reference, vec(view.position), vec(view.velocity))
-        body.orientation = compose(q, quat(view.orientation))
-        set_angular_velocity(body, add(rotate(q, vec(view.angular_velocity)), vec(reference.rate)))
+        for name in MOTION:
+            bodies[name] = views[name]
+        move_to_falling(self.reference, bodies[0])
 
     def shown(self, position: Array, orientation: Array, velocity: Array, rate: Array) -> tuple[Array, ...]:
         """A motion in the falling frame, as it is in the world frame."""

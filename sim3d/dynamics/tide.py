@@ -2,7 +2,7 @@
 
 import math
 
-from sim3d.compiled import Rows, fused_rule, kernel, rule
+from sim3d.compiled import Rows, fused_rule, inline_rule, kernel, rule
 from sim3d.dynamics.body import Body, set_angular_velocity
 from sim3d.dynamics.forces import outside_load
 from sim3d.dynamics.gravity import drag, gradient_torque, gravity, ground_velocity
@@ -50,16 +50,14 @@ def _rest_on_ground(reference: Reference, body: Body, dt: float) -> None:
     set_angular_velocity(body, (0.0, 0.0, field.spin))
 
 
-@kernel
-def pull(references: Rows, bodies: Rows, drag_area: float, dt: float) -> bool:
+@inline_rule
+def add_orbit_load(reference: Reference, body: Body, drag_area: float, dt: float) -> bool:
     """Add the mean load over the step that the reference has just taken. `drag_area` (m^2) includes the drag
     coefficient. Returns whether the body is on the ground instead.
 
     A steady force ends the step at the right velocity, but dt^2 (a0 - a1) / 12 from the right place. The body
     is moved by those micrometers, which makes this the same step as the reference's.
     """
-    reference: Reference = references[0]
-    body: Body = bodies[0]
     field, position, velocity = reference.field, vec(body.position), vec(body.velocity)
     about_center = add(vec(reference.sample_positions[0]), position)
     if dot(about_center, about_center) < math.pow(field.radius + _ON_THE_GROUND, 2):
@@ -85,3 +83,9 @@ def pull(references: Rows, bodies: Rows, drag_area: float, dt: float) -> bool:
         torque = gradient_torque(field, about_center, q, body.inertia)
         put(total.world_torque, add(vec(total.world_torque), torque))
     return False
+
+
+@kernel
+def pull(references: Rows, bodies: Rows, drag_area: float, dt: float) -> bool:
+    """`add_orbit_load` for a one-row body."""
+    return add_orbit_load(references[0], bodies[0], drag_area, dt)

@@ -9,10 +9,12 @@ from sim3d.compiled import Rows
 from sim3d.docking.conditions import Conditions
 from sim3d.docking.coupling import mismatch
 from sim3d.docking.mechanism import mechanism_for
+from sim3d.docking.port import Port
 from sim3d.dynamics.body import new_body
 from sim3d.envs.episode_world import EpisodeWorld
 from sim3d.envs.rows import BOUNCE, COLLISION, FLYING, REASONS, SUCCEEDED
 from sim3d.envs.settings import Settings
+from sim3d.envs.task import Scene
 from sim3d.errors import InputError, Named
 from sim3d.events import Event
 from sim3d.hull import model_shape
@@ -24,26 +26,35 @@ _USUAL_TARGETS = ("station", "dreadnought")
 
 
 class Arena:
-    """A ship and, in the docking tasks, its target. In the others `target_body` is an empty point at rest."""
+    """A ship and any target. With none, `target_body` is an empty point at the origin.
 
-    def __init__(self, settings: Settings) -> None:
+    A batch works out the orbit's loads itself, so its arena is not `in_orbit`.
+    """
+
+    def __init__(self, settings: Settings, in_orbit: bool = True) -> None:
         model = load_model(settings.model)
         if not model.thrusters:
             raise InputError(f"{model.name} has no thrusters, so there is nothing to learn to fly")
         docking = _docking(model, settings) if settings.docks else None
-        self.world = EpisodeWorld(settings.dt, wear=settings.wear, limits=settings.limits)
+        orbit = settings.orbit if in_orbit else None
+        self.world = EpisodeWorld(settings.dt, wear=settings.wear, limits=settings.limits, orbit=orbit)
         self.ship = self.world.add(model, name="ship")
         self.target: Ship | None = None
+        self.port: Port | None = None
+        self.target_port: Port | None = None
         self.target_body, self.target_shape = new_body(1.0, np.zeros(3), np.eye(3)), Shape(())
-        self._to_capture = settings.task == "capture"
-        if docking:
-            port, target, target_port = docking
+        self._to_capture = settings.task.until_capture
+        if settings.task.goal != "origin":
+            target = docking[1] if docking else load_model(settings.target or _USUAL_TARGETS[0])
             apart = 4.0 * (self.ship.shape.radius + model_shape(target).radius)
             self.target = self.world.add(target, name="target", position=(apart, 0.0, 0.0))
             self.target_body, self.target_shape = self.target.body, self.target.shape
-            self.port, self.target_port = self.ship.ports[port.name], self.target.ports[target_port.name]
+        if docking and self.target:
+            self.port, self.target_port = self.ship.ports[docking[0].name], self.target.ports[docking[2].name]
             # Every episode meets the same mechanism, whatever its ship has burned.
             self.port.keep_coupling(self.target_port)
+            settings = settings.suited_to(self.port.coupling(self.target_port).mouth)
+        self.scene = Scene(settings, self.ship, self.target, self.port, self.target_port)
         self.contact_manager = self.world.contact_manager
 
     def take_up(self, episode: Rows, head: Rows, steps: int) -> None:
@@ -52,7 +63,7 @@ class Arena:
         `head` is empty unless the task goes on to capture.
         """
         self.contact_manager.rewind(steps)
-        if len(head) and episode["engaged"][0]:
+        if self.port and self.target_port and len(head) and episode["engaged"][0]:
             self.contact_manager.resume(self.port, self.target_port, head)
 
     def finish_step(self, left: float) -> None:
@@ -74,7 +85,7 @@ class Arena:
         # A touch that follows a collision closely has no event of its own.
         if outcome == FLYING and any(set(pair) != {self.port, self.target_port} for pair in manager.touches):
             outcome = COLLISION
-        if self.port.engagement:
+        if self.port and self.port.engagement:
             head[:] = self.port.engagement.head
         episode["outcome"], episode["target_moves"] = outcome, True
         return outcome != FLYING
@@ -82,7 +93,7 @@ class Arena:
     def _outcome_of(self, event: Event, episode: Rows) -> int:
         if event.kind == "contact":
             met = set(zip(event.ships, event.ports, strict=True))
-            if met != {(port.ship.name, port.name) for port in (self.port, self.target_port)}:
+            if met != {(port.ship.name, port.name) for port in (self.port, self.target_port) if port}:
                 return COLLISION
             episode["engaged"], episode["breached"] = True, event.mishap == "limits"
             episode["first_contact"] = [getattr(event, name) for name in Conditions._fields]
@@ -109,7 +120,7 @@ def _docking(model: ShipModel, settings: Settings) -> tuple[PortSpec, ShipModel,
             reason = f"{target.name} has no docking port"
         if settings.target_port:
             break
-    raise InputError(f"The {settings.task} task needs two ports that match. {reason}")
+    raise InputError(f"The {settings.task_name} task needs two ports that match. {reason}")
 
 
 def _ports(model: ShipModel, name: str | None) -> list[PortSpec]:

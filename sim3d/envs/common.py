@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from sim3d.envs.ability import warn_if_unable
+from sim3d.envs.advisor import Advisor
 from sim3d.envs.arena import Arena
-from sim3d.envs.cameras import Cameras
 from sim3d.envs.fleet import Fleet
+from sim3d.envs.infos import Infos
+from sim3d.envs.observer import Observer
 from sim3d.envs.saving import restore_state, save_state
 from sim3d.envs.settings import Settings
-from sim3d.envs.spaces import observation_space
 from sim3d.errors import InputError, UnknownNameError
 from sim3d.model.files import shown
 
@@ -21,17 +22,18 @@ class Common:
     """Those that would build this environment again."""
 
     def _build(self, settings: Settings, count: int | None = None, threads: int | None = None) -> None:
-        self._arena = arena = Arena(settings)
-        if settings.docks:
-            settings = settings.suited_to(arena.port.coupling(arena.target_port).mouth)
-        self.fleet = fleet = Fleet(settings, arena, count, threads)
-        self._cameras = Cameras(fleet)
-        warn_if_unable(settings, arena.ship)
+        self._arena = arena = Arena(settings, in_orbit=count is None)
+        self.fleet = fleet = Fleet(arena.scene, arena, count, threads)
+        self._observer, self._advisor = Observer(fleet, threads), Advisor(fleet)
+        self._infos = Infos(fleet.scorer.reasons, fleet.scorer.cost_names)
+        warn_if_unable(fleet.settings, arena.ship)
         self._has_own_rules = bool(settings.reward or settings.success or settings.failure)
-        self._pixels = settings.pixels
-        self._one_observation = observation_space(fleet.observation_size, settings.pixels)
-        self.observation_names = fleet.observation_names
-        """Where each named part lies in an observation (in its "state", if it has pixels)."""
+        self.task = fleet.scorer.task
+        """The environment's own copy of its task, with every environment's memory."""
+        self.observation_names = fleet.scorer.observation_names
+        """Where each named part lies in an observation (in its "state", if it is a dictionary)."""
+        self.critic_names = fleet.scorer.critic_names
+        """The same, for its "critic"."""
         self._render_metadata = {
             "render_modes": ["rgb_array"],
             "render_fps": 1.0 / (settings.dt * settings.action_repeat),
@@ -42,17 +44,24 @@ class Common:
         """Every keyword's value, with the task's defaults filled in."""
         return self.fleet.settings
 
-    def configure(self, **start: Any) -> None:
-        """Change some of `start` for the episodes that begin from now on. Those under way are not touched."""
-        self.fleet.configure(start)
+    def configure(self, **changes: Any) -> None:
+        """Change `navigation` or keys of `start` for the episodes that begin later, or `weights` at once."""
+        self.fleet.configure(changes)
 
     def save_state(self) -> dict[str, Any]:
         """A copy of the whole state, random streams included."""
-        return save_state(self.fleet)
+        return save_state(self.fleet) | {"pilots": self._advisor.save()}
 
     def restore_state(self, saved: Mapping[str, Any]) -> None:
         """Go back to what `save_state` returned, here or in an environment with the same settings."""
         restore_state(self.fleet, saved)
+        self._advisor.restore(saved.get("pilots"))
+
+    def _close(self) -> None:
+        if hasattr(self, "_advisor"):
+            self._advisor.close()
+        if hasattr(self, "_arena"):
+            self._arena.world.close()
 
     def __getstate__(self) -> dict[str, Any]:
         arguments = {**self._arguments, "model": self.fleet.ship.model}
@@ -72,6 +81,8 @@ class Common:
         for name in options.keys() - {"start", *others}:
             raise UnknownNameError("option", name, ["start", *others])
         if "start" in options:
+            if not isinstance(options["start"], Mapping):
+                raise InputError(f'The option "start" must be a dictionary, not {shown(options["start"])}')
             self.fleet.configure(options["start"])
         return options
 

@@ -72,7 +72,7 @@ class ChangeWatch:
         if self._ship.navigator is not None:
             raise InputError(
                 "An environment's observations do not come from its ship's navigation. "
-                "Set ship.navigation = None, and use the keyword noise"
+                "Set ship.navigation = None, and use the keyword navigation"
             )
         return self._bodies != (self._own.tobytes(), self._other.tobytes())
 

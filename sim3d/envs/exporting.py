@@ -56,8 +56,11 @@ def export_onnx(model: Any, path: PathLike, like: Any = None, overwrite: bool = 
     if like is None and model.get_env() is None:
         raise InputError("This model has no environment. Give the one that it was trained in as like")
     settings, normalizer = read_like(model.get_env() if like is None else like)
-    if settings.pixels:
-        raise InputError("A policy that sees pixels cannot be exported. Give the model itself to PolicyPilot")
+    if settings.camera or settings.critic:
+        raise InputError(
+            "A policy with a camera or a critic's observation cannot be exported. Give the model itself to "
+            "PolicyPilot"
+        )
     whole = _Whole(model.policy, normalizer_of(model, normalizer)).eval()
     names = {"input_names": ["observation"], "output_names": ["action"]}
     batches = {"observation": {0: "batch"}, "action": {0: "batch"}}

@@ -1,13 +1,14 @@
 """The `info` that the environments return, in types that Gymnasium's array conversions can pass on."""
 
 import contextlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium.error import DependencyNotInstalled
 
 from sim3d.compiled import Array, Rows
-from sim3d.envs.rows import COST, IMPULSE, REASONS, SUCCEEDED
+from sim3d.envs.rows import COST, SUCCEEDED
 
 
 class Text(str):
@@ -24,17 +25,29 @@ class Objects(np.ndarray[Any, Any]):
         return array[()] if return_scalar else array
 
 
-REASON_TEXTS = tuple(map(Text, REASONS))
-_REASONS = np.array(REASONS, dtype=object)
+class Infos:
+    """For a task with these `reasons` of failure and names of costs."""
 
+    def __init__(self, reasons: Sequence[str], costs: Sequence[str]) -> None:
+        self._texts, self._reasons = tuple(map(Text, reasons)), np.array(reasons, dtype=object)
+        self._costs = tuple(f"cost_{name}" for name in costs)
+        self.numbers = "cost", "impulse", *self._costs
+        """The keys of the results that follow the reward."""
+        self._masks = tuple(f"_{key}" for key in self.numbers)
 
-def batch_info(results: Array, outcomes: Rows, ended: Rows) -> dict[str, Any]:
-    """A batch's `info`, with Gymnasium's mask for each key."""
-    info: dict[str, Any] = {"impulse": results[IMPULSE], "cost": results[COST]}
-    info["_impulse"], info["_cost"] = np.ones((2, len(ended)), bool)
-    info |= {"is_success": outcomes == SUCCEEDED, "_is_success": ended.copy()}
-    info |= {"failure": _REASONS.take(outcomes).view(Objects), "_failure": ended.copy()}
-    return info
+    def one(self, results: Sequence[float], outcome: int) -> dict[str, Any]:
+        """From one environment's results, without its reward."""
+        info: dict[str, Any] = dict(zip(self.numbers, results, strict=True))
+        info["is_success"], info["failure"] = outcome == SUCCEEDED, self._texts[outcome]
+        return info
+
+    def batch(self, results: Array, outcomes: Rows, ended: Rows, given: Rows | bool = True) -> dict[str, Any]:
+        """A batch's, with Gymnasium's mask for each key. `given` marks those that have the numbers."""
+        info: dict[str, Any] = dict(zip(self.numbers, results[COST:], strict=True))
+        info |= zip(self._masks, np.full((len(self._masks), len(ended)), given), strict=True)
+        info |= {"is_success": outcomes == SUCCEEDED, "_is_success": ended.copy()}
+        info |= {"failure": self._reasons.take(outcomes).view(Objects), "_failure": ended.copy()}
+        return info
 
 
 def _convert_each(objects: Objects, xp: Any, device: Any = None) -> Objects:

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import gymnasium
 
 from sim3d.envs.common import Common
-from sim3d.envs.registration import TASK_NAMES
+from sim3d.envs.registration import OWN_TASK_ID, TASK_NAMES
 from sim3d.envs.settings import Settings, settings_for
+from sim3d.envs.tasks import STOCK
 from sim3d.errors import InputError, Named
 from sim3d.model.files import shown
 
 _TASKS = Named("environment", {f"sim3d/{name}-v0": name.lower() for name in TASK_NAMES})
-_TOLD = {"action", "action_repeat", "dt", "observe_health", "pixels", "tolerance"}
+_TOLD = {"action", "action_repeat", "dt", "observe_health", "pixels", "tolerance", "planar"}
 """The keywords that a policy cannot fly without."""
 _TRANSFORMS = "observation", "observations", "action", "actions"
 """The methods by which Gymnasium's wrappers change what passes through them."""
@@ -30,7 +31,12 @@ def read_like(like: Any) -> Like:
         keywords = {"id": like} if isinstance(like, str) else dict(like)
         if not isinstance(name := keywords.pop("id", None), str):
             raise InputError('like needs an id, as in { id = "sim3d/Dock-v0", action = "wrench" }')
-        return Like(settings_for(_TASKS[name], keywords))
+        if name == OWN_TASK_ID and "task" not in keywords:
+            raise InputError(
+                "This policy was trained in a task of your own, which a file cannot hold. Give its "
+                "environment as like, in Python or in your --code file"
+            )
+        return Like(settings_for(keywords.pop("task") if name == OWN_TASK_ID else _TASKS[name], keywords))
     layers = [like]
     while not isinstance(layers[-1], Common):
         held = getattr(layers[-1], "__dict__", {})
@@ -43,20 +49,23 @@ def read_like(like: Any) -> Like:
 
 
 def as_table(settings: Settings) -> dict[str, Any]:
-    """A `like` that JSON can hold."""
-    return {"id": f"sim3d/{settings.task.title()}-v0"} | settings.model_dump(include=_TOLD)
+    """A `like` that JSON can hold. Of a user's own task it says only that it is one."""
+    ids = {STOCK[task]: name for name, task in _TASKS.items()}
+    return {"id": ids.get(type(settings.task), OWN_TASK_ID)} | settings.model_dump(include=_TOLD)
 
 
-def check_alike(trained: Settings, given: Settings) -> None:
-    """Raise an error if a policy would see or act otherwise than it did in training."""
+def check_alike(told: Any, given: Settings) -> None:
+    """Raise an error if a policy would see or act otherwise than its file says that it did in training."""
+    if not (isinstance(told, Mapping) and told.get("id") == OWN_TASK_ID):
+        told = as_table(read_like(told).settings)
     ours, theirs = (
         {
-            "task": "docking" if settings.docks else settings.task,
-            "action": settings.action,
-            "dt x action_repeat": round(settings.dt * settings.action_repeat, 9),
-            "observe_health": settings.observe_health,
+            "task": str(table["id"]).replace("Capture", "Dock"),
+            "action": table.get("action"),
+            "dt x action_repeat": round(table.get("dt", 0) * table.get("action_repeat", 1), 9),
+            "observe_health": table.get("observe_health"),
         }
-        for settings in (trained, given)
+        for table in (told, as_table(given))
     )
     for name, value in ours.items():
         if theirs[name] != value:

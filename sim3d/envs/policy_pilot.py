@@ -12,6 +12,7 @@ from sim3d.envs.like import check_alike, read_like
 from sim3d.envs.policies import OnnxPolicy, as_function
 from sim3d.envs.rows import FLYING, SUCCEEDED
 from sim3d.envs.settings import Settings
+from sim3d.envs.terms import terms_of
 from sim3d.errors import InputError, vector
 from sim3d.model.files import shown
 from sim3d.ship import Ship
@@ -24,7 +25,8 @@ class PolicyPilot:
     `policy` is a function from one observation to one action, a Stable-Baselines3 model or an ONNX file.
     `like` is an environment, its id, or a dictionary of its `id` and keywords; a file from `export_onnx`
     needs none. In the docking tasks `target` is a port or a ship, by default the only ship that fits, and
-    `port` names the ship's own. For a waypoint `target` is a world point (m), by default the origin.
+    `port` names the ship's own. For a task that flies round a target it is a ship, by default the only other.
+    For the rest it is a world point (m), by default the origin.
 
     It is done once the ports latch or, in the other tasks, once the task succeeds. `observation` and
     `action` are the latest. Another pilot hands over by calling `update`, and takes back by ceasing to.
@@ -34,9 +36,8 @@ class PolicyPilot:
         settings, normalizer = (None, None) if like is None else read_like(like)
         self._policy = as_function(policy, normalizer)
         if isinstance(self._policy, OnnxPolicy) and (told := self._policy.like) is not None:
-            trained = read_like(told).settings
-            settings = settings or trained
-            check_alike(trained, settings)
+            settings = settings or read_like(told).settings
+            check_alike(told, settings)
         if settings is None:
             raise InputError(
                 "This policy does not say which environment it was trained in. Give that as like"
@@ -68,8 +69,7 @@ class PolicyPilot:
     def board(self, ship: Ship) -> Harness:
         """Get ready to fly `ship`, or raise an error that says why not. `update` does this by itself."""
         if self._harness is None or self._harness.ship is not ship:
-            goal = _target_port(self._settings, ship, self._target) if self._settings.docks else self._target
-            harness = Harness(self._settings, ship, goal)
+            harness = Harness(self._settings, ship, _goal(self._settings, ship, self._target))
             if isinstance(self._policy, OnnxPolicy):  # Calling a function might change it.
                 harness.check_fits(self._policy)
             self._harness, self._push = harness, None
@@ -92,14 +92,14 @@ class PolicyPilot:
             self.observation, outcome = harness.observe()
             if outcome != FLYING and not self.done and not self._settings.docks:
                 self.done = True
-                self.failure = None if outcome == SUCCEEDED else "the task's own failure rule was met"
+                self.failure = None if outcome == SUCCEEDED else f"its task failed: {harness.reason(outcome)}"
             self.action = self._policy(self.observation)
             harness.take(self.action)
         harness.command()
 
     def _still_docking(self, port: Port, target: Port, dt: float) -> bool:
         """Whether the policy is to fly this step. It was trained no further than its episodes went."""
-        flown = ("free", "contact") if self._settings.task == "capture" else ("free",)
+        flown = ("free", "contact") if self._settings.task.until_capture else ("free",)
         if self._push is None:
             if port.stage == "free":
                 return True
@@ -121,15 +121,26 @@ class PolicyPilot:
 
 
 def _checked_target(settings: Settings, target: Any) -> Any:
+    if settings.planar:
+        raise InputError(
+            "A World has no table, so a policy that was trained with planar=True cannot fly in one"
+        )
+    if settings.task.goal == "origin":
+        if target is not None and "position" not in terms_of(settings.task):
+            raise InputError(f"The {settings.task_name} task has no target")
+        return np.zeros(3) if target is None else vector("The waypoint's target", target)
+    if not isinstance(target, Ship | None) and not (settings.docks and isinstance(target, Port)):
+        wanted = "a port or a ship" if settings.docks else "a ship"
+        raise InputError(f"The target of the {settings.task_name} task is {wanted}, not {shown(target)}")
+    return target
+
+
+def _goal(settings: Settings, ship: Ship, target: Any) -> Any:
     if settings.docks:
-        if not isinstance(target, Port | Ship | None):
-            raise InputError(
-                f"The target of the {settings.task} task is a port or a ship, not {shown(target)}"
-            )
-        return target
-    if settings.task == "detumble" and target is not None:
-        raise InputError("The detumble task has no target")
-    return np.zeros(3) if target is None else vector("The waypoint's target", target)
+        return _target_port(settings, ship, target)
+    if target is None and len(ship.neighbors) != 1:
+        raise InputError(f"Give the policy of {ship.name} a target ship")
+    return ship.neighbors[0] if target is None else target
 
 
 def _target_port(settings: Settings, ship: Ship, target: Any) -> Port:

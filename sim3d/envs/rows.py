@@ -14,24 +14,17 @@ from sim3d.random_streams import Stream
 
 Span = Annotated[Array, np.dtype((np.float64, 2))]
 
-TASKS = ("dock", "capture", "detumble", "waypoint")
-DOCK, CAPTURE, DETUMBLE, WAYPOINT = range(4)
 ACTIONS = ("throttle", "binary", "on_time", "wrench")
 THROTTLE, BINARY, ON_TIME, WRENCH = range(4)
-TERMS = ("success", "failure", "progress", "guidance", "impulse", "safety", "time")
-Terms = Annotated[Array, np.dtype((np.float64, len(TERMS)))]
 
-REASONS = (
-    *("", "", "time_limit", "collision", "bounce", "out_of_range", "turned_away", "spinning", "failure"),
-    *Conditions._fields[1:],
-)
-"""Why an episode failed, for each outcome. The last seven are the contact limits."""
-FLYING, SUCCEEDED, TIME_LIMIT, COLLISION, BOUNCE, OUT_OF_RANGE, TURNED_AWAY, SPINNING, OWN_FAILURE = range(9)
-NEAR = -1
-"""In place of an outcome: the step is not finished, since the ships might touch."""
+REASONS = ("", "", "time_limit", "collision", "bounce", "failure", *Conditions._fields[1:])
+"""Why an episode failed, for each outcome. The last seven are the contact limits. A task's own follow."""
+FLYING, SUCCEEDED, TIME_LIMIT, COLLISION, BOUNCE, OWN_FAILURE = range(6)
+PENDING = -1
+"""In place of an outcome: the environment is not to be scored now, as when its ships might touch."""
 
-REWARD, COST, IMPULSE = range(3)
-"""The rows of a step's results."""
+REWARD, COST, IMPULSE, NAMED_COSTS = range(4)
+"""The rows of a step's results. The last is the first of several."""
 
 
 class Ranges(Record):
@@ -49,72 +42,104 @@ class Ranges(Record):
     damaged: Span
     damaged_health: Span
     fault_time: Span
-
-
-class Sizes(Record):
-    """One size for each kind of error, in m, m/s, rad and rad/s."""
-
-    position: float
-    velocity: float
-    attitude: float
-    rate: float
+    center_of_mass: Span
+    inertia_scatter: float
+    action_delay: Span
+    force: Span
+    torque: Span
+    table_tilt: Span
+    table_friction: Span
+    sun_cone: float
+    at_rest: Annotated[bool, np.int64]  # this wide, so that the record after it is aligned
 
 
 class Setup(Record):
     """What all the environments of a batch have in common."""
 
-    task: int
     action: int
     dt: float
     action_repeat: int
     step_limit: int
     longest_pulse: float
-    full_impulse: float  # of all thrusters in one second
-    contact_speed: float
-    hold_steps: float
-    noise: Sizes
-    tolerance: Sizes
-    weights: Terms
-    center: PortFrame  # the ship's center of mass, with its port's axes
+    center: PortFrame  # the ship's center of mass as built, with its port's axes
     goal: PortFrame  # where that must go, on the target
+    arm: Floats3  # from there to the port once docked, in the goal's axes
     port: PortFrame
     target_port: PortFrame
     reach: Floats6  # the force and torque that a wrench of 1 stands for
+    drag_areas: Span  # of the ship and the target, with their coefficients
+    sun: Floats3  # the middle of the cone that it is drawn in
     ranges: Ranges
-    bounds: Sizes  # for the next episodes
     body: Body  # as built
     plant: ArrayState
-    observes_health: bool
-    noisy: bool
+    docks: bool
+    has_target: bool
+    planar: bool
+    hides_faults: bool  # in the next episodes
+    scatters: bool  # whether thrusters differ from their rating
     own_hardware: bool  # whether each environment has its own rows of it
 
 
+class Drawn(Record):
+    """How one episode's ship and surroundings differ from the usual."""
+
+    force: Floats3  # world frame, as is the torque
+    torque: Floats3
+    slope: Floats3  # the acceleration down the table
+    friction: float
+    height: float  # of the center of mass, on the table
+    center_shift: Floats3
+    sun: Floats3  # in the axes that bodies are flown in
+
+
 class Episode(Record):
-    """One environment's progress. Its errors are those of the ship's center from its goal, in that frame."""
+    """One environment's progress."""
 
     outcome: int
     steps: int
     repeats: int  # control steps taken of the present action
     fault_step: int
-    faults: FaultCounts
-    held: int  # control steps for which the goal has been met
+    delay: int  # control steps before an action takes effect
     left: float  # seconds of the control step that are for the engine to fly
-    impulse: float
-    remoteness: float
-    mismatch: float
+    engaged: bool  # whether the ports have touched
+    breached: bool  # whether they did so outside the limits, in the present action
+    target_moves: bool
+    is_loaded: bool  # by a drawn force or torque, or by the table
+    hides_faults: bool
+    briefed: bool  # whether the expert has seen this episode
+    impulse: float  # at the end of the last action
+    earned: float  # from potentials so far, with their weights
+    separation: Separation
+    drawn: Drawn
+    faults: FaultCounts
+    first_contact: Annotated[Array, np.dtype((np.float64, len(Conditions._fields)))]
+    starts: Stream
+    events: Stream  # for what happens within the episode, so that it cannot change the next start
+    draws: Stream  # for `drawn`, the sensors' seeds and the task's own start
+
+
+EPISODE_HEAD = Episode.row_type().fields["drawn"][1]  # type: ignore[index]
+"""Bytes, which hold all that a plain step reads of an episode."""
+
+
+class StateRow(Record):
+    """What compiled terms are given as `state`. `State` says what each field means."""
+
     position: Floats3
     velocity: Floats3
     attitude: Floats3
     rate: Floats3
-    terms: Terms
-    bounds: Sizes
-    safe_rate: float
-    separation: Separation
-    first_contact: Annotated[Array, np.dtype((np.float64, len(Conditions._fields)))]
-    starts: Stream
-    events: Stream  # for what happens within the episode, so that it cannot change the next start
-    sensors: Stream
-    engaged: bool  # whether the ports have touched
-    breached: bool  # whether they did so outside the limits, in the present action
-    target_moves: bool
-    briefed: bool  # whether the expert has seen this episode
+    target_rate: Floats3
+    port_position: Floats3
+    port_velocity: Floats3
+    acceleration: Floats3
+    distance: float
+    speed: float
+    angle: float
+    spin: float
+    time: float
+    seconds: float
+    impulse: float
+    mass: float
+    last_seen: float
+    touching: bool

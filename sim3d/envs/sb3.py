@@ -46,7 +46,9 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
 
     def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
         observations, rewards, terminated, truncated, info = self.env.step(self._actions)
-        infos: list[dict[str, Any]] = [{"cost": cost} for cost in info["cost"].tolist()]
+        keys = [key for key in info if key.startswith("cost")]
+        costs = zip(*(info[key].tolist() for key in keys), strict=True)
+        infos: list[dict[str, Any]] = [dict(zip(keys, each, strict=True)) for each in costs]
         ended = terminated | truncated
         self._returns += rewards
         self._lengths += 1

@@ -4,83 +4,104 @@ import math
 
 import numpy as np
 
-from sim3d.compiled import Rows
+from sim3d.compiled import Array, Rows
 from sim3d.controllers.actuation.actuator import Actuator
+from sim3d.controllers.allocation.allocator import new_columns
+from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.guidance.corridor import TIME_CONSTANT, new_corridor
 from sim3d.controllers.guidance.limits import GENTLE
 from sim3d.controllers.guidance.pose import new_goal
+from sim3d.controllers.rules import TIP
 from sim3d.docking.conditions import FACING, mated_pose
-from sim3d.envs.arena import Arena
 from sim3d.envs.expert import SAFE_SHARE, ExpertState
-from sim3d.envs.rows import ACTIONS, TASKS, TERMS, Setup
-from sim3d.envs.scoring import SAFE_RATE
-from sim3d.envs.settings import Settings
-from sim3d.model.spec import Spec
-from sim3d.ship import Ship
-from sim3d.spatial import IDENTITY, ZERO, quat, vec
+from sim3d.envs.rows import ACTIONS, Setup
+from sim3d.envs.settings import NEARBY, Settings, nearby_scale
+from sim3d.envs.task import Scene
+from sim3d.envs.tasks.gentle import SAFE_RATE
+from sim3d.errors import InputError
+from sim3d.propulsion.building import scatters_of
+from sim3d.spatial import IDENTITY, X_AXIS, Z_AXIS, ZERO, quat, rotate, sub, unrotate, vec
 
+OFF_THE_TABLE = slice(2, 5)
+"""The parts of a wrench that a table bears."""
 _POSE_LAG = 0.5
+_LEVEL = 1e-6
 
 
-def new_setup(settings: Settings, arena: Arena, ship: Ship) -> tuple[Rows, Rows]:
-    """The `Setup` for a ship that is still as built, and the `ExpertState` before any episode."""
-    setups, experts = Setup.rows(1), ExpertState.rows(1)
+def new_setup(scene: Scene) -> tuple[Rows, Rows]:
+    """The `Setup` for ships that are still as built, and the `ExpertState` before any episode."""
+    settings, ship, target, array = scene.settings, scene.ship, scene.target, scene.ship.thrusters
+    setups = Setup.rows(1)
     setup: Setup = setups[0]
-    array = ship.thrusters
-    setup.task, setup.action = TASKS.index(settings.task), ACTIONS.index(settings.action)
-    setup.dt, setup.action_repeat = settings.dt, settings.action_repeat
+    setup.action, setup.dt, setup.action_repeat = (
+        ACTIONS.index(settings.action),
+        settings.dt,
+        settings.action_repeat,
+    )
     setup.step_limit = max(1, math.ceil(settings.time_limit / settings.dt - 1e-6))
     setup.longest_pulse = max(setup.dt * setup.action_repeat, array.hardware["min_on_time"].max())
-    setup.full_impulse = array.hardware["max_thrust"].sum()
-    setup.hold_steps = math.inf if settings.success else settings.tolerance.hold / settings.dt - 1e-6
-    setup.observes_health = settings.observe_health
-    setup.noisy = any(dict(settings.noise).values())
-    _copy_in_radians(settings.noise, setups["noise"])
-    _copy_in_radians(settings.tolerance, setups["tolerance"])
-    setup.weights[:] = [getattr(settings.weights, term) for term in TERMS]
+    setup.docks, setup.has_target, setup.planar = settings.docks, target is not None, settings.planar
+    setup.sun[:] = settings.orbit.sun if settings.orbit else X_AXIS
+    if settings.orbit and settings.orbit.drag and settings.orbit.planet.air:
+        setup.drag_areas[:] = ship.effective_drag_area, target.effective_drag_area if target else 0.0
+
+    center = vec(ship.center_of_mass)
+    setups["port"] = scene.port.frame if scene.port else (center, FACING)
+    middle = target.center_of_mass if target else ZERO
+    setups["target_port"] = scene.target_port.frame if scene.target_port else (middle, IDENTITY)
+    point, axes = vec(setup.target_port.point), quat(setup.target_port.orientation)
+    goal, docked = mated_pose(setup.port, center, point, axes, IDENTITY)
+    setups["center"], setups["goal"] = (center, setup.port.orientation), (goal, axes)
+    setup.arm[:] = unrotate(axes, sub(point, goal))
+    if settings.planar:
+        if abs(rotate(axes, X_AXIS)[2]) > _LEVEL or rotate(docked, Z_AXIS)[2] < 1.0 - _LEVEL:
+            raise InputError(
+                f"On a table, {scene.port} and {scene.target_port} must point sideways, and mate with both "
+                "ships upright. Choose other ports"
+            )
+        _allocate_in_plane(array)
     setups["body"], setups["plant"] = ship.body, array.states
 
-    center = ship.center_of_mass
-    setups["port"], setups["target_port"] = (center, FACING), (ZERO, IDENTITY)
-    if settings.docks:
-        coupling = arena.port.coupling(arena.target_port)
-        setups["port"], setups["target_port"] = arena.port.frame, arena.target_port.frame
-        setup.contact_speed = coupling.closing_speed
-        experts["corridor"] = new_corridor(coupling)
-        experts["corridor"]["radius"] = ship.shape.radius
-    port, target_port = setup.port, setup.target_port
-    goal, _ = mated_pose(port, vec(center), vec(target_port.point), quat(target_port.orientation), IDENTITY)
-    arm = target_port.point - goal
-    setups["center"], setups["goal"] = (center, port.orientation), (goal, target_port.orientation)
-    set_start(settings, setups)
-
     actuator = Actuator(array, GENTLE, TIME_CONSTANT if settings.docks else _POSE_LAG)
-    actuator.measure(arm=math.hypot(*arm))
+    actuator.measure(arm=math.hypot(*setup.arm))
     setup.reach[:] = actuator.authority.max(axis=0)
+    setup.reach[OFF_THE_TABLE] *= not settings.planar
+    return setups, _new_expert(scene, actuator)
+
+
+def _allocate_in_plane(array: ThrusterArray) -> None:
+    """Have the allocator ignore what the table bears, and so spend nothing to cancel it."""
+    flat = array.hardware.copy()
+    flat["position"][:, 2] = flat["direction"][:, 2] = 0.0
+    array.estimate.columns[:] = new_columns(flat, array.states)
+    array.states["axes"][..., OFF_THE_TABLE] = 0.0
+
+
+def set_start(scene: Scene, setups: Rows) -> Array:
+    """Have the coming episodes start as the settings say. Returns each thruster's `scatters_of`."""
+    start, ranges = scene.settings.start, setups["ranges"]
+    for name, value in start:
+        if (field := name.removesuffix("_deg")) in (ranges.dtype.names or ()):
+            ranges[field] = value if field == name else np.radians(value)
+    added = start.thrust_scatter, math.radians(start.alignment_scatter_deg)
+    scatters: Array = np.hypot(scatters_of(scene.ship.model.thrusters), added)
+    setups["scatters"], setups["hides_faults"] = scatters.any(), scene.settings.hides_faults
+    return scatters
+
+
+def _new_expert(scene: Scene, actuator: Actuator) -> Rows:
+    settings, experts = scene.settings, ExpertState.rows(1)
+    expert: ExpertState = experts[0]
     experts["limits"], experts["goal"] = actuator.limit_rows, new_goal()
-    experts["goal"]["top_speed"] = ship.model.settings.docking_speed
-    experts["goal"]["top_rate"] = min(math.radians(settings.bounds.rate_deg) / 2, SAFE_SHARE * SAFE_RATE)
-    _suit_to_actions(experts[0], settings)
-    return setups, experts
-
-
-def set_start(settings: Settings, setups: Rows) -> None:
-    """Have the coming episodes start from `settings.start`."""
-    start, bounds = settings.start, setups["bounds"]
-    _copy_in_radians(start, setups["ranges"])
-    _copy_in_radians(settings.bounds, bounds)
-    # A start is measured at the port, and its angle swings the center of mass farther out.
-    angle, arm = math.radians(start.angle_deg[1]), math.dist(setups[0].port.point, setups[0].center.point)
-    bounds["position"] += start.distance[1] + arm * angle
-    bounds["attitude"] += angle
-    bounds["rate"] += math.radians(start.rate_deg[1])
-
-
-def _copy_in_radians(spec: Spec, rows: Rows) -> None:
-    for name, value in spec:
-        field = name.removesuffix("_deg")
-        if field in (rows.dtype.names or ()):
-            rows[field] = value if field == name else np.radians(value)
+    expert.goal.top_speed = scene.ship.model.settings.docking_speed
+    expert.top_rate = min(math.radians(settings.bounds.rate_deg) / 2, SAFE_SHARE * SAFE_RATE)
+    if scene.port and scene.target_port:
+        coupling = scene.port.coupling(scene.target_port)
+        experts["corridor"] = new_corridor(coupling)
+        expert.corridor.radius = scene.ship.shape.radius
+        expert.nearby = (TIP if settings.rules else NEARBY[1]) * nearby_scale(coupling.mouth)
+    _suit_to_actions(expert, settings)
+    return experts
 
 
 def _suit_to_actions(expert: ExpertState, settings: Settings) -> None:

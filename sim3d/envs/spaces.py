@@ -1,38 +1,16 @@
-"""The shapes of actions and observations, and the check that every action goes through."""
+"""The shapes of actions, and the check that every action goes through."""
 
-import itertools
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from sim3d.envs.settings import Settings
-from sim3d.errors import InputError, Named
+from sim3d.errors import InputError
 from sim3d.model.files import shown
 
 SINGLE = np.dtype(np.float32)
 Singles = NDArray[np.float32]
-
-
-def observation_names(settings: Settings, thruster_count: int) -> Named[slice]:
-    """Where each named part lies in an observation."""
-    sizes = {"rate": 3, "fine_rate": 3}
-    if settings.task != "detumble":
-        sizes |= {"position": 3, "fine_position": 3, "velocity": 3, "attitude": 3}
-    if settings.docks:
-        sizes |= {"target_rate": 3, "touching": 1}
-    if settings.observe_health:
-        sizes["health"] = thruster_count
-    ends = itertools.accumulate(sizes.values())
-    return Named("observation", {n: slice(end - sizes[n], end) for n, end in zip(sizes, ends, strict=True)})
-
-
-def observation_space(size: int, pixels: int | None) -> spaces.Space[Any]:
-    state = spaces.Box(-1.0, 1.0, (size,), np.float32)
-    if pixels is None:
-        return state
-    return spaces.Dict({"state": state, "pixels": spaces.Box(0, 255, (pixels, pixels, 3), np.uint8)})
 
 
 def action_space(kind: str, thruster_count: int, longest_pulse: float) -> spaces.Space[Any]:

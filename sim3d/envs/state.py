@@ -1,75 +1,131 @@
-"""What users' own rewards and tasks see, and how their answers are applied."""
+"""The state that tasks and users' own functions are given."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sim3d.compiled import Array, Rows
+from sim3d.compiled import Rows
 from sim3d.docking.conditions import Conditions
-from sim3d.envs.fleet import Fleet
-from sim3d.envs.rows import FLYING, OWN_FAILURE, SUCCEEDED, TERMS, TIME_LIMIT
-from sim3d.errors import InputError, Named
-from sim3d.model.files import shown
+from sim3d.dynamics.body import MOTION
+from sim3d.envs.rows import StateRow
+from sim3d.errors import InputError, Named, UnknownNameError
+from sim3d.propulsion.rows import STUCK_OFF, STUCK_ON
+from sim3d.spatial import compose, unrotate
 
+if TYPE_CHECKING:
+    from sim3d.envs.fleet import Fleet
 
-class _Field:
-    """A copy of one field of the fleet's rows, made when it is read."""
-
-    def __init__(self, rows: str, name: str) -> None:
-        self._rows, self._name = rows, name
-
-    def __get__(self, state: "State", _: object = None) -> Any:
-        if state is None:
-            return self
-        return getattr(state._fleet, self._rows)[self._name][state._which].copy()
+Which = int | slice | Rows
+_MEASURED = frozenset(StateRow.row_type().names or ())
 
 
 class State:
-    """The true state as it is now, in SI units and radians. For a batch, each value has a first axis.
+    """The state of one environment or, with a first axis on each value, of several. Each value is a copy.
 
-    `position`, `velocity`, `attitude` (a rotation vector) and `rate` are the errors that are observed.
+    Units are SI, with angles in radians. docs/tasks.md lists the names. `position`, `velocity`, `attitude`
+    (a rotation vector) and `rate` are the ship's errors from its goal: in the axes of the target's port in a
+    task that docks, and otherwise in the ship's own. A `measured` state has them as the sensors give them.
     """
 
-    position, velocity = _Field("episodes", "position"), _Field("episodes", "velocity")
-    attitude, rate = _Field("episodes", "attitude"), _Field("episodes", "rate")
-    touching = _Field("episodes", "engaged")
-    impulse = _Field("plants", "impulse")
-    thrusts = _Field("firing", "thrust")
-    mass = _Field("bodies", "mass")
-    world_position, world_velocity = _Field("bodies", "position"), _Field("bodies", "velocity")
-    world_orientation = _Field("bodies", "orientation")
-    world_angular_velocity = _Field("bodies", "angular_velocity")
+    def __init__(self, fleet: "Fleet", which: Which, measured: bool = False) -> None:
+        self._fleet, self._which, self._measured = fleet, which, measured
 
-    def __init__(self, fleet: Fleet, which: int | slice) -> None:
-        self._fleet, self._which = fleet, which
+    def __len__(self) -> int:
+        """The number of environments."""
+        return int(np.size(self._fleet.due[self._which]))
 
-    @property
-    def time(self) -> Any:
-        """Seconds since the episode's start."""
-        return self._fleet.episodes["steps"][self._which] * self._fleet.settings.dt
+    def __bool__(self) -> bool:
+        return True
 
-    @property
-    def distance(self) -> Any:
-        return np.linalg.norm(self.position, axis=-1)
+    def __dir__(self) -> list[str]:
+        return [*_MEASURED, *_TRUTH, "sun"]
 
-    @property
-    def health(self) -> Any:
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
         fleet = self._fleet
-        return np.broadcast_to(fleet.hardware["health"], fleet.firing.shape)[self._which].copy()
+        if name in _MEASURED:
+            return (fleet.seen if self._measured else fleet.states)[name][self._which].copy()
+        if name not in _TRUTH:
+            raise _UnknownField("field of the state", name, dir(self))
+        if self._measured and fleet.sensors is not None:
+            raise InputError(
+                f"No sensor measures state.{name}, so the policy cannot observe it. Work the observation "
+                "out from the errors, such as state.position, or mark it critic=True"
+            )
+        return _TRUTH[name](fleet, self._which)
 
     @property
-    def terms(self) -> Named[Any]:
-        """The last reward's terms, before they were weighted."""
-        return Named(
-            "reward term", zip(TERMS, self._fleet.episodes["terms"][self._which].T.copy(), strict=True)
-        )
+    def sun(self) -> Any:
+        """The direction to the sun, in the axes of the errors."""
+        fleet, which = self._fleet, self._which
+        axes: Any = (fleet.targets if fleet.settings.docks else fleet.bodies)["orientation"][which].T
+        if fleet.settings.docks:
+            axes = compose(axes, fleet.setups["goal"]["orientation"][0])
+        sun: Any = fleet.episodes["drawn"]["sun"][which].T
+        return np.stack(unrotate(axes, sun), axis=-1)
 
-    @property
-    def first_contact(self) -> Conditions:
-        """How the ports met. All are NaN until they have."""
-        return Conditions(*self._fleet.episodes["first_contact"][self._which].T.copy())
+
+class _UnknownField(UnknownNameError, AttributeError):
+    """So that `hasattr` and `copy` still work."""
+
+
+def _hardware(fleet: "Fleet", which: Which, name: str) -> Any:
+    return np.broadcast_to(fleet.hardware, fleet.firing.shape)[name][which].copy()
+
+
+def _alignment_errors(fleet: "Fleet", which: Which) -> Any:
+    true, nominal = _hardware(fleet, which, "wrench")[..., :3], _hardware(fleet, which, "direction")
+    return np.arctan2(np.linalg.norm(np.cross(true, nominal), axis=-1), (true * nominal).sum(axis=-1))
+
+
+def _sensor_biases(fleet: "Fleet", which: Which) -> Named[Any]:
+    if (rows := fleet.sensors) is None:
+        return Named("sensor")
+    fine = "docking_sensor" if fleet.settings.task.goal != "origin" else "star_tracker"
+    errors = {name: rows[name] for name in ("gyro", "accelerometer")}
+    errors |= {"gps": rows["wide"]["errors"], fine: rows["fine"]["errors"], "center_of_mass": rows["center"]}
+    return Named("sensor", {name: each["bias"][which].copy() for name, each in errors.items()})
+
+
+def _motion(rows: str, name: str) -> Callable[["Fleet", Which], Any]:
+    return lambda fleet, which: fleet.in_world(getattr(fleet, rows), which)[name].copy()
+
+
+def _field(rows: str, *names: str) -> Callable[["Fleet", Which], Any]:
+    def read(fleet: "Fleet", which: Which) -> Any:
+        found = getattr(fleet, rows)
+        for name in names:
+            found = found[name]
+        return found[which].copy()
+
+    return read
+
+
+_TRUTH: dict[str, Callable[["Fleet", Which], Any]] = {
+    **{f"world_{name}": _motion("bodies", name) for name in MOTION},
+    **{f"target_{name}": _motion("targets", name) for name in MOTION},
+    "force": _field("episodes", "drawn", "force"),
+    "torque": _field("episodes", "drawn", "torque"),
+    "table_friction": _field("episodes", "drawn", "friction"),
+    "table_slope": _field("episodes", "drawn", "slope"),
+    "center_of_mass": _field("bodies", "center"),
+    "inertia": _field("bodies", "inertia"),
+    "thrusts": _field("firing", "thrust"),
+    "action_delay": lambda fleet, which: fleet.episodes["delay"][which] * fleet.settings.dt,
+    "health": lambda fleet, which: _hardware(fleet, which, "health"),
+    "stuck_off": lambda fleet, which: _hardware(fleet, which, "fault") == STUCK_OFF,
+    "stuck_on": lambda fleet, which: _hardware(fleet, which, "fault") == STUCK_ON,
+    "thrust_errors": lambda fleet, which: _hardware(fleet, which, "gain") - 1.0,
+    "alignment_errors": _alignment_errors,
+    "sensor_biases": _sensor_biases,
+    "terms": lambda fleet, which: fleet.scorer.named_values(which, "reward term"),
+    "costs": lambda fleet, which: fleet.scorer.named_values(which, "cost"),
+    "first_contact": lambda fleet, which: Conditions(*fleet.episodes["first_contact"][which].T.copy()),
+}
+"""What no sensor measures, and only terms in numpy can read."""
 
 
 @dataclass(frozen=True)
@@ -80,50 +136,3 @@ class batched:
 
     def __call__(self, state: State) -> Any:
         return self.function(state)
-
-
-def apply_own_rules(fleet: Fleet, rewards: Array, outcomes: Rows) -> None:
-    """Let the user's functions overrule the outcomes and rewards of the action just flown."""
-    settings, flown, terms = fleet.settings, ~fleet.due, fleet.episodes["terms"]
-    if settings.success or settings.failure:
-        if settings.success:
-            met = _ask(fleet, "success", settings.success) != 0
-            outcomes[flown & ~met & (outcomes == SUCCEEDED)] = OWN_FAILURE
-            outcomes[flown & met & np.isin(outcomes, (FLYING, TIME_LIMIT))] = SUCCEEDED
-        if settings.failure:
-            outcomes[flown & (_ask(fleet, "failure", settings.failure) != 0) & (outcomes <= TIME_LIMIT)] = (
-                OWN_FAILURE
-            )
-        fleet.episodes["outcome"][flown] = outcomes[flown]
-        terms[:, TERMS.index("success")] = outcomes == SUCCEEDED
-        terms[:, TERMS.index("failure")] = -1.0 * (outcomes > TIME_LIMIT)
-        rewards[flown] = (terms * fleet.setups["weights"]).sum(axis=1)[flown]
-    if settings.reward:
-        rewards[flown] = _ask(fleet, "reward", settings.reward)[flown]
-        if not isinstance(settings.reward, batched):
-            show_starts(fleet, fleet.due)
-
-
-def show_starts(fleet: Fleet, begun: Rows) -> None:
-    """Call the user's reward on the episodes that have just begun, since it may remember the last state."""
-    reward = fleet.settings.reward
-    if isinstance(reward, batched):
-        reward(State(fleet, slice(None)))
-    elif reward:
-        for n in np.flatnonzero(begun).tolist():
-            reward(State(fleet, n))
-
-
-def _ask(fleet: Fleet, what: str, function: Callable[[State], Any]) -> Array:
-    """One number for each environment."""
-    if isinstance(function, batched):
-        answers = function(State(fleet, slice(None)))
-    else:
-        answers = [0.0 if due else function(State(fleet, n)) for n, due in enumerate(fleet.due)]
-    try:
-        numbers = np.array(answers, dtype=np.float64)
-    except (TypeError, ValueError):
-        numbers = np.empty(0)
-    if numbers.shape != (fleet.count,) or not np.isfinite(numbers[~fleet.due]).all():
-        raise InputError(f"{what} must give one finite number for each environment, not {shown(answers)}")
-    return numbers

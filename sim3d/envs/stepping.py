@@ -1,37 +1,24 @@
-"""The environments' kernels. Each array has one entry for each environment, except that `hardware` has only
-one while all can share it."""
+"""The step of a batch, which knows no task. Each array has one entry for each environment, except that
+`hardware` has only one while all can share it. `references` is None unless they are in orbit."""
 
 import numpy as np
 
-from sim3d.collision.gap import SKIN, relative_pose, shape_clearance
 from sim3d.collision.time_of_impact import spend_slack, time_clear
-from sim3d.compiled import Array, Rows, array_kernel, inline_rule, kernel, prefetch, threaded_kernel
+from sim3d.compiled import Array, Rows, array_kernel, inline_rule, kernel, prefetch, rule, threaded_kernel
 from sim3d.controllers.allocation.allocator import ArrayState
 from sim3d.controllers.array.pulses import start_pulse, time_pulse
 from sim3d.dynamics.body import BODY_HEAD, Body
+from sim3d.dynamics.forces import clear_outside_load
 from sim3d.dynamics.free_motion import fly_free, fly_free_out_of_line
-from sim3d.envs.rows import (
-    BINARY,
-    CAPTURE,
-    COST,
-    FLYING,
-    IMPULSE,
-    NEAR,
-    ON_TIME,
-    REWARD,
-    Episode,
-    Setup,
-)
-from sim3d.envs.scoring import assess, observe
-from sim3d.envs.starts import place, renew
+from sim3d.envs.loads import add_drawn_load, load_in_orbit
+from sim3d.envs.measuring import measure
+from sim3d.envs.rows import BINARY, EPISODE_HEAD, FLYING, ON_TIME, PENDING, Episode, Setup
 from sim3d.propulsion.burn import burn
 from sim3d.propulsion.faults import inject_faults
-from sim3d.random_streams import random_bits
-from sim3d.spatial import ZERO
+from sim3d.spatial import IDENTITY
 
 _SINGLE_ROUNDING = 1.0 - 1e-6
 """Actions have single precision, in which a minimum on-time can come out just under itself."""
-_PLACING_TRIES = 100
 _PLANT_HEAD = 128
 """Bytes, which hold all of a plant that every step reads."""
 _LEAST_SLICE = 0.0005
@@ -47,16 +34,29 @@ def all_finite(actions: Array) -> bool:
     return bad == 0
 
 
+@rule
+def _queue(episode: Episode, waiting: Array, action: Array, is_sent: bool) -> int:
+    """Put a control step's command in the ring `waiting`. Returns the place of the one that is now due."""
+    slots = episode.delay + 1
+    latest = waiting[episode.steps % slots]
+    for i in range(len(action)):
+        latest[i] = action[i] if is_sent else np.float32(0.0)
+    return (episode.steps + 1) % slots
+
+
 @inline_rule
 def _command(
-    setup: Setup, episode: Episode, hardware: Rows, firing: Rows, plant: ArrayState, action: Array
+    setup: Setup, episode: Episode, thrusters: tuple[Rows, Rows, ArrayState], waiting: Array, action: Array
 ) -> None:
     """Begin a control step: pass the action, or the throttles allocated for it, to the thruster array."""
+    hardware, firing, plant = thrusters
     if episode.steps == episode.fault_step and episode.steps > 0 and setup.own_hardware:
         inject_faults(episode.faults, episode.events, hardware, plant)
-    dt = setup.dt
+    dt, is_sent = setup.dt, setup.action != ON_TIME or episode.repeats == 0
+    if episode.delay > 0:
+        action, is_sent = waiting[_queue(episode, waiting, action, is_sent)], True
     if setup.action == ON_TIME:
-        if episode.repeats == 0:
+        if is_sent:
             for i in range(len(hardware)):
                 on_time, least = min(float(action[i]), setup.longest_pulse), hardware[i].min_on_time
                 on_time = max(on_time, least) if on_time >= least * _SINGLE_ROUNDING else 0.0
@@ -73,26 +73,10 @@ def _command(
 
 @kernel
 def command_one(
-    setups: Rows, hardware: Rows, firing: Rows, plants: Rows, episodes: Rows, action: Array
+    setups: Rows, hardware: Rows, firing: Rows, waiting: Array, plants: Rows, episodes: Rows, action: Array
 ) -> None:
     """Begin a control step of the first environment, for a `World` to finish."""
-    _command(setups[0], episodes[0], hardware[0], firing[0], plants[0], action)
-
-
-@kernel
-def conclude_one(
-    setups: Rows,
-    hardware: Rows,
-    plants: Rows,
-    bodies: Rows,
-    targets: Rows,
-    episodes: Rows,
-    observation: Array,
-) -> tuple[float, float, float, int]:
-    """End an action of the first environment. Returns its reward, cost, impulse so far and outcome."""
-    setup, episode = setups[0], episodes[0]
-    reward, cost = assess(setup, episode, hardware[0], plants[0], bodies[0], targets[0], observation)
-    return reward, cost, episode.impulse, episode.outcome
+    _command(setups[0], episodes[0], (hardware[0], firing[0], plants[0]), waiting[0], action)
 
 
 @threaded_kernel
@@ -100,172 +84,78 @@ def advance(
     setups: Rows,
     hardware: Rows,
     firing: Rows,
+    waiting: Array,
     plants: Rows,
     bodies: Rows,
     targets: Rows,
     episodes: Rows,
-    table: Rows,
-    vertices: Array,
-    target_table: Rows,
-    target_vertices: Array,
-    actions: Array,
-    observations: Array,
-    results: Array,
-    outcomes: Rows,
+    references: Rows | None,
+    states: Rows,
+    shapes: tuple[Rows, Array, Rows, Array],
     due: Rows,
+    actions: Array,
+    outcomes: Rows,
     first: int,
     last: int,
 ) -> None:
     """Fly an action in each environment from `first` up to `last` that is not `due` to restart.
 
-    One whose ships might touch stops there, with its thrust set and the outcome NEAR. Once the engine has
+    One whose ships might touch stops there, with its thrust set and the outcome PENDING. Once the engine has
     finished that control step, another call takes it on.
     """
     setup: Setup = setups[0]
-    shapes = table, vertices, target_table, target_vertices
     for n in range(first, last):
         if due[n]:
             continue
         # A large batch does not fit the cache. These two places leave time for the next rows to arrive.
         prefetch(plants, n + 2, _PLANT_HEAD)
-        prefetch(episodes, n + 2)
+        prefetch(episodes, n + 2, EPISODE_HEAD)
         prefetch(bodies, n + 2, BODY_HEAD)
         prefetch(targets, n + 2, BODY_HEAD)
         episode: Episode = episodes[n]
         units, plant, body, target = hardware[n * setup.own_hardware], plants[n], bodies[n], targets[n]
-        if _fly(setup, episode, (units, firing[n], plant, body), target, shapes, actions[n]):
-            prefetch(firing, n + 2)
-            reward, cost = assess(setup, episode, units, plant, body, target, observations[n])
-            results[REWARD, n], results[COST, n], results[IMPULSE, n] = reward, cost, episode.impulse
-            outcomes[n] = episode.outcome
+        outcomes[n] = FLYING
+        while (
+            episode.repeats < setup.action_repeat
+            and episode.steps < setup.step_limit
+            and episode.outcome == FLYING
+        ):
+            _command(setup, episode, (units, firing[n], plant), waiting[n], actions[n])
+            burn(units, firing[n], plant, body, setup.dt)
+            if references is not None:
+                load_in_orbit(setup, references[n], episode.drawn, episode.is_loaded, body, target)
+            elif episode.is_loaded:
+                clear_outside_load(body)
+                add_drawn_load(setup, episode.drawn, body, IDENTITY)
+            if not _move(setup, episode, body, target, shapes):
+                outcomes[n] = PENDING
+                break
         else:
-            outcomes[n] = NEAR
+            prefetch(firing, n + 2)
+            measure(setup, episode, (plant, body), target, references, n, states[n])
 
 
 @inline_rule
-def _fly(
-    setup: Setup,
-    episode: Episode,
-    ship: tuple[Rows, Rows, ArrayState, Body],
-    target: Body,
-    shapes: tuple[Rows, Array, Rows, Array],
-    action: Array,
+def _move(
+    setup: Setup, episode: Episode, body: Body, target: Body, shapes: tuple[Rows, Array, Rows, Array]
 ) -> bool:
-    """Fly what remains of an action. Returns False if the engine must first fly `episode.left` seconds."""
-    hardware, firing, plant, body = ship
+    """Fly a control step. Returns False if the engine must fly its last `episode.left` seconds."""
     table, vertices, target_table, target_vertices = shapes
-    while (
-        episode.repeats < setup.action_repeat
-        and episode.steps < setup.step_limit
-        and episode.outcome == FLYING
-    ):
-        _command(setup, episode, hardware, firing, plant, action)
-        burn(hardware, firing, plant, body, setup.dt)
-        left = setup.dt
-        while left > 0.0:
-            if episode.engaged:
-                clear = 0.0
-            elif setup.task > CAPTURE or (
-                not episode.target_moves and spend_slack(episode.separation, body, left)
-            ):
-                clear = left
-            else:
-                clear = time_clear(
-                    episode.separation,
-                    body,
-                    table,
-                    vertices,
-                    target,
-                    target_table,
-                    target_vertices,
-                    left,
-                    0.0,
-                )
-            if clear < min(left, _LEAST_SLICE):
-                episode.left = left
-                return False
-            fly_free(body, clear)
-            if episode.target_moves:
-                fly_free_out_of_line(target, clear)
-            left -= clear
-    return True
-
-
-@threaded_kernel
-def restart(
-    setups: Rows,
-    hardware: Rows,
-    firing: Rows,
-    plants: Rows,
-    bodies: Rows,
-    targets: Rows,
-    episodes: Rows,
-    table: Rows,
-    vertices: Array,
-    target_table: Rows,
-    target_vertices: Array,
-    as_built: Rows,
-    observations: Array,
-    due: Rows,
-    first: int,
-    last: int,
-) -> bool:
-    """Begin an episode in each environment that is `due`. Returns whether all start clear of the target."""
-    setup: Setup = setups[0]
-    all_clear = True
-    for n in range(first, last):
-        if not due[n]:
-            continue
-        episode: Episode = episodes[n]
-        units, version = hardware[n * setup.own_hardware], plants[n].version
-        bodies[n], plants[n] = setup.body, setup.plant
-        body, plant, target = bodies[n], plants[n], targets[n]
-        plant.version = version + 1
-        renew(setup, episode, firing[n], plant, body)
-        if setup.own_hardware:
-            for i in range(len(units)):
-                units[i] = as_built[i]
-                units[i].wear_stream.state = random_bits(episode.events)
-            if episode.fault_step == 0:
-                inject_faults(episode.faults, episode.events, units, plant)
-        for _ in range(_PLACING_TRIES):
-            place(setup, episode, body, target)
-            offset, turn = relative_pose(body, target)
-            gap, _ = shape_clearance(
-                table, vertices, offset, turn, target_table, target_vertices, ZERO, 2 * SKIN
-            )
-            if gap > SKIN:
-                break
+    left, separation = setup.dt, episode.separation
+    while left > 0.0:
+        if episode.engaged:
+            clear = 0.0
+        elif not setup.has_target or (not episode.target_moves and spend_slack(separation, body, left)):
+            clear = left
         else:
-            all_clear = False
-        assess(setup, episode, units, plant, body, target, observations[n])
-    return all_clear
-
-
-@kernel
-def look_again(
-    setups: Rows,
-    hardware: Rows,
-    firing: Rows,
-    plants: Rows,
-    bodies: Rows,
-    targets: Rows,
-    episodes: Rows,
-    n: int,
-    observation: Array,
-) -> None:
-    """Observe a start that has been changed from Python."""
-    setup = setups[0]
-    assess(
-        setup, episodes[n], hardware[n * setup.own_hardware], plants[n], bodies[n], targets[n], observation
-    )
-
-
-@kernel
-def repeat_observations(
-    setups: Rows, hardware: Rows, targets: Rows, episodes: Rows, observations: Array
-) -> None:
-    """Write each environment's last observation again, with the same noise. It changes nothing else."""
-    setup: Setup = setups[0]
-    for n in range(len(episodes)):
-        observe(setup, episodes[n], hardware[n * setup.own_hardware], targets[n], observations[n])
+            clear = time_clear(
+                separation, body, table, vertices, target, target_table, target_vertices, left, 0.0
+            )
+        if clear < min(left, _LEAST_SLICE):
+            episode.left = left
+            return False
+        fly_free(body, clear)
+        if episode.target_moves:
+            fly_free_out_of_line(target, clear)
+        left -= clear
+    return True

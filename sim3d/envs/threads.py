@@ -24,10 +24,10 @@ if hasattr(os, "register_at_fork"):
 class ThreadPool:
     """Runs a job on even shares of `count` environments. `threads=None` uses the cores that help."""
 
-    def __init__(self, count: int, threads: int | None) -> None:
+    def __init__(self, count: int, threads: int | None, least_share: int = _LEAST_SHARE) -> None:
         if threads is None:
             cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-            threads = min(cores or 1, MAX_THREADS, max(1, count // _LEAST_SHARE))
+            threads = min(cores or 1, MAX_THREADS, max(1, count // least_share))
         self.size = min(threads, count)
         edges = [count * k // self.size for k in range(self.size + 1)]
         self._shares = [(k, *span) for k, span in enumerate(pairwise(edges))]

@@ -9,14 +9,17 @@ from gymnasium.vector.utils import batch_space
 from pydantic import Field
 
 from sim3d.compiled import Array, Rows
-from sim3d.envs.cameras import Picture
+from sim3d.envs.beginning import finish_starts, restart
 from sim3d.envs.common import Common, checked_seed
-from sim3d.envs.infos import Objects, batch_info
-from sim3d.envs.rows import FLYING, NEAR, REWARD, TIME_LIMIT
+from sim3d.envs.infos import Objects
+from sim3d.envs.observer import Picture, picked
+from sim3d.envs.own_rules import apply_own_rules, show_starts
+from sim3d.envs.rows import FLYING, PENDING, REWARD, TIME_LIMIT
 from sim3d.envs.settings import settings_for
-from sim3d.envs.spaces import SINGLE, Singles
-from sim3d.envs.state import State, apply_own_rules, show_starts
+from sim3d.envs.spaces import Singles
+from sim3d.envs.state import State
 from sim3d.envs.stepping import advance
+from sim3d.envs.task import Task
 from sim3d.envs.threads import MAX_THREADS
 from sim3d.errors import InputError, Named, UnknownNameError
 from sim3d.model.files import shown, validated
@@ -26,7 +29,7 @@ MAX_ENVIRONMENTS = 2**20
 
 OF_EACH = "expert_action", "render", "state"
 """The names for which `call` gives each environment its own answer."""
-_OF_ALL = "configure", "settings", "observation_names", "metadata", "render_mode", "spec"
+_OF_ALL = "configure", "settings", "observation_names", "critic_names", "metadata", "render_mode", "spec"
 _SPACES = "observation_space", "action_space"
 _MODES = Named("autoreset_mode", {mode.value: mode for mode in AutoresetMode})
 
@@ -45,7 +48,7 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
     def __init__(
         self,
         num_envs: int = 1,
-        task: str = "dock",
+        task: Task | str = "dock",
         *,
         threads: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -61,8 +64,9 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
             settings = settings.model_copy(update={"time_limit": limit})
         self._build(settings, batch.num_envs, batch.threads)
         fleet = self.fleet
+        self._starts_in_python = fleet.scorer.has_start or bool(settings.place)
         self.num_envs, self.state = batch.num_envs, State(fleet, slice(None))
-        self.single_observation_space, self.single_action_space = self._one_observation, fleet.action_space
+        self.single_observation_space, self.single_action_space = self._observer.space, fleet.action_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.metadata = {**self._render_metadata, "autoreset_mode": mode}
@@ -94,19 +98,17 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
         self._take_options(options, "reset_mask")
         super().reset(seed=first)
         fleet.seed([one if chosen[n] else None for n, one in enumerate(seeds)], self.np_random)
-        if chosen.all():
-            observations = np.empty((self.num_envs, fleet.observation_size), SINGLE)
-        else:
+        observations, results, outcomes = fleet.new_outputs()
+        if not chosen.all():
             observations = fleet.last_observations()
         waiting = fleet.due & ~chosen
         fleet.due[:] = chosen
-        fleet.restart(observations)
+        restart(fleet, observations)
         fleet.due[:] = waiting
         show_starts(fleet, chosen)
-        info = batch_info(
-            np.zeros((3, self.num_envs)), np.zeros(self.num_envs, np.int8), np.zeros_like(chosen)
+        return self._observer.batch(observations), self._infos.batch(
+            results, outcomes, np.zeros_like(chosen), chosen
         )
-        return self._seen(observations), info | {"_impulse": chosen.copy(), "_cost": chosen.copy()}
 
     def step(self, actions: Any) -> tuple[Any, Array, Rows, Rows, dict[str, Any]]:
         """Fly one action in each. A wrong shape or a NaN is an error that changes nothing."""
@@ -117,33 +119,17 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
                 f"The episode of environment {fleet.due.argmax()} is over, and autoreset is disabled. "
                 'Call reset(options={"reset_mask": terminated | truncated}) before the next step()'
             )
-        observations = np.empty((count, fleet.observation_size), SINGLE)
-        results, outcomes = np.zeros((3, count)), np.zeros(count, np.int8)
-        outputs = observations, results, outcomes, fleet.due
-
-        def fly(thread: int, first: int, last: int) -> Singles:
-            commands = fleet.throttles_for(actions, thread, first, last) if self._allocates else actions
-            fleet.call(advance, *fleet.shapes, commands, *outputs, first, last)
-            fleet.restart_share(observations, first, last)
-            return commands
-
-        commands = fleet.pool.run(fly)[0]
-        for n in (outcomes == NEAR).nonzero()[0].tolist():
-            while outcomes[n] == NEAR:
-                self._hand_to_engine(n)
-                fleet.call(advance, *fleet.shapes, commands, *outputs, n, n + 1)
-        fleet.finish_restart(observations)
+        observations, results, outcomes = self._fly(actions)
         if self._has_own_rules:
             apply_own_rules(fleet, results[REWARD], outcomes)
 
         ended, truncated = outcomes != FLYING, outcomes == TIME_LIMIT
-        which = ended.nonzero()[0]
-        info = batch_info(results, outcomes, ended)
+        info = self._infos.batch(results, outcomes, ended)
         fleet.due[:] = ended
-        if self._same_step and len(which):
-            finals = np.full(count, None, dtype=object)
-            for n in which.tolist():
-                finals[n] = self._seen_one(observations[n].copy(), n)
+        if self._same_step and ended.any():
+            finals, seen = np.full(count, None, dtype=object), self._observer.batch(observations, ended)
+            for k, n in enumerate(ended.nonzero()[0].tolist()):
+                finals[n] = picked(seen, k)
             final_info = {key: ended.copy() if key[0] == "_" else value.copy() for key, value in info.items()}
             info |= {
                 "final_obs": finals.view(Objects),
@@ -151,17 +137,47 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
                 "final_info": final_info,
                 "_final_info": ended.copy(),
             }
-            fleet.restart(observations)
+            restart(fleet, observations)
             show_starts(fleet, ended)
-        return self._seen(observations), results[REWARD], ended ^ truncated, truncated, info
+        return self._observer.batch(observations), results[REWARD], ended ^ truncated, truncated, info
+
+    def _fly(self, actions: Singles) -> tuple[Singles, Array, Rows]:
+        """Fly each action, or begin the episode that is due in its place, and score them all."""
+        fleet, starting = self.fleet, self.fleet.due.nonzero()[0]
+        outputs = _, _, outcomes = fleet.new_outputs()
+        if len(starting):
+            fleet.scorer.forget(starting)
+        # If nothing needs Python in between, each thread scores its share while that is in its cache.
+        in_one_go = fleet.scorer.is_compiled and not (len(starting) and self._starts_in_python)
+
+        def fly(thread: int, first: int, last: int) -> Singles:
+            commands = fleet.throttles_for(actions, thread, first, last) if self._allocates else actions
+            fleet.call(advance, commands, outcomes, first, last)
+            if len(starting):
+                fleet.draw_starts(first, last)
+            if in_one_go:
+                fleet.score_share(*outputs, first, last)
+            return commands
+
+        commands = fleet.pool.run(fly)[0]
+        for n in (outcomes == PENDING).nonzero()[0].tolist():
+            while outcomes[n] == PENDING:
+                self._hand_to_engine(n)
+                fleet.call(advance, commands, outcomes, n, n + 1)
+            if in_one_go:
+                fleet.score_share(*outputs, n, n + 1)
+        if not in_one_go:
+            finish_starts(fleet, starting)
+            fleet.score(*outputs)
+        return outputs
 
     def expert_action(self) -> Rows:
         """What the autopilot would do now in each environment, from the true state."""
-        return self.fleet.expert_actions()
+        return self._advisor.actions()
 
     def render(self) -> tuple[Picture, ...] | None:
         """A 480 x 640 picture of each environment, if `render_mode` is "rgb_array"."""
-        return tuple(map(self._cameras.frame, range(self.num_envs))) if self.render_mode else None
+        return tuple(map(self._observer.frame, range(self.num_envs))) if self.render_mode else None
 
     def call(self, name: str, *args: Any, **keywords: Any) -> tuple[Any, ...]:
         """A method's result, or an attribute, for each environment. `configure` acts once, on them all."""
@@ -180,13 +196,12 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
     def set_attr(self, name: str, values: object) -> None:
         """Always an error, since the compiled loop reads no attributes."""
         raise InputError(
-            f"Setting {name!r} would have no effect on a batch. Change its starts with configure(), "
-            "and give any other setting as a keyword when you make it"
+            f"Setting {name!r} would have no effect on a batch. Change its starts and weights with "
+            "configure(), and give any other setting as a keyword when you make it"
         )
 
     def close_extras(self, **_: Any) -> None:
-        if hasattr(self, "_arena"):
-            self._arena.world.close()
+        self._close()
 
     def _chosen(self, options: object) -> Rows:
         """Which environments `reset` is to restart."""
@@ -212,11 +227,3 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
         arena.judge(episode, head)
         for own, stored in self._bodies:
             stored[n] = own
-
-    def _seen(self, observations: Singles) -> Any:
-        if not self._pixels:
-            return observations
-        return {"state": observations, "pixels": np.stack([*map(self._cameras.pixels, range(self.num_envs))])}
-
-    def _seen_one(self, observation: Singles, n: int) -> Any:
-        return {"state": observation, "pixels": self._cameras.pixels(n)} if self._pixels else observation

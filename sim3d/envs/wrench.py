@@ -2,19 +2,18 @@
 
 from sim3d.compiled import Array, Rows, inline_rule, prefetch, rule, threaded_kernel
 from sim3d.controllers.allocation.allocator import NO_STEP, Thrusters, allocate, throttle_of
-from sim3d.dynamics.body import Body
 from sim3d.envs.rows import Setup
-from sim3d.spatial import ZERO, Vec, vec
+from sim3d.spatial import ZERO, Vec, sub, vec
 
 
 @rule
-def fill_throttles(thrusters: Thrusters, body: Body, force: Vec, torque: Vec, out: Array) -> None:
+def fill_throttles(thrusters: Thrusters, center: Vec, force: Vec, torque: Vec, out: Array) -> None:
     """Write the throttles that give a body-frame force and torque, or as much of them as can be."""
     if force == ZERO and torque == ZERO and not thrusters.states[0].any_stuck_on:
         for i in range(len(out)):
             out[i] = 0.0
         return
-    allocate(thrusters, vec(body.center), force, torque, False, NO_STEP)
+    allocate(thrusters, center, force, torque, False, NO_STEP)
     for i in range(len(out)):
         out[i] = min(1.0, throttle_of(thrusters, i))
 
@@ -28,10 +27,10 @@ def _asked(setup: Setup, action: Array, k: int) -> float:
 def allocate_all(
     setups: Rows,
     hardware: Rows,
+    as_built: Rows,
     firing: Rows,
     plants: Rows,
     bodies: Rows,
-    targets: Rows,
     episodes: Rows,
     columns: Rows,
     actions: Array,
@@ -39,13 +38,22 @@ def allocate_all(
     first: int,
     last: int,
 ) -> None:
-    """`fill_throttles` for each environment from `first` up to `last`."""
+    """`fill_throttles` for each environment from `first` up to `last`, by what its ship knows.
+
+    No ship knows how its center of mass was drawn. With hidden faults, it takes its thrusters to be as built.
+    """
     setup: Setup = setups[0]
     for n in range(first, last):
         prefetch(plants, n + 1)
         prefetch(bodies, n + 1)
-        action = actions[n]
-        thrusters = Thrusters(hardware[n * setup.own_hardware], firing[n], plants[n : n + 1], columns)
+        prefetch(episodes, n + 1)
+        action, episode = actions[n], episodes[n]
+        units = as_built if episode.hides_faults else hardware[n * setup.own_hardware]
+        if episode.hides_faults and plants[n].power_is_short:
+            plants[n].basis_version = -1  # The expert may have left a basis for other draws of power.
+        center = sub(vec(bodies[n].center), vec(episode.drawn.center_shift))
         force = _asked(setup, action, 0), _asked(setup, action, 1), _asked(setup, action, 2)
         torque = _asked(setup, action, 3), _asked(setup, action, 4), _asked(setup, action, 5)
-        fill_throttles(thrusters, bodies[n], force, torque, throttles[n])
+        fill_throttles(
+            Thrusters(units, firing[n], plants[n : n + 1], columns), center, force, torque, throttles[n]
+        )

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sim3d.compiled import Array, Rows
+from sim3d.compiled import Array, Rows, rule
 from sim3d.model.spec import ShipModel, TankSpec, ThrusterSpec
 from sim3d.propulsion.rows import FAULTS, NO_TANK, Hardware
+from sim3d.spatial import add_scaled, cross, dot, from_rotation_vector, put, quat, rotate, scale, vec
 
 STANDARD_GRAVITY = 9.80665
 SECONDS_PER_DAY = 86400.0
@@ -40,11 +41,32 @@ def hardware_rows(specs: Sequence[ThrusterSpec], tanks: Sequence[str], rng: np.r
     rows["lag"] = [spec.ramp_time / _LAGS_PER_RAMP for spec in specs]
     rows["wear_stream"]["state"] = rng.integers(2**64, size=len(specs), dtype=np.uint64)
 
-    errors = rng.standard_normal((len(specs), 4)).clip(-_SCATTER_LIMIT, _SCATTER_LIMIT)
-    rows["gain"] = 1.0 + errors[:, 0] * [spec.thrust_scatter for spec in specs]
-    angles = errors[:, 1:] * np.radians([[spec.alignment_scatter_deg] for spec in specs])
-    rows["wrench"] = wrenches(rows["position"], _tilted(rows["direction"], angles))
+    rows["gain"], rows["wrench"] = 1.0, wrenches(rows["position"], rows["direction"])
+    errors, deviations = rng.standard_normal((len(specs), 4)), scatters_of(specs)
+    for i in np.flatnonzero(deviations.any(axis=1)):
+        scatter(rows[i], quat(errors[i]), *deviations[i])
     return rows
+
+
+def scatters_of(specs: Sequence[ThrusterSpec]) -> Array:
+    """Each thruster's standard deviations (n x 2): of its thrust, as a share, and of its aim (rad)."""
+    return np.array([(spec.thrust_scatter, math.radians(spec.alignment_scatter_deg)) for spec in specs])
+
+
+@rule
+def _limited(error: float) -> float:
+    return min(max(error, -_SCATTER_LIMIT), _SCATTER_LIMIT)
+
+
+@rule
+def scatter(unit: Hardware, errors: tuple[float, float, float, float], thrust: float, aim: float) -> None:
+    """Give a thruster its true thrust and direction, from four standard normal `errors` and `scatters_of`."""
+    unit.gain = 1.0 + _limited(errors[0]) * thrust
+    angles = scale((_limited(errors[1]), _limited(errors[2]), _limited(errors[3])), aim)
+    nominal = vec(unit.direction)
+    direction = rotate(from_rotation_vector(add_scaled(angles, nominal, -dot(angles, nominal))), nominal)
+    put(unit.wrench, direction)
+    put(unit.wrench[3:], cross(vec(unit.position), direction))
 
 
 def wrenches(positions: Array, directions: Array) -> Array:
@@ -74,13 +96,6 @@ def fill_tanks(plants: Rows, tanks: Sequence[TankSpec]) -> None:
         plants["propellant"][:, i] = tank.propellant
         plants["tank_position"][:, i] = tank.position
         plants["tank_gyration"][:, i] = 0.4 * tank.radius**2
-
-
-def _tilted(directions: Array, angles: Array) -> Array:
-    """Each direction, turned by the part of its rotation vector that lies across it."""
-    sideways = np.cross(angles, directions)
-    tilt = np.linalg.norm(sideways, axis=1, keepdims=True)
-    return np.asarray(directions * np.cos(tilt) + sideways * np.sinc(tilt / np.pi))
 
 
 def _tank_index(spec: ThrusterSpec, tanks: Sequence[str]) -> int:

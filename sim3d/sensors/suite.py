@@ -22,6 +22,15 @@ _CHANNELS = {"star_tracker": STAR_TRACKER, "gps": GPS, "docking_sensor": DOCKING
 SENSOR_NAMES = ("gyro", "accelerometer", *_CHANNELS)
 
 
+def fill_view(view: View, port: Port, target_port: Port) -> None:
+    """The sensor is a diameter behind the mating point, so that the other port stays in view."""
+    frame, seen = port.frame[0], target_port.frame[0]
+    axes = quat(frame.orientation)
+    view.sensor.point[:] = add_scaled(vec(frame.point), rotate(axes, X_AXIS), -port.mechanism.diameter)
+    view.port.point[:], view.port.orientation[:] = seen.point, seen.orientation
+    view.sensor.orientation[:], view.enabled = axes, True
+
+
 def fitted_sensors(navigation: Navigation) -> list[str]:
     """The names of the sensors that a ship with this navigation has."""
     has = {
@@ -97,19 +106,11 @@ class Sensors:
             drop_readings(link.channels)
 
     def _fill_view(self, view: View, port: Port, target_port: Port) -> None:
-        """The sensor is a diameter behind the mating point, so that the other port stays in view."""
-        frame, own, carrier = port.frame[0], self._ship.body[0], port.ship.body[0]
-        axes = quat(frame.orientation)
-        point = add_scaled(vec(frame.point), rotate(axes, X_AXIS), -port.mechanism.diameter)
+        fill_view(view, port, target_port)
         if port.ship is not self._ship:
-            offset, turn = relative_pose(carrier, own)
-            point, axes = add(offset, rotate(turn, point)), compose(turn, axes)
-        view.sensor.point[:], view.sensor.orientation[:] = point, axes
-        view.port.point[:], view.port.orientation[:] = (
-            target_port.frame[0].point,
-            target_port.frame[0].orientation,
-        )
-        view.enabled = True
+            offset, turn = relative_pose(port.ship.body[0], self._ship.body[0])
+            view.sensor.point[:] = add(offset, rotate(turn, vec(view.sensor.point)))
+            view.sensor.orientation[:] = compose(turn, quat(view.sensor.orientation))
 
     def check_has(self, name: str) -> None:
         if name not in self.names:

@@ -106,7 +106,7 @@ def test_only_the_actions_fly_the_ship(env):
     with pytest.raises(Sim3dError, match="cannot have a pilot"):
         env.step(IDLE)
     env.ship.pilot, env.ship.navigation = None, "typical"
-    with pytest.raises(Sim3dError, match="use the keyword noise"):
+    with pytest.raises(Sim3dError, match="use the keyword navigation"):
         env.step(IDLE)
     env.ship.navigation = None
     env.world.step()

@@ -133,7 +133,7 @@ def test_a_pilot_hands_over_and_takes_back(world):
 
 
 def test_it_sees_the_same_pixels_and_ends_by_the_users_own_rule():
-    env = gymnasium.make("sim3d/Dock-v0", pixels=16)
+    env = gymnasium.make("sim3d/Dock-v0", pixels=16, start={"sun_cone_deg": 0})
     first, _ = env.reset(seed=1)
     with world_like(env) as world:
         pilot = world.ships["ship"].pilot = PolicyPilot(lambda _: np.zeros(24), env, world.ships["target"])

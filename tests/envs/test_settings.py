@@ -160,7 +160,7 @@ def test_a_task_of_ones_own(make, count, form):
     np.testing.assert_allclose([np.mean(step[1]) for step in steps], [0.1, 0.2, 0.3])
     assert [np.all(step[2] & step[4]["is_success"]) for step in steps] == [False, False, True]
 
-    weights = {"progress": 0, "guidance": 0, "safety": 0}
+    weights = {"progress": 0, "guidance": 0, "safety": 0, "failure": 2}
     env = make("Waypoint", count, failure=form(lambda state: state.time > 0), weights=weights, **keywords)
     env.reset(seed=0)
     _, reward, terminated, _, info = env.step(idle(env))
