@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sim3d.binding import bound
 from sim3d.compiled import Array, Rows, kernel
-from sim3d.controllers.allocation.allocator import NO_STEP, Thrusters, throttle_of
+from sim3d.controllers.allocation.allocator import NO_STEP, Thrusters, throttle_of, use_only
 from sim3d.controllers.allocation.authority import authority
 from sim3d.controllers.array.kernels import find_throttles
 from sim3d.controllers.array.thruster_array import ThrusterArray
@@ -76,7 +76,8 @@ class Capability:
     def __init__(self, array: ThrusterArray, as_built: bool = False, among: Mask | None = None) -> None:
         self.thrusters = thrusters = array.as_built() if as_built else array.estimate.scratch()
         self._stack = array.stack
-        thrusters.columns["excluded"][:-1] = False if among is None else ~among
+        self._among = np.ones(len(array), bool) if among is None else among
+        use_only(thrusters, self._among)
 
     @functools.cached_property
     def _measure(self) -> Callable[..., float]:
@@ -100,8 +101,7 @@ class Capability:
     def critical(self, groups: dict[str, list[int]]) -> dict[str, list[str]]:
         """For each named group of thruster indexes whose loss would cost the ship a motion, those motions."""
         lost: dict[str, list[str]] = {name: [] for name in groups}
-        excluded, throttles = self.thrusters.columns["excluded"], np.empty(len(self.thrusters.units))
-        left_out = excluded.copy()
+        throttles = np.empty(len(self.thrusters.units))
         for motion, effort in self.envelope().items():
             if effort.acceleration == 0.0:
                 continue
@@ -111,10 +111,12 @@ class Capability:
             find_throttles(self.thrusters, self._stack, force, torque, False, NO_STEP, throttles)
             for name, group in groups.items():
                 if throttles[group].any():
-                    excluded[group] = True
+                    others = self._among.copy()
+                    others[group] = False
+                    use_only(self.thrusters, others)
                     if self.greatest(wrench).acceleration == 0.0:
                         lost[name].append(motion)
-                    excluded[:] = left_out
+                    use_only(self.thrusters, self._among)
         return {name: motions for name, motions in lost.items() if motions}
 
 

@@ -9,7 +9,14 @@ import numpy as np
 
 from sim3d.binding import bound
 from sim3d.compiled import Array, Rows, kernel, rule
-from sim3d.controllers.allocation.allocator import NO_STEP, Thrusters, allocate, throttle_of
+from sim3d.controllers.allocation.allocator import (
+    NO_STEP,
+    Thrusters,
+    allocate,
+    cost_of,
+    throttle_of,
+    thrust_of,
+)
 from sim3d.controllers.allocation.authority import greatest_multiple
 from sim3d.controllers.array.pulses import time_pulse
 from sim3d.controllers.array.thruster_array import ThrusterArray
@@ -171,14 +178,14 @@ def _fire(thrusters: Thrusters, stacks: Rows, work: Array, order: Order, seconds
     cost = 0.0
     for i in range(len(idle)):
         scaled[i] = idle[i] + share * (throttle_of(thrusters, i) - idle[i])
-        cost += scaled[i] * thrusters.units[i].available * thrusters.columns[i].cost
+        cost += scaled[i] * thrusters.units[i].available * cost_of(thrusters, i)
 
     # The hardest push may need thrusters that a gentle one can do without. If not, all share the work.
     cheaper = False
     if share < 1.0 and acceleration > 0.0 and not by_table:
         allocate(thrusters, center, force, wanted, False, NO_STEP)
         for i in range(len(idle)):
-            cost -= _WORTH_CHOOSING * thrusters.columns[i].value * thrusters.columns[i].cost
+            cost -= _WORTH_CHOOSING * thrust_of(thrusters, i) * cost_of(thrusters, i)
         cheaper = cost > 0.0
     for i in range(len(idle)):
         throttle = throttle_of(thrusters, i) if cheaper else scaled[i]

@@ -11,18 +11,21 @@ It gives up the last hair of s, at most 1e-4 of it, where that saves 300 times a
 from typing import Annotated, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim3d.compiled import Array, Rows, inline_rule, rule
 from sim3d.controllers.allocation.basis import (
     NOTHING,
     Basis,
-    Column,
+    Block,
     Seven,
-    inner,
-    large_rule,
+    fill,
+    marginal_cost,
+    new_blocks,
+    place,
     plus,
-    prices_of,
 )
+from sim3d.controllers.allocation.lanes import WIDTH, filled, load, multiply_add, store, total
 from sim3d.controllers.allocation.simplex import IMPOSSIBLE, solve
 from sim3d.controllers.navigation.model import STUCK_ON, SupplyEstimate, ThrusterEstimate, wrenches
 from sim3d.spatial import ZERO, Vec, add, cross, scale, sub, vec
@@ -73,7 +76,8 @@ def new_columns(units: Rows, states: Rows) -> Rows:
     It sets the state's `axes` to ones in which the thrusters' wrenches are evenly spread, so that the program
     is well scaled whatever the ship's size and origin.
     """
-    columns = Column.rows(len(units) + 1)
+    columns = new_blocks(len(units) + 1)
+    columns["allowed"] = 1.0
     states["basis"], states["axes"] = 0, np.eye(6)
     if len(units) == 0:
         return columns
@@ -87,13 +91,19 @@ def new_columns(units: Rows, states: Rows) -> Rows:
     squares, directions = np.linalg.eigh(spread.T @ spread / len(spread))
     real = squares > _NEGLIGIBLE**2 * squares[-1]
     scales = np.where(real, np.abs(squares).clip(1e-2) ** -0.5, 1.0)
-    columns["entries"][:-1, :6] = spread @ directions * scales * real
-    columns["tie_break"][:-1] = 1.0 + _TIE_BREAK * np.random.default_rng(0).random(len(units))
+    for row, entries in enumerate((spread @ directions * scales * real).T):
+        fill(columns["entries"][:, row], entries)
+    fill(columns["tie_break"], 1.0 + _TIE_BREAK * np.random.default_rng(0).random(len(units)))
     states["axes"] = (directions * scales).T @ centering
     return columns
 
 
-@large_rule
+def use_only(thrusters: Thrusters, marked: NDArray[np.bool_]) -> None:
+    """Have the allocations from now on do without the other thrusters."""
+    fill(thrusters.columns["allowed"], marked)
+
+
+@rule
 def allocate(thrusters: Thrusters, center: Vec, force: Vec, torque: Vec, main: bool, dt: float) -> float:
     """Return the share of a body-frame force (N), and torque about `center` (N m), that can be given.
 
@@ -101,7 +111,9 @@ def allocate(thrusters: Thrusters, center: Vec, force: Vec, torque: Vec, main: b
     is asked for nothing, and the rest cancel it as far as they can. Of one that someone else has fired into
     the coming `dt` seconds, they cancel only the torque.
     """
-    state, columns = thrusters.states[0], thrusters.columns
+    state = thrusters.states[0]
+    # The last block may hold nothing but the power drawn.
+    columns = thrusters.columns[: (len(thrusters.units) + state.power_is_short + WIDTH - 1) // WIDTH]
     forced_force, forced_torque = _set_bounds(thrusters, center, main, dt)
     request = _in_axes(state, center, force, torque)
     base = _in_axes(state, center, scale(forced_force, -1.0), scale(forced_torque, -1.0))
@@ -122,7 +134,7 @@ def _eased(columns: Rows, state: ArrayState, base: Seven, request: Seven, share:
     """Give up the last hair of a `share`, where that is out of all proportion costly."""
     eased, full_cost = share, _cost(columns)
     for sacrifice in _SACRIFICES:
-        if eased * inner(prices_of(columns, state.basis), request) <= _MAX_ELASTICITY * _cost(columns):
+        if eased * marginal_cost(columns, state.basis, request) <= _MAX_ELASTICITY * _cost(columns):
             break
         eased = share * (1.0 - sacrifice)
         eased *= _attempt(columns, state, base, plus(NOTHING, request, eased))
@@ -133,27 +145,40 @@ def _eased(columns: Rows, state: ArrayState, base: Seven, request: Seven, share:
 
 @inline_rule
 def _cost(columns: Rows) -> float:
-    cost = 0.0
-    for i in range(len(columns)):
-        cost += columns[i].cost * columns[i].value
-    return cost
+    cost = filled(0.0)
+    for j in range(len(columns)):
+        cost = multiply_add(load(columns[j].cost), load(columns[j].value), cost)
+    return total(cost)
 
 
-@large_rule
+@rule
 def _attempt(columns: Rows, state: ArrayState, base: Seven, goal: Seven) -> float:
     """Like `solve`, for a `base` that is within reach but for rounding. If it is not, nothing fires."""
     share = solve(columns, state.basis, plus(NOTHING, base, _WITHIN_REACH), goal)
     if share == IMPOSSIBLE:
-        for i in range(len(columns)):
-            columns[i].value = 0.0
+        for j in range(len(columns)):
+            store(columns[j].value, 0.0)
     return max(share, 0.0)
 
 
 @inline_rule
 def throttle_of(thrusters: Thrusters, index: int) -> float:
     """The throttle, from 0 to 1, that the last allocation asks of one thruster."""
-    thrust: float = thrusters.columns[index].value
-    return thrust / thrusters.units[index].available if thrust > 0.0 else 0.0
+    return thrust_of(thrusters, index) / float(thrusters.units[index].available or 1.0)
+
+
+@inline_rule
+def thrust_of(thrusters: Thrusters, index: int) -> float:
+    """The newtons that the last allocation asks of one thruster."""
+    j, i = place(index)
+    return float(thrusters.columns[j].value[i])
+
+
+@inline_rule
+def cost_of(thrusters: Thrusters, index: int) -> float:
+    """What the last allocation charged for each newton from one thruster."""
+    j, i = place(index)
+    return float(thrusters.columns[j].cost[i])
 
 
 @inline_rule
@@ -166,24 +191,25 @@ def _set_bounds(thrusters: Thrusters, center: Vec, main: bool, dt: float) -> tup
         state.basis_version, state.basis.error_growth = state.version, 0.0
     force, torque, spare_power = ZERO, ZERO, state.power_limit
     power_matters = 1.0 if state.power_is_short else 0.0
-    for i in range(len(units)):
-        unit: ThrusterEstimate = units[i]
-        column: Column = columns[i]
-        column.entries[6] = unit.draw_per_newton * power_matters
-        column.cost = unit.cost * column.tie_break
-        column.upper = 0.0 if column.excluded | (unit.main & (not main)) else unit.available
+    for index in range(len(units)):
+        unit: ThrusterEstimate = units[index]
+        j, i = place(index)
+        block: Block = columns[j]
+        block.entries[6, i] = unit.draw_per_newton * power_matters
+        block.cost[i] = unit.cost * block.tie_break[i]
+        block.upper[i] = 0.0 if unit.main & (not main) else unit.available * block.allowed[i]
         # What is left of a pilot's own pulse is less than the minimum, and was asked for in earlier steps.
-        left = firing[i].time_left if dt > NO_STEP else 0.0
+        left = firing[index].time_left if dt > NO_STEP else 0.0
         if unit.fault == STUCK_ON or left > unit.min_on_time:
-            duty = 1.0 if unit.fault == STUCK_ON else firing[i].throttle * min(left / dt, 1.0)
+            duty = 1.0 if unit.fault == STUCK_ON else firing[index].throttle * min(left / dt, 1.0)
             push = scale(vec(unit.direction), duty * unit.available)
             force = add(force, push) if unit.fault == STUCK_ON else force
             torque = add(torque, cross(sub(vec(unit.position), center), push))
             spare_power -= duty * unit.draw
-            column.upper = 0.0
-    power: Column = columns[len(units)]
-    power.entries[6] = -1.0
-    power.upper = max(spare_power, 0.0) if state.power_is_short else 0.0
+            block.upper[i] = 0.0
+    j, i = place(len(units))
+    columns[j].entries[6, i] = -1.0
+    columns[j].upper[i] = max(spare_power, 0.0) if state.power_is_short else 0.0
     return force, torque
 
 

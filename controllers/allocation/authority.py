@@ -5,7 +5,7 @@ Each function takes a body-frame `force` and a `torque` about `center`, and leav
 """
 
 from sim3d.compiled import inline_rule, rule
-from sim3d.controllers.allocation.allocator import NO_STEP, Thrusters, allocate
+from sim3d.controllers.allocation.allocator import NO_STEP, Thrusters, allocate, thrust_of
 from sim3d.controllers.navigation.model import STUCK_ON
 from sim3d.spatial import Vec, add, cross, norm, scale, sub, vec
 
@@ -58,7 +58,7 @@ def authority(
 @inline_rule
 def _thrust(thrusters: Thrusters, index: int) -> float:
     unit = thrusters.units[index]
-    return float(unit.available if unit.fault == STUCK_ON else thrusters.columns[index].value)
+    return float(unit.available if unit.fault == STUCK_ON else thrust_of(thrusters, index))
 
 
 @rule

@@ -4,7 +4,21 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from sim3d.compiled import Array, F, Record, Rows, inline_rule, rule
+from sim3d.compiled import Array, Record, Rows, inline_rule, rule
+from sim3d.controllers.allocation.lanes import (
+    WIDTH,
+    Floats8,
+    Lanes,
+    absolute,
+    filled,
+    lane,
+    load,
+    multiply_add,
+    only,
+    store,
+    total,
+    where,
+)
 
 ROWS = 7
 """Force, torque and power."""
@@ -13,54 +27,56 @@ _DEPENDENT = 1e-11
 """A column with no more than this outside the span of the others adds no new direction."""
 
 Seven: TypeAlias = tuple[float, float, float, float, float, float, float]
-Floats7 = Annotated[Array, np.dtype((np.float64, ROWS))]
+Floats7x8 = Annotated[Array, np.dtype((np.float64, (ROWS, WIDTH)))]
+Integers8 = Annotated[Rows, np.dtype((np.int64, WIDTH))]
 NOTHING: Seven = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
-def large_rule(function: F) -> F:
-    """A `rule` that holds the solver, and is never copied into its callers. A plain one would be, if an
-    `inline_rule` were the first to call it."""
-    return rule(function, forceinline=False)
+class Block(Record):
+    """Eight variables, one in each lane. The caller sets `entries`, `cost` and `upper`, and `solve` sets
+    `value`. A lane of zeros takes no part."""
 
-
-class Column(Record):
-    """One variable. The caller sets `entries`, `cost` and `upper`, and `solve` sets `value`."""
-
-    entries: Floats7
-    cost: float
-    tie_break: float  # the allocator's factor on the cost, a hair above 1
-    upper: float
-    value: float
-    side: float  # the way it can move: 1 from zero, -1 from its upper bound, 0 if basic or fixed
-    reduced_cost: float
-    pivot: float  # its entry in the leaving row
-    # The first rows also hold the list of candidates to enter the basis.
-    candidate: Annotated[int, np.uint32]
-    excluded: bool  # set by a caller that wants an answer without this thruster
-    ratio: float
-    weight: float
+    entries: Floats7x8
+    cost: Floats8
+    upper: Floats8
+    value: Floats8
+    side: Floats8  # the way it can move: 1 from zero, -1 from its upper bound, 0 if basic or fixed
+    reduced_cost: Floats8
+    pivot: Floats8  # its entry in the leaving row
+    ratio: Floats8  # tagged with its index, or NaN if it cannot enter the basis
+    tie_break: Floats8  # the allocator's factor on the cost, a hair above 1
+    allowed: Floats8  # 1, or 0 from a caller that wants an answer without this thruster
+    spare: Integers8  # for callers, between solutions
 
 
 class Basis(Record):
-    """The variables between their bounds, kept from one solution to the next. All zeros is a valid start."""
+    """The variables between their bounds, kept from one solution to the next. All zeros is a valid start.
+
+    Each row of the program has a lane.
+    """
 
     error_growth: float  # a bound on the growth of rounding errors; set it to 0 when any entries change
     blocking_row: int  # the row that last limited the share, and is likely to again
-    members: Annotated[Array, np.dtype((np.int64, ROWS))]  # 1 + a column's index, or 0 for an empty row
-    uppers: Floats7  # of the members
-    row_sizes: Floats7  # of the inverse
-    inverse: Annotated[Array, np.dtype((np.float64, (ROWS, ROWS)))]
+    members: Annotated[Rows, np.dtype((np.int32, WIDTH))]  # 1 + a column's index, or 0 for an empty row
+    uppers: Floats8  # of the members
+    row_sizes: Floats8  # of the inverse
+    inverse: Floats7x8  # by columns
+
+
+def new_blocks(count: int) -> Rows:
+    """Room for `count` variables."""
+    return Block.rows(-(-count // WIDTH))
+
+
+def fill(field: Array, values: Rows) -> None:
+    """Write a value for each of the first variables into a field of the blocks, like `blocks["cost"]`."""
+    field[np.divmod(np.arange(len(values)), WIDTH)] = values
 
 
 @inline_rule
-def seven(a: Array) -> Seven:
-    return a[0], a[1], a[2], a[3], a[4], a[5], a[6]
-
-
-@inline_rule
-def inner(a: Seven, b: Seven) -> float:
-    first = (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
-    return first + (a[4] * b[4] + a[5] * b[5] + a[6] * b[6])
+def place(index: int) -> tuple[int, int]:
+    """A variable's block and lane."""
+    return np.uint64(index >> 3), np.uint64(index & 7)  # type: ignore[return-value]
 
 
 @inline_rule
@@ -82,35 +98,83 @@ def size(a: Seven) -> float:
     return (abs(a[0]) + abs(a[1])) + (abs(a[2]) + abs(a[3])) + (abs(a[4]) + abs(a[5]) + abs(a[6]))
 
 
-@rule
-def enter(basis: Basis, row: int, index: int, column: Column) -> None:
-    """Make the column at `index` the member for `row`."""
-    inverse, entries = basis.inverse, seven(column.entries)
-    pivot = inner(seven(inverse[row]), entries)
+@inline_rule
+def across(matrix: Array, i: int) -> Seven:
+    """One lane of each of seven rows."""
+    return matrix[0, i], matrix[1, i], matrix[2, i], matrix[3, i], matrix[4, i], matrix[5, i], matrix[6, i]
+
+
+@inline_rule
+def combined(matrix: Array, weights: Seven) -> Lanes:
+    """The sum of seven rows, each times its weight."""
+    first = multiply_add(load(matrix[0]), weights[0], load(matrix[1]) * weights[1])
+    second = multiply_add(load(matrix[2]), weights[2], load(matrix[3]) * weights[3])
+    third = multiply_add(load(matrix[4]), weights[4], load(matrix[5]) * weights[5])
+    return (first + second) + multiply_add(load(matrix[6]), weights[6], third)
+
+
+@inline_rule
+def given_by(blocks: Rows) -> tuple[Seven, float]:
+    """What the variables give at their values, and the sum of those."""
+    a = b = c = d = e = f = g = spent = filled(0.0)
+    for j in range(len(blocks)):
+        entries, value = blocks[j].entries, load(blocks[j].value)
+        a, b = multiply_add(load(entries[0]), value, a), multiply_add(load(entries[1]), value, b)
+        c, d = multiply_add(load(entries[2]), value, c), multiply_add(load(entries[3]), value, d)
+        e, f = multiply_add(load(entries[4]), value, e), multiply_add(load(entries[5]), value, f)
+        g, spent = multiply_add(load(entries[6]), value, g), spent + value
+    return (total(a), total(b), total(c), total(d), total(e), total(f), total(g)), total(spent)
+
+
+@inline_rule
+def enter(blocks: Rows, basis: Basis, row: int, index: int, pivot: float) -> None:
+    """Make the column at `index` the member for `row`, in which the inverse takes it to `pivot`."""
+    j, i = place(index)
+    inverse, leaving = basis.inverse, across(basis.inverse, row)
+    column = combined(inverse, across(blocks[j].entries, i))
+    here, sizes = only(row), filled(0.0)
     basis.error_growth += basis.row_sizes[row] / min(abs(pivot), 1.0)
-    basis.members[row], basis.uppers[row] = index + 1, column.upper
-    scaled = plus(NOTHING, seven(inverse[row]), 1.0 / pivot)
-    for i in range(ROWS):
-        old = seven(inverse[i])
-        _set_row(basis, i, plus(old, scaled, -inner(old, entries)))
-    _set_row(basis, row, scaled)
-
-
-@inline_rule
-def _set_row(basis: Basis, row: int, values: Seven) -> None:
+    change = where(here, 1.0, 0.0 - column) * (1.0 / pivot)
     for k in range(ROWS):
-        basis.inverse[row, k] = values[k]
-    basis.row_sizes[row] = size(values)
+        new = multiply_add(change, leaving[k], where(here, 0.0, load(inverse[k])))
+        store(inverse[k], new)
+        sizes = sizes + absolute(new)
+    store(basis.row_sizes, sizes)
+    store(basis.uppers, where(here, blocks[j].upper[i], load(basis.uppers)))
+    basis.members[row] = index + 1
 
 
 @inline_rule
-def prices_of(columns: Rows, basis: Basis) -> Seven:
-    """The dual variables: what one more unit of each row would cost."""
-    prices = NOTHING
+def read_members(blocks: Rows, basis: Basis) -> tuple[Lanes, Lanes]:
+    """The cost and the upper bound of each row's member."""
+    costs = uppers = filled(0.0)
     for row in range(ROWS):
         if basis.members[row] > 0:
-            prices = plus(prices, seven(basis.inverse[row]), columns[basis.members[row] - 1].cost)
-    return prices
+            j, i = place(basis.members[row] - 1)
+            costs = where(only(row), blocks[j].cost[i], costs)
+            uppers = where(only(row), blocks[j].upper[i], uppers)
+    return costs, uppers
+
+
+@inline_rule
+def prices_of(basis: Basis, costs: Lanes) -> Seven:
+    """The dual variables: what one more unit of each row would cost."""
+    inverse = basis.inverse
+    return (
+        total(load(inverse[0]) * costs),
+        total(load(inverse[1]) * costs),
+        total(load(inverse[2]) * costs),
+        total(load(inverse[3]) * costs),
+        total(load(inverse[4]) * costs),
+        total(load(inverse[5]) * costs),
+        total(load(inverse[6]) * costs),
+    )
+
+
+@inline_rule
+def marginal_cost(blocks: Rows, basis: Basis, request: Seven) -> float:
+    """How fast the cost rises as more of `request` is given."""
+    return total(read_members(blocks, basis)[0] * combined(basis.inverse, request))
 
 
 @inline_rule
@@ -121,25 +185,25 @@ def clear(basis: Basis) -> None:
         basis.members[row] = 0
 
 
-@large_rule
-def rebuild(columns: Rows, basis: Basis) -> None:
+@rule
+def rebuild(blocks: Rows, basis: Basis) -> None:
     """Invert the basis afresh, leaving out any member that is gone or adds no new direction."""
-    former = seven(basis.members)
-    for row in range(ROWS):
-        basis.members[row], basis.row_sizes[row] = 0, 1.0
-        for k in range(ROWS):
-            basis.inverse[row, k] = k == row
+    m = basis.members
+    former = m[0], m[1], m[2], m[3], m[4], m[5], m[6]
+    clear(basis)
+    store(basis.row_sizes, 1.0)
+    for k in range(ROWS):
+        store(basis.inverse[k], where(only(k), 1.0, 0.0))
     for member in former:
-        index = int(member) - 1
-        if not 0 <= index < len(columns):
+        if not 0 < member <= WIDTH * len(blocks):
             continue
+        j, i = place(member - 1)
+        column = combined(basis.inverse, across(blocks[j].entries, i))
+        pivots = absolute(column) / load(basis.row_sizes)
         best_row, best = NO_ROW, _DEPENDENT
         for row in range(ROWS):
-            pivot = (
-                abs(inner(seven(basis.inverse[row]), seven(columns[index].entries))) / basis.row_sizes[row]
-            )
-            if basis.members[row] == 0 and pivot > best:
-                best_row, best = row, pivot
+            if basis.members[row] == 0 and lane(pivots, row) > best:
+                best_row, best = row, lane(pivots, row)
         if best_row != NO_ROW:
-            enter(basis, best_row, index, columns[index])
+            enter(blocks, basis, best_row, member - 1, lane(column, best_row))
     basis.error_growth = 1.0

@@ -6,30 +6,47 @@ Every x is bounded on both sides, so any basis is a valid start and the last one
 A row that cannot be met gives an exact upper bound on s, and the search goes on from there.
 Each answer is checked against the columns themselves, since tiny pivots can spoil the inverse.
 
-Choices in the inner loops are written as arithmetic, since a processor cannot predict them.
+The inner loops take eight variables at once, and choose by masks, since a processor cannot predict them.
 """
 
 import math
 
-import numpy as np
-
-from sim3d.compiled import Rows, inline_rule
+from sim3d.compiled import Rows, inline_rule, rule
 from sim3d.controllers.allocation.basis import (
     NO_ROW,
-    NOTHING,
     ROWS,
     Basis,
-    Column,
+    Block,
     Seven,
+    across,
     clear,
+    combined,
     enter,
-    inner,
-    large_rule,
+    given_by,
+    place,
     plus,
     prices_of,
+    read_members,
     rebuild,
-    seven,
     size,
+)
+from sim3d.controllers.allocation.lanes import (
+    WIDTH,
+    Lanes,
+    absolute,
+    filled,
+    lane,
+    least,
+    load,
+    maximum,
+    minimum,
+    multiply_add,
+    only,
+    store,
+    tag_of,
+    tagged,
+    total,
+    where,
 )
 
 IMPOSSIBLE = -1.0
@@ -51,28 +68,30 @@ _MAX_ERROR_GROWTH = 1e4
 _MAX_MISS = 5e-7
 """How far the columns may miss their target, relative to the thrust spent."""
 _MAX_CHECKS = 3
+_LEAST_RATIO, _NONE_LEFT = 1e-200, 1e300
+"""Ratios lie between these. A tag on zero would make a subnormal number, which some processors find slow."""
 
 
 @inline_rule
-def solve(columns: Rows, basis: Basis, base: Seven, request: Seven) -> float:
+def solve(blocks: Rows, basis: Basis, base: Seven, request: Seven) -> float:
     """Set each column's `value`, and return the share of `request` that they give on top of `base`."""
-    share, marginal = _solve_within(columns, basis, base, request, _FINE)
+    share, marginal = _solve_within(blocks, basis, base, request, _FINE)
     if not marginal:
         return share
     clear(basis)
-    rough, _ = _solve_within(columns, basis, base, request, _ROUGH)
+    rough, _ = _solve_within(blocks, basis, base, request, _ROUGH)
     if rough > _ROUGH_GAIN * share:
         return rough
-    return _solve_within(columns, basis, base, request, _FINE)[0]
+    return _solve_within(blocks, basis, base, request, _FINE)[0]
 
 
-@large_rule
+@rule
 def _solve_within(
-    columns: Rows, basis: Basis, base: Seven, request: Seven, precision: float
+    blocks: Rows, basis: Basis, base: Seven, request: Seven, precision: float
 ) -> tuple[float, bool]:
     """Returns the share, and whether a slightly different layout might give far more."""
     for least_pivot in _LEAST_PIVOTS:
-        share, marginal = _search(columns, basis, base, request, precision, max(least_pivot, precision))
+        share, marginal = _search(blocks, basis, base, request, precision, max(least_pivot, precision))
         if share != _UNSTABLE:
             return share, marginal
         clear(basis)
@@ -81,20 +100,23 @@ def _solve_within(
 
 @inline_rule
 def _search(
-    columns: Rows, basis: Basis, base: Seven, request: Seven, precision: float, least_pivot: float
+    blocks: Rows, basis: Basis, base: Seven, request: Seven, precision: float, least_pivot: float
 ) -> tuple[float, bool]:
-    share, marginal, request_size = 1.0, False, size(request)
+    share, marginal, base_size, request_size = 1.0, False, size(base), size(request)
     preferred, basis.blocking_row = basis.blocking_row, NO_ROW
-    # `rest` is what the variables at their upper bounds leave of `base`, and `magnitude` sums its terms.
-    rest, magnitude, checks, must_start = base, 0.0, 0, True
-    for _ in range(200 + len(columns)):
+    checks, must_start = 0, True
+    for _ in range(200 + WIDTH * len(blocks)):
         if must_start:
-            rest, magnitude = _start(columns, basis, base)
-        target, scale = plus(rest, request, share), magnitude + share * request_size
+            _start(blocks, basis)
+        # Only the variables at their upper bounds have a value now, and `rest` is what they leave of `base`.
+        given, spent = given_by(blocks)
+        rest, magnitude = plus(base, given, -1.0), base_size + spent
+        values, scale = combined(basis.inverse, plus(rest, request, share)), magnitude + share * request_size
         tolerance = precision * scale
-        row, preferred = _worst_row(basis, target, tolerance, _ROUNDING * scale, preferred), NO_ROW
+        row, preferred = _worst_row(basis, values, tolerance, _ROUNDING * scale, preferred), NO_ROW
         if row == NO_ROW:
-            given, spent = _set_values(columns, basis, target, tolerance)
+            _set_members(blocks, basis, values, tolerance)
+            given, spent = given_by(blocks)
             miss = size(plus(plus(base, request, share), given, -1.0))
             if miss <= max(_MAX_MISS, 10.0 * precision) * (spent + share * request_size):
                 return share, marginal
@@ -103,157 +125,128 @@ def _search(
             checks, must_start, basis.error_growth = checks + 1, True, 0.0
             continue
 
-        row_size, value = basis.row_sizes[row], inner(seven(basis.inverse[row]), target)
+        row_size, value = basis.row_sizes[row], lane(values, row)
         sign = math.copysign(1.0, value)
-        bound = basis.uppers[row] * max(sign, 0.0)
-        leaving = plus(NOTHING, seven(basis.inverse[row]), sign)
-        count, reach = _list_candidates(columns, leaving, least_pivot * row_size)
+        bound = basis.uppers[row] * (value > 0.0)
+        reach, first = _find_ratios(blocks, across(basis.inverse, row), sign, least_pivot * row_size)
         needed = abs(value - bound) - tolerance
         if reach < needed:
-            room, rate = reach + bound - inner(leaving, rest), inner(leaving, request)
+            room = reach + bound - sign * lane(combined(basis.inverse, rest), row)
+            rate = sign * lane(combined(basis.inverse, request), row)
             noise = precision * magnitude + _ROUNDING * (magnitude * row_size + reach)
             if room < -noise or rate <= 0.0:
                 return IMPOSSIBLE, True
             share = min(share, room / rate) if room > noise else 0.0
             marginal = rate < _ROUGH * row_size * request_size
             basis.blocking_row, needed = row, reach * (1.0 - _FINE)
-        if count > 0:
-            taken = _long_step(columns, count, needed, reach)
-            rest, added = _exchange(columns, basis, row, sign, taken, rest)
-            magnitude += added
+        if first < _NONE_LEFT:
+            _exchange(blocks, basis, row, sign, _long_step(blocks, first, needed, reach))
         must_start = basis.error_growth > _MAX_ERROR_GROWTH
     return _UNSTABLE, True
 
 
 @inline_rule
-def _start(columns: Rows, basis: Basis, base: Seven) -> tuple[Seven, float]:
-    """Put each variable outside the basis at its cheaper bound. Returns `rest` and `magnitude`."""
+def _start(blocks: Rows, basis: Basis) -> None:
+    """Put each variable outside the basis at its cheaper bound."""
     if not 0.0 < basis.error_growth < _MAX_ERROR_GROWTH:
-        rebuild(columns, basis)
-    prices = prices_of(columns, basis)
-    for row in range(ROWS):
-        basis.uppers[row] = 0.0
-        if basis.members[row] > 0:
-            member: Column = columns[basis.members[row] - 1]
-            basis.uppers[row], member.upper = member.upper, 0.0  # so that the next loop passes it by
-    magnitude = size(base)
-    for j in range(len(columns)):
-        column: Column = columns[j]
-        column.reduced_cost = column.cost - inner(seven(column.entries), prices)
-        column.side = math.copysign(column.upper > 0.0, column.reduced_cost)
-        if column.side < 0.0:
-            base = plus(base, seven(column.entries), -column.upper)
-            magnitude += column.upper
-    for row in range(ROWS):
-        if basis.members[row] > 0:
-            columns[basis.members[row] - 1].upper = basis.uppers[row]
-    return base, magnitude
+        rebuild(blocks, basis)
+    costs, uppers = read_members(blocks, basis)
+    prices = prices_of(basis, costs)
+    store(basis.uppers, uppers)
+    for j in range(len(blocks)):
+        block: Block = blocks[j]
+        reduced_cost = load(block.cost) - combined(block.entries, prices)
+        side = where(reduced_cost < 0.0, -1.0, 1.0)
+        for row in range(ROWS):
+            side = where(only(basis.members[row] - 1 - WIDTH * j), 0.0, side)
+        store(block.reduced_cost, reduced_cost)
+        _set_sides(block, side)
 
 
 @inline_rule
-def _worst_row(basis: Basis, target: Seven, tolerance: float, least: float, preferred: int) -> int:
+def _set_sides(block: Block, side: Lanes) -> None:
+    upper = load(block.upper)
+    store(block.side, where(upper > 0.0, side, 0.0))
+    store(block.value, where(side < 0.0, upper, 0.0))
+
+
+@inline_rule
+def _worst_row(basis: Basis, values: Lanes, tolerance: float, rounding: float, preferred: int) -> int:
     """The row whose variable is farthest out of bounds, or `preferred` if that is out at all."""
-    worst, worst_score = NO_ROW, least
-    for row in range(ROWS):
-        value = inner(seven(basis.inverse[row]), target)
-        score = (max(value - basis.uppers[row], -value) - tolerance) / basis.row_sizes[row]
-        if row == preferred and score > least:
-            return row
-        worst += (row - worst) * (score > worst_score)
-        worst_score = max(score, worst_score)
-    return worst
+    margins = (minimum(load(basis.uppers) - values, values) + tolerance) / load(basis.row_sizes)
+    margins = where(margins < -rounding, tagged(margins, 0), 0.0)
+    if preferred != NO_ROW and lane(margins, preferred) < 0.0:
+        return preferred
+    worst = least(margins)
+    return tag_of(worst) if worst < 0.0 else NO_ROW
 
 
 @inline_rule
-def _list_candidates(columns: Rows, leaving: Seven, least: float) -> tuple[int, float]:
-    """List the variables that can bring a row back. Returns their number, and how far they can in all."""
-    count, reach = np.uint64(0), 0.0
-    for j in range(len(columns)):
-        column: Column = columns[j]
-        pivot = inner(seven(column.entries), leaving)
-        helps = pivot * column.side > least
-        column.pivot, columns[count].candidate = pivot, j
-        count += np.uint64(helps)
-    for k in range(count):
-        column = columns[columns[k].candidate]
-        columns[k].ratio = max(column.reduced_cost / column.pivot, 0.0)
-        columns[k].weight = abs(column.pivot) * column.upper
-        reach += columns[k].weight
-    return np.int64(count), reach  # type: ignore[return-value]
+def _find_ratios(blocks: Rows, leaving: Seven, sign: float, least_pivot: float) -> tuple[float, float]:
+    """Price the variables that can bring a row back. Returns how far they can in all, and the least ratio."""
+    reach, first = filled(0.0), filled(_NONE_LEFT)
+    for j in range(len(blocks)):
+        block: Block = blocks[j]
+        pivot = combined(block.entries, leaving) * sign
+        helps = pivot * load(block.side) > least_pivot
+        ratio = tagged(maximum(load(block.reduced_cost) / pivot, _LEAST_RATIO), WIDTH * j)
+        ratio = where(helps, ratio, math.nan)
+        store(block.pivot, pivot)
+        store(block.ratio, ratio)
+        reach = reach + where(helps, absolute(pivot) * load(block.upper), 0.0)
+        first = minimum(ratio, first)
+    return total(reach), least(first)
 
 
 @inline_rule
-def _long_step(columns: Rows, count: int, needed: float, reach: float) -> tuple[int, int, int]:
-    """Take candidates from the cheapest up until their weights reach `needed`, sorting from the nearer end.
+def _long_step(blocks: Rows, first: float, needed: float, reach: float) -> float:
+    """Take variables from the least ratio up until they give what is `needed`, counting from the nearer end.
 
-    Returns the place in the list of the last one taken, and the range of those before it.
+    Returns the ratio of the last one taken.
     """
-    way = math.copysign(1.0, 0.5 * reach - needed)
-    needed, place = min(needed, reach - needed), 0
+    way, last = 1.0, first
+    if needed > 0.5 * reach:
+        way, needed, last = -1.0, reach - needed, _next_after(blocks, -1.0, -_NONE_LEFT)
     while True:
-        best, least = place, columns[place].ratio * way
-        for k in range(place + 1, count):
-            ratio = columns[k].ratio * way
-            best += (k - best) * (ratio < least)
-            least = min(ratio, least)
-        _swap(columns[place], columns[best])
-        needed -= columns[place].weight
-        if needed < 0.0 or place == count - 1:
-            return (place, 0, place) if way > 0.0 else (place, place + 1, count)
-        place += 1
+        j, i = place(tag_of(last))
+        needed -= abs(blocks[j].pivot[i]) * blocks[j].upper[i]
+        following = _NONE_LEFT if needed < 0.0 else _next_after(blocks, way, last)
+        if following == _NONE_LEFT:
+            return abs(last)
+        last = following
 
 
 @inline_rule
-def _swap(a: Column, b: Column) -> None:
-    a.candidate, b.candidate = b.candidate, a.candidate
-    a.ratio, b.ratio = b.ratio, a.ratio
-    a.weight, b.weight = b.weight, a.weight
+def _next_after(blocks: Rows, way: float, last: float) -> float:
+    """The least of the ratios, times `way`, that is above `last`."""
+    found = filled(_NONE_LEFT)
+    for j in range(len(blocks)):
+        ratio = load(blocks[j].ratio) * way
+        found = minimum(where(ratio > last, ratio, _NONE_LEFT), found)
+    return least(found)
 
 
 @inline_rule
-def _exchange(
-    columns: Rows, basis: Basis, row: int, sign: float, taken: tuple[int, int, int], rest: Seven
-) -> tuple[Seven, float]:
-    """Send the candidates taken to their other bounds, and the last into the basis.
-
-    Returns the new `rest`, and the size of the terms added to it.
-    """
-    place, first, end = taken
-    step, magnitude = columns[place].ratio, 0.0
-    for j in range(len(columns)):
-        columns[j].reduced_cost -= step * columns[j].pivot
-    for k in range(first, end):
-        passed: Column = columns[columns[k].candidate]
-        rest = plus(rest, seven(passed.entries), -passed.side * passed.upper)
-        passed.side, magnitude = -passed.side, magnitude + passed.upper
-    if basis.members[row] > 0:
-        old: Column = columns[basis.members[row] - 1]
-        bound = old.upper * max(sign, 0.0)
-        rest, magnitude = plus(rest, seven(old.entries), -bound), magnitude + bound
-        old.reduced_cost, old.side = -sign * step, math.copysign(old.upper > 0.0, -sign)
-    index = int(np.int64(columns[place].candidate))
-    new: Column = columns[index]
-    rest = plus(rest, seven(new.entries), new.upper * max(-new.side, 0.0))
-    new.side = 0.0
-    enter(basis, row, index, new)
-    return rest, magnitude
+def _exchange(blocks: Rows, basis: Basis, row: int, sign: float, taken: float) -> None:
+    """The variable whose ratio is `taken` enters the basis, and those below go to their other bounds."""
+    new, old = tag_of(taken), basis.members[row] - 1
+    j, i = place(new)
+    step = max(blocks[j].reduced_cost[i] / blocks[j].pivot[i], 0.0)
+    enter(blocks, basis, row, new, sign * blocks[j].pivot[i])
+    for k in range(len(blocks)):
+        block: Block = blocks[k]
+        ratio, side, leaves = load(block.ratio), load(block.side), only(old - WIDTH * k)
+        reduced_cost = multiply_add(load(block.pivot), -step, load(block.reduced_cost))
+        store(block.reduced_cost, where(leaves, -sign * step, reduced_cost))
+        side = where(ratio < taken, 0.0 - side, where(ratio == taken, 0.0, side))
+        _set_sides(block, where(leaves, -sign, side))
 
 
 @inline_rule
-def _set_values(columns: Rows, basis: Basis, target: Seven, tolerance: float) -> tuple[Seven, float]:
-    """Returns what the values give, and their sum."""
-    given, spent = NOTHING, 0.0
-    for j in range(len(columns)):
-        columns[j].value = columns[j].upper * (columns[j].side < 0.0)
-        spent += columns[j].value
-    if spent > 0.0:
-        for j in range(len(columns)):
-            given = plus(given, seven(columns[j].entries), columns[j].value)
+def _set_members(blocks: Rows, basis: Basis, values: Lanes, tolerance: float) -> None:
+    # Rounding must not light a thruster that has no part in the answer.
+    values = where(values > tolerance, minimum(values, load(basis.uppers)), 0.0)
     for row in range(ROWS):
         if basis.members[row] > 0:
-            member: Column = columns[basis.members[row] - 1]
-            value = inner(seven(basis.inverse[row]), target)
-            # Rounding must not light a thruster that has no part in the answer.
-            member.value = min(value, basis.uppers[row]) if value > tolerance else 0.0
-            given, spent = plus(given, seven(member.entries), member.value), spent + member.value
-    return given, spent
+            j, i = place(basis.members[row] - 1)
+            store(blocks[j].value, where(only(i), lane(values, row), load(blocks[j].value)))

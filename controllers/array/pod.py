@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from sim3d.compiled import Array, Rows, kernel
 from sim3d.controllers.allocation.authority import BEYOND_REACH
-from sim3d.controllers.allocation.basis import NOTHING, Basis, Column
+from sim3d.controllers.allocation.basis import NOTHING, Basis, fill, new_blocks
 from sim3d.controllers.allocation.simplex import solve
 from sim3d.controllers.array.thruster import Thruster
 from sim3d.errors import InputError, Named, number, unit_vector
@@ -100,11 +100,14 @@ def _push_for(exhaust: str | ArrayLike) -> Vec:
 
 def _mix(nozzles: Sequence[Thruster], thrusts: Sequence[float], push: Vec) -> Array:
     """The throttles that give the greatest force along `push`."""
-    columns = Column.rows(len(nozzles))
-    columns["entries"][:, :3] = [nozzle.spec.direction for nozzle in nozzles]
-    columns["cost"], columns["upper"] = 1.0, thrusts
+    columns = new_blocks(len(nozzles))
+    for row, entries in enumerate(np.transpose([nozzle.spec.direction for nozzle in nozzles])):
+        fill(columns["entries"][:, row], entries)
+    columns["cost"] = 1.0
+    fill(columns["upper"], np.array(thrusts))
     _push_hardest(columns, Basis.rows(1), np.array(push) * BEYOND_REACH)
-    return np.asarray(columns["value"] / np.where(columns["value"] > 0, thrusts, 1.0))
+    values = columns["value"].ravel()[: len(nozzles)]
+    return np.asarray(values / np.where(values > 0, thrusts, 1.0))
 
 
 @kernel

@@ -61,13 +61,13 @@ def _round_to_binary(
     count = 0
     for i in range(len(throttles)):
         if _NEGLIGIBLE < throttles[i] < 1.0 - _NEGLIGIBLE and count < _MOST_ROUNDED:
-            columns[count].candidate = i
+            columns[0].spare[count] = i
             count += 1
     best, least = 0, math.inf
     for choice in range(1 << count):
         force, torque = ZERO, ZERO
         for k in range(count):
-            i = columns[k].candidate
+            i = columns[0].spare[k]
             unit = hardware[i]
             push = scale(vec(unit.direction), ((choice >> k & 1) - throttles[i]) * unit.available)
             force = add(force, push)
@@ -78,7 +78,7 @@ def _round_to_binary(
         if error < least:
             best, least = choice, error
     for k in range(count):
-        throttles[columns[k].candidate] = best >> k & 1
+        throttles[columns[0].spare[k]] = best >> k & 1
     for i in range(len(throttles)):
         throttles[i] = throttles[i] > 0.5
 

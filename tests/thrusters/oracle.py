@@ -130,6 +130,21 @@ def highs(array, length, request, costs, least=0.0):
     ).fun
 
 
+def share_due(array, length, request, throttles, share, reach):
+    """The size that the answer must have, in `unit_of`: all that is in `reach`. Up to 1e-4 of that may go,
+    if by HiGHS's own figure for the whole it saves 300 times as much of the cost."""
+    unit, costs = unit_of(array, request), rates(array)[0]
+    given = share * np.linalg.norm(request) / unit
+    given_up = 1.0 - given / (reach or 1.0)
+    if not 5e-7 < given_up < 1.01e-4:
+        return reach
+    # On a layout that just misses symmetry, HiGHS may find the very edge out of reach.
+    edges = (highs(array, length, request, [*costs, 0], reach * (1 - inset)) for inset in (1e-12, 1e-9))
+    whole = next(filter(None, edges), 0.0)
+    spent = costs @ (throttles * array.configuration.available_thrusts) / unit
+    return given if spent < (1.0 - 290.0 * given_up) * whole else reach
+
+
 def errors(array, length, request):
     """Our errors in share, cost, force and torque, and power, each relative to the size of the answer.
 
@@ -141,16 +156,11 @@ def errors(array, length, request):
         return abs(share - 1), throttles.max(), 0.0, 0.0
     costs, watts = rates(array)
     reach = -highs(array, length, request, [0] * len(array) + [-1])
+    reach = share_due(array, length, request, throttles, share, reach)
     cheapest = highs(array, length, request, [*costs, 0], reach * (1 - 1e-12))
 
     thrusts = throttles * array.configuration.available_thrusts / unit
     assert ((throttles >= 0) & (throttles <= 1)).all()
-    # Up to 1e-4 of the share may go, if that saves 300 times as much. What is left must still be given at the
-    # least cost.
-    given_up = 1.0 - share * size / unit / (reach or 1.0)
-    if 5e-7 < given_up < 1.01e-4 and costs @ thrusts < (1.0 - 290.0 * given_up) * cheapest:
-        reach = share * size / unit
-        cheapest = highs(array, length, request, [*costs, 0], reach * (1 - 1e-12))
     miss = np.abs(effects(array, length) @ thrusts - share * request / unit).max()
     if reach < 1e-9 and 1e-9 * thrusts.sum() < miss < 1e-3 * thrusts.sum():
         return None
@@ -180,6 +190,7 @@ def rounding_errors(noise, seed, requests=8):
         thrusts, unit = throttles * array.configuration.available_thrusts, unit_of(array, request)
         # HiGHS itself gives up on a few of these.
         best, meant = (-(highs(a, length, request, [0] * len(a) + [-1]) or 0.0) for a in (array, exact))
+        best = share_due(array, length, request, throttles, share, best)
         # A motion that the symmetric layout cannot give at all is all rounding, and has no right answer.
         ours = share * np.linalg.norm(request) / unit if meant > 1e-9 else np.inf
         miss = np.abs(effects(array, length) @ thrusts - share * request).max()

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import sim3d
+from sim3d.model.spec import MAX_THRUSTERS
 from tests.thrusters import oracle
 from tests.thrusters.ships import askew, model, thruster, wrench_of
 
@@ -28,7 +29,7 @@ def test_published_layouts_match_highs(public_files):
 def test_a_layout_that_just_misses_symmetry_loses_no_share(exponent, seed):
     noise = 10**exponent
     beside_best, beside_symmetric, miss = oracle.rounding_errors(noise, seed, requests=4)
-    assert beside_best < 1.01e-4 + 10 * noise and miss < 1e-3
+    assert beside_best < 1.01e-6 + 10 * noise and miss < 1e-3
     assert beside_symmetric < 1e-2 or noise > 1e-5
 
 
@@ -38,8 +39,9 @@ def test_a_capsule_with_rounded_numbers_is_allocated_exactly(world, noise):
     array, rng = ship.thrusters, np.random.default_rng(0)
     for request in np.vstack([1e4 * np.eye(6), rng.normal(0, 1e3, (10, 6))]):
         throttles, share = array.allocate(request[:3], request[3:])
-        best = -oracle.highs(array, 1.0, request, [0] * 24 + [-1]) * oracle.unit_of(array, request)
-        assert share == approx(best / np.linalg.norm(request), rel=max(1e-6, 11 * noise) * 1.01)
+        best = -oracle.highs(array, 1.0, request, [0] * 24 + [-1])
+        best = oracle.share_due(array, 1.0, request, throttles, share, best) * oracle.unit_of(array, request)
+        assert share == approx(best / np.linalg.norm(request), rel=1.01e-6)
         assert wrench_of(ship, throttles) == approx(share * request, abs=1e-6 * best)
 
 
@@ -54,6 +56,14 @@ def test_the_last_hair_of_a_share_is_not_bought_at_a_large_price(world, noise):
         assert throttles @ array.configuration.available_thrusts < 1.035 * least * oracle.unit_of(
             array, request
         )
+
+
+def test_the_last_of_the_most_thrusters_and_the_power_limit_take_part(world):
+    weak = [thruster(f"t{i}", NONE, (1, 0, 0), 1, specific_impulse=100) for i in range(MAX_THRUSTERS - 1)]
+    array = world.add(model(*weak, thruster("best", NONE, (1, 0, 0), 50, specific_impulse=400))).thrusters
+    array.power_limit = 200
+    assert array.allocate((40, 0, 0), NONE).throttles == approx([0] * len(weak) + [0.8])
+    assert array.allocate((400, 0, 0), NONE).fraction == approx(0.25)
 
 
 def test_a_push_that_only_rounding_spoils_is_given(world):
