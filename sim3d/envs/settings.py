@@ -240,6 +240,8 @@ _NOISES = {
 }
 _TABLE = {"table_tilt_deg": 0.01, "table_friction": 1e-4}
 _PICTURE = 84
+_BINARY_STEP = 0.1
+"""Seconds. A valve that is open for the whole of a longer step is too coarse to steer with."""
 
 
 def nearby_scale(mouth: float) -> float:
@@ -253,6 +255,8 @@ def settings_for(task: object, keywords: Mapping[str, object]) -> Settings:
     defaults = _defaults(task)
     if keywords.get("planar", defaults.get("planar")) is True:
         defaults = _merged({"start": _TABLE}, defaults)
+    if keywords.get("action") == "binary" and "action" not in defaults:
+        defaults["dt"] = min(defaults.get("dt", _BINARY_STEP), _BINARY_STEP)
     given = _merged(defaults, {**keywords, "task": task})
     if given.get("camera") and given.get("pixels") is None:
         given["pixels"] = _PICTURE
