@@ -49,10 +49,13 @@ class ShapeCache:
         for body in bodies:
             set_pose(body.handle, (_PARKING_PITCH * (1 + body.handle), 0.0, 0.0), IDENTITY, self.client.id)
         self._parked += bodies
-        while len(self._parked) > _MAX_PARKED:
-            self.client.remove(self._parked.pop(0).handle)
         if bodies and self.client.worn:
             self.close()
+
+    def trim(self) -> None:
+        """Drop all but a few of the parked bodies, which slow each step. First take those that are needed."""
+        while len(self._parked) > _MAX_PARKED:
+            self.client.remove(self._parked.pop(0).handle)
 
     def close(self) -> None:
         self._parked = []

@@ -133,6 +133,7 @@ class ContactScene:
             self._bodies.append(body)
             self._proxies.append(Proxy(body.handle, collider.body, row))
             self._links |= {(collider, index): (body.handle, link) for link, index in enumerate(surfaces, -1)}
+        self.cache.trim()
         self._surface_ids = {link: surface for surface, link in self._links.items()}
         for link in self._surface_ids:
             # This also gives pybullet the links in our order, on which its rounding depends.

@@ -2,6 +2,7 @@
 
 import math
 
+from sim3d.collision.collider import Collider
 from sim3d.collision.island import MECHANISM_SPEED, Island, Pair
 from sim3d.contact.scene import ContactScene
 from sim3d.contact.touch import ActiveMechanism, ContactListener, Touch
@@ -30,6 +31,8 @@ class ContactSolver:
         listener, left = self._listener, dt
         touches: list[Touch] = []
         budget = _SPARE_STEPS + _MAX_REFINEMENT * dt / self._contact_step
+        # Of a crowd, pybullet gets only those that have come near another, since loading is slow.
+        in_scene: dict[Collider, tuple[int, ...]] = {}
         in_place = False
         while left > 0:
             time, budget = start + dt - left, budget - 1
@@ -54,8 +57,15 @@ class ContactSolver:
                 mechanism.act(time, length)
                 self._report(mechanism.touches(), time, length)
             if near:
+                wanted = {collider for pair in near for collider in pair.colliders}
+                wanted.update(collider for surfaces in joined for collider, _ in surfaces)
+                if not wanted <= in_scene.keys():
+                    in_scene = {
+                        c: each for c, each in island.colliders.items() if c in wanted or c in in_scene
+                    }
+                    in_place = False
                 if not in_place:
-                    self.scene.set(island.colliders)
+                    self.scene.set(in_scene)
                 self.scene.mute(joined)
                 touches = self.scene.step(length)
                 # Among more than two colliders, it is pybullet that finds which surfaces meet.
@@ -72,7 +82,8 @@ class ContactSolver:
             else:
                 touches = []
                 self.scene.note_clear(island.colliders)
-                for collider in island.colliders:
+            for collider in island.colliders:
+                if not (near and collider in in_scene):
                     collider.fly(length)
             left, in_place = left - length, bool(near)
 
