@@ -169,24 +169,28 @@ class World:
         """Advance by one control step: pilots, then thrusters, then motion and contact, then sensors."""
         if self._space.closed:
             self._space.check_open()
-        for ship in self.ships.piloted:
-            if (pilot := ship.pilot) is not None:
-                pilot.update(ship, self._dt)
-        for ship in self.ships.values():
-            ship.thrusters.burn()
+        ships = self.ships
+        if ships.piloted:  # An empty loop costs three times what this test does.
+            for ship in ships.piloted:
+                if (pilot := ship.pilot) is not None:
+                    pilot.update(ship, self._dt)
+        for ship in ships.values():
+            burn = ship.thrusters.burn  # Python is slow to find that it is no method.
+            burn()
         self.contact_manager.advance()
         if self.frame:
-            for ship in self.ships.values():
+            for ship in ships.values():
                 for show in ship.refreshers:
                     show()
             if self._space.impacts:
                 self._report_impacts()
-        for navigator in self.ships.navigators:
-            navigator.step()
-        for judge in self.ships.judges:
-            judge.after_step()
-        for observer in self.observers:
-            observer()
+        if ships.navigators or ships.judges or self.observers:
+            for navigator in ships.navigators:
+                navigator.step()
+            for judge in ships.judges:
+                judge.after_step()
+            for observer in self.observers:
+                observer()
 
     def run(self, seconds: float, until: Callable[[], object] | None = None) -> bool:
         """Step for `seconds`, rounded up to whole steps, or until `until()` holds. Return whether it did."""

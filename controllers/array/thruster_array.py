@@ -1,6 +1,5 @@
 """The thruster array: one configuration out, one message of on-times in."""
 
-import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -91,6 +90,8 @@ class ThrusterArray:
     @property
     def version(self) -> int:
         """Goes up whenever the layout, or what the ship believes its thrusters can give, may have changed."""
+        if self._versions is None:
+            self._versions = self.estimate.states["version"]
         return self._versions.item()
 
     @property
@@ -149,8 +150,8 @@ class ThrusterArray:
             times = ascontiguousarray(on_times, _FLOAT)
             levels = self._full if throttles is None else ascontiguousarray(throttles, _FLOAT)
             fits = times.shape == self._shape and (throttles is None or levels.shape == self._shape)
-            accepted = empty(self._count, _BOOL)
-            if fits and self._take_message(times, levels, accepted):
+            take, accepted = self._take_message or self._bind_message(), empty(self._count, _BOOL)
+            if fits and take(times, levels, accepted):
                 return accepted
         except _NOT_NUMBERS:
             pass
@@ -267,33 +268,32 @@ class ThrusterArray:
         self._count, self._shape, self._full = len(thrusters), (len(thrusters),), np.ones(len(thrusters))
         self.burn_hardware = bound(burn_step, hardware, firing, self.states, self.body, self.dt)
         self.burn = self.belief.burn if self.belief else self.burn_hardware
-        # These are made on first use, since many flights need none of them.
-        for cached in ("_take_message", "_find_throttles", "_versions"):
-            self.__dict__.pop(cached, None)
-
-    @functools.cached_property
-    def _versions(self) -> NDArray[np.int64]:
-        return self.estimate.states["version"]
+        self._versions: NDArray[np.int64] | None = None
+        # These are bound on first use, since many flights need neither. With `cached_property`, Python would
+        # keep all attributes in a dictionary, which slows every call here.
+        self._take_message: Callable[[Array, Array, NDArray[np.bool_]], bool] | None = None
+        self._find_throttles: Callable[..., float] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         # The copy of a view is a view no more.
-        return {name: value for name, value in vars(self).items() if name != "_versions"}
+        return vars(self) | {"_versions": None}
 
-    @functools.cached_property
-    def _take_message(self) -> Callable[[Array, Array, NDArray[np.bool_]], bool]:
-        return bound(take_message, self.hardware, self.firing, then=(self._full, self._full, self._full > 0))
+    def _bind_message(self) -> Callable[[Array, Array, NDArray[np.bool_]], bool]:
+        example = self._full, self._full, self._full > 0
+        self._take_message = bound(take_message, self.hardware, self.firing, then=example)
+        return self._take_message
 
-    @functools.cached_property
-    def _find_throttles(self) -> Callable[..., float]:
+    def _bind_allocation(self) -> Callable[..., float]:
         example = self.body, self._full, self._full, False, self.dt, self._full
-        return bound(find_throttles, self.estimate, then=example)
+        self._find_throttles = bound(find_throttles, self.estimate, then=example)
+        return self._find_throttles
 
     def _allocate(self, force: ArrayLike, torque: ArrayLike, main: bool, dt: float) -> Allocation:
         try:
             push, turn = ascontiguousarray(force, _FLOAT), ascontiguousarray(torque, _FLOAT)
             if push.shape == (3,) == turn.shape:
-                throttles = empty(self._count)
-                fraction = self._find_throttles(self.stack, push, turn, main, dt, throttles)
+                find, throttles = self._find_throttles or self._bind_allocation(), empty(self._count)
+                fraction = find(self.stack, push, turn, main, dt, throttles)
                 if fraction != REFUSED:
                     return tuple.__new__(Allocation, (throttles, fraction))
         except _NOT_NUMBERS:

@@ -130,6 +130,8 @@ def shortest_route(
     """The waypoints from `start` to `end` (the last of them) by A* over `nodes`, or None. `obstacles` has the
     planes for the first leg, for those between, and for the last."""
     first_planes, planes, last_planes = obstacles
+    if are_clear(first_planes, start, end[None])[0]:
+        return [end.copy()]
     points = np.concatenate(nodes)
     points = np.concatenate([[start, end], points[are_clear(planes, points, points)]])
     remaining = np.linalg.norm(points - end, axis=1)

@@ -22,14 +22,14 @@ from sim3d.spatial import IDENTITY, ZERO, Quat, Vec, add, add_scaled, put, quat,
 def _begin(bodies: Rows, dt: float) -> tuple[Vec, Quat, Vec, Vec] | None:
     """Give a body the step's momentum. Returns its proxy's pose and velocities.
 
-    Returns None if the body stays at rest, or spins too fast to follow. Of the shorter steps that a fast spin
-    needs, pybullet takes only the last.
+    Returns None if the body stays at rest. Of the shorter steps that a fast spin needs, pybullet takes only
+    the last.
     """
     body: Body = bodies[0]
     left, steps = dt, steps_for_spin(body, dt)
     while steps != 1:
         if not 0 < steps <= MAX_STEPS_FOR_SPIN:
-            return None
+            raise OverflowError
         fly_free_out_of_line(body, left / steps)
         left -= left / steps
         steps = steps_for_spin(body, left)
@@ -95,19 +95,22 @@ class FreeFlight:
         """Move every collider by one control step, except those `held`, which the contact solver moves."""
         client = (self._client or self._start()).id
         moving = []
-        for collider, handle, begin, finish in self._proxies.values():
+        for proxy in self._proxies.values():
+            collider, handle, begin, _ = proxy
             if held and collider in held:
                 continue
-            if motion := begin():
+            try:
+                motion = begin()
+            except OverflowError:
+                raise collider.divergence(self._dt) from None
+            if motion:
                 position, orientation, velocity, rate = motion
                 set_pose(handle, position, orientation, client)
                 set_velocity(handle, velocity, rate, client)
-                moving.append((handle, finish))
-            else:
-                collider.steps_needed(self._dt)  # This raises the error for a spin.
+                moving.append(proxy)  # New tuples would set the garbage collector going.
         if moving:
             step(client)
-        for handle, finish in moving:
+        for _, handle, _, finish in moving:
             finish(get_pose(handle, client))
 
     def _start(self) -> BulletClient:

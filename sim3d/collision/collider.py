@@ -1,5 +1,7 @@
 """The things that move and collide: single ships, and latched ones as one."""
 
+import functools
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from sim3d.binding import bound
@@ -32,12 +34,16 @@ class Collider:
         """Into how many steps `dt` must be cut for its spin."""
         steps = self._spin_steps(dt)
         if not 0 < steps <= MAX_STEPS_FOR_SPIN:
-            raise DivergenceError(f"{self.name} spins too fast to follow in steps of {dt:g} s")
+            raise self.divergence(dt)
         return steps
 
-    def fly(self, dt: float) -> None:
-        """Move on by a short step in which it can touch nothing."""
-        _fly(self.body, dt)
+    def divergence(self, dt: float) -> DivergenceError:
+        return DivergenceError(f"{self.name} spins too fast to follow in steps of {dt:g} s")
+
+    @functools.cached_property
+    def fly(self) -> Callable[[float], None]:
+        """`fly(dt)` moves it on by a short step in which it can touch nothing."""
+        return bound(_fly, self.body, then=(0.1,))
 
 
 SurfaceId: TypeAlias = tuple[Collider, int]

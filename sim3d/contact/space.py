@@ -80,8 +80,9 @@ class Space:
         """Move everything on by one control step."""
         if self.forces.busy:
             self.forces.act(self._dt)
-        for stack in self._stacks:
-            stack.gather_loads()
+        if self._stacks:
+            for stack in self._stacks:
+                stack.gather_loads()
         if self.frame:
             self._add_orbit_loads()
         risky = self._broad_phase.at_risk() if len(self._broad_phase.colliders) > 1 else []
@@ -94,8 +95,9 @@ class Space:
         else:
             self._flight.advance()
         self.steps += 1
-        for stack in self._stacks:
-            stack.carry()
+        if self._stacks:
+            for stack in self._stacks:
+                stack.carry()
 
     def finish_step(self, first: Collider, second: Collider, left: float, until_touch: bool) -> None:
         """Move two colliders through the step's last `left` seconds, when a batch has flown the rest.
