@@ -47,6 +47,7 @@ class ThrusterArray:
     """That of a ship on sensors."""
     burn: Callable[[], None]
     """Advance the thrusters by one step, and give the body their force and torque."""
+    _versions: NDArray[np.int64] | None
 
     def __init__(self, model: ShipModel, body: Rows, dt: float, rng: np.random.Generator, wear: bool) -> None:
         self.body, self.dt = body, float(dt)
@@ -268,7 +269,7 @@ class ThrusterArray:
         self._count, self._shape, self._full = len(thrusters), (len(thrusters),), np.ones(len(thrusters))
         self.burn_hardware = bound(burn_step, hardware, firing, self.states, self.body, self.dt)
         self.burn = self.belief.burn if self.belief else self.burn_hardware
-        self._versions: NDArray[np.int64] | None = None
+        self._versions = None
         # These are bound on first use, since many flights need neither. With `cached_property`, Python would
         # keep all attributes in a dictionary, which slows every call here.
         self._take_message: Callable[[Array, Array, NDArray[np.bool_]], bool] | None = None
