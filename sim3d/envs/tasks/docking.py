@@ -31,7 +31,8 @@ class DockTask(GentleTask):
     goal = "port"
     defaults: ClassVar[Mapping[str, Any]] = {
         "time_limit": 400.0,
-        "weights": {"success": 30.0},
+        # With much less, a learner may never risk a contact. With much more, it hurries and misses.
+        "weights": {"success": 20.0},
         "start": {"cone_deg": 30, "angle_deg": 15, "speed": 0.05, "rate_deg": 0.5},
     }
     contact_speed = Memory()
@@ -57,6 +58,8 @@ class CaptureTask(DockTask):
     """Go on past first contact, until the latches capture."""
 
     until_capture = True
+    # The latches forgive a rough contact, so only the safety cost keeps a learner from ramming.
+    defaults: ClassVar[Mapping[str, Any]] = {"weights": {"success": 10.0, "safety": 2.0}}
 
 
 class DockHardTask(DockTask):

@@ -33,7 +33,7 @@ def mismatch(state: Any, velocity: Vec) -> float:
 class GentleTask(Task):
     """Rewards getting nearer, and counts the seconds spent too fast as a cost."""
 
-    defaults: ClassVar[Mapping[str, Any]] = {"weights": {"failure": 0.0, "impulse": 1.0}}
+    defaults: ClassVar[Mapping[str, Any]] = {"weights": {"failure": 0.0, "impulse": 1.0, "safety": 1.0}}
     safe_rate = Memory(SAFE_RATE)
 
     @each_step(compiled=True)

@@ -50,7 +50,7 @@ class DetumbleTask(WaypointTask):
 
     defaults: ClassVar[Mapping[str, Any]] = {
         "time_limit": 60.0,
-        "weights": {"impulse": 3.0},
+        "weights": {"impulse": 5.0},
         "start": {"distance": 0, "angle_deg": 180, "speed": 0, "rate_deg": (2, 10)},
         "tolerance": {"rate_deg": 0.2, "hold": 0.5},
     }
