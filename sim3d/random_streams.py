@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from sim3d.compiled import Array, Record, rule
+from sim3d.compiled import Array, Record, inline_rule, rule
 from sim3d.spatial import Vec
 
 
@@ -15,7 +15,7 @@ class Stream(Record):
     state: Annotated[np.uint64, np.uint64]
 
 
-@rule
+@inline_rule
 def random_bits(stream: Stream) -> np.uint64:
     stream.state += np.uint64(0x9E3779B97F4A7C15)
     bits = stream.state
@@ -49,7 +49,47 @@ def direction(stream: Stream, cone: float) -> Vec:
     return along, across * math.cos(around), across * math.sin(around)
 
 
+def _ziggurat_edges() -> Array:
+    """The falling half widths of 256 strips of equal area under the bell, by Marsaglia and Tsang's method."""
+    area = _TAIL * _bell(_TAIL) + math.sqrt(math.pi / 2) * math.erfc(_TAIL / math.sqrt(2))
+    edges = [area / _bell(_TAIL), _TAIL]
+    while len(edges) < _STRIPS:
+        edges.append(math.sqrt(-2.0 * math.log(area / edges[-1] + _bell(edges[-1]))))
+    return np.array([*edges, 0.0])
+
+
 @rule
+def _bell(x: float) -> float:
+    return math.exp(-0.5 * x * x)
+
+
+_STRIPS, _TAIL = 256, 3.6541528853610088
+_EDGES = _ziggurat_edges()
+
+
+@inline_rule
+def _in_strip(stream: Stream) -> tuple[int, float]:
+    bits = random_bits(stream)
+    strip = np.int64(bits & np.uint64(_STRIPS - 1))
+    return int(strip), float(np.int64(bits) >> 11) * 2.0**-52 * _EDGES[strip]
+
+
+@inline_rule
 def normal(stream: Stream) -> float:
-    size = math.sqrt(-2.0 * math.log(1.0 - uniform(stream, 0.0, 1.0)))
-    return size * math.cos(uniform(stream, 0.0, math.tau))
+    """A standard normal number. All but 1 in 70 take one draw, and no logarithm or cosine."""
+    strip, x = _in_strip(stream)
+    return x if abs(x) < _EDGES[strip + 1] else _normal_from_edge(stream, strip, x)
+
+
+@rule
+def _normal_from_edge(stream: Stream, strip: int, x: float) -> float:
+    while abs(x) >= _EDGES[strip + 1]:
+        if strip == 0:
+            beyond = -math.log(1.0 - uniform(stream, 0.0, 1.0)) / _TAIL
+            if -2.0 * math.log(1.0 - uniform(stream, 0.0, 1.0)) > beyond * beyond:
+                return math.copysign(_TAIL + beyond, x)
+        elif uniform(stream, _bell(_EDGES[strip]), _bell(_EDGES[strip + 1])) < _bell(x):
+            break
+        else:
+            strip, x = _in_strip(stream)
+    return x

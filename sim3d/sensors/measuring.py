@@ -47,14 +47,19 @@ _NO_VIEW = -1
 
 
 @rule
+def _three_normals(stream: Stream) -> Vec:
+    return normal(stream), normal(stream), normal(stream)
+
+
+@inline_rule
 def noise_of(stream: Stream, deviation: float) -> Vec:
     """Three normal errors."""
     if deviation <= 0.0:
         return ZERO
-    return deviation * normal(stream), deviation * normal(stream), deviation * normal(stream)
+    return scale(_three_normals(stream), deviation)
 
 
-@rule
+@inline_rule
 def drifted_bias(errors: Errors) -> Vec:
     """The bias of the next sample."""
     put(errors.bias, add(vec(errors.bias), noise_of(errors.stream, errors.drift)))
@@ -178,7 +183,7 @@ def _sample(reading: Reading, kind: int, channel: Channel, body: Body, other: Bo
         put(reading.rate, add(unrotate(axes, vec(other.angular_velocity)), noise_of(stream, noise.rate)))
 
 
-@rule
+@inline_rule
 def takes_sample(channel: Channel, step: int) -> bool:
     """Whether a sample is taken in this step, and will not be lost."""
     if not (channel.fitted and step >= channel.due - 1e-6):
@@ -194,7 +199,7 @@ def next_place(channel: Channel) -> int:
     return channel.first + channel.sent % channel.capacity
 
 
-@rule
+@inline_rule
 def receive(channel: Channel, queue: Rows, step: int) -> None:
     """Mark as `arrived` the oldest sample in the queue, if its delay is over."""
     channel.arrived = NO_READING

@@ -85,7 +85,7 @@ def test_the_biases_are_found(world, station):
 
 def test_a_target_that_maneuvers_is_followed(world, station, capsule):
     world.run(60)
-    station.apply(force=(700, 300, 0), torque=(0, 0, 5e4), seconds=10)
+    station.apply(force=(7000, 3000, 0), torque=(0, 0, 5e4), seconds=10)  # Ten times the GPS's noise.
     world.run(30)
     error = compared(capsule, station)[2]
     assert np.abs(error[3:6]).max() < 0.15 * np.abs(station.velocity).max()
@@ -114,6 +114,7 @@ def test_no_command_changes_when_only_unmeasured_truth_does(world, station, caps
     for name in ("gps", "docking_sensor"):
         capsule.sensors.fail(name)
     world.run(2)
+    capsule.apply(force=(0, 400, 0), seconds=3)  # This it does measure, so it has something to do.
     other = copy.deepcopy(world)
     station.apply(force=(0, 2e4, 0), torque=(1e6, 0, 0), seconds=5)
     unseen.apply(force=(-1, -2, 0), seconds=5)

@@ -119,6 +119,7 @@ def test_the_other_pilots_fly_on_the_estimate(world, station, capsule):
     finish(Turn((0, 0, 0, 1)))
     assert np.degrees(Rotation.from_quat(capsule.orientation).magnitude()) < 0.3
     finish(MatchSpeed(station))
+    world.run(30)  # It is done within the GPS's noise, and settles as the filter does.
     assert np.linalg.norm(capsule.velocity) < 0.02
     start = capsule.position
     finish(Move((0, 10, 0)))

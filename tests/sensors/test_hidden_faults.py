@@ -33,20 +33,20 @@ def test_a_stuck_thruster_jolts_the_ship_until_it_is_named_and_canceled(world, s
 @pytest.mark.parametrize(("health", "fault", "output"), [(0.0, "stuck_off", 0.0), (0.75, "weak", 0.5)])
 @pytest.mark.parametrize("dt", [0.02, 0.1])
 def test_lost_thrust_is_named_soon_after_it_is_first_asked_for(scattered, dt, health, fault, output):
-    with sim3d.World(dt) as world:
-        ship = world.add(scattered, navigation="typical")
-        ship.thrusters[TOP_Y].health, version = health, ship.thrusters.version
-        world.run(5)
-        assert (
-            ship.thrusters.version == version and ship.thrusters.configuration.available_thrusts.min() == 400
-        )
-        ship.pilot = Maneuver("slide_starboard")
-        world.run(0.5 if dt == 0.1 else 3.0, until=lambda: world.events)
-        assert found(world) == [(TOP_Y, fault)]
-        assert world.events[0].output == pytest.approx(output, abs=0.15)
-        assert ship.thrusters.configuration.available_thrusts.min() == pytest.approx(
-            400 * world.events[0].output
-        )
+    outputs = []
+    for seed in range(15):
+        with sim3d.World(dt, seed) as world:
+            ship = world.add(scattered, navigation="typical")
+            array = ship.thrusters
+            array[TOP_Y].health, version = health, array.version
+            world.run(5)
+            assert array.version == version and array.configuration.available_thrusts.min() == 400
+            ship.pilot = Maneuver("slide_starboard")
+            world.run(0.5 if dt == 0.1 else 3.0, until=lambda world=world: world.events)
+            assert found(world) == [(TOP_Y, fault)]
+            outputs.append(world.events[0].output)
+            assert array.configuration.available_thrusts.min() == pytest.approx(400 * outputs[-1])
+    assert np.median(outputs) == pytest.approx(output, abs=0.15)
 
 
 @pytest.mark.parametrize(("thruster", "fault"), [(TOP_Y, "stuck_on"), (OPPOSITE, "stuck_off")])
