@@ -44,10 +44,11 @@ MOTION = ("position", "orientation", "velocity", "angular_velocity")
 class OutsideLoad(Record):
     """The sum of a step's outside forces (N), and of their torques about the center of mass (N m)."""
 
-    body_force: Floats3  # these two turn with the body
-    body_torque: Floats3
-    world_force: Floats3  # and these two do not
+    world_force: Floats3  # these two do not turn with the body
     world_torque: Floats3
+    turns: Annotated[bool, np.int64]  # whether any of the rest is set, which do
+    body_force: Floats3
+    body_torque: Floats3
     world_moments: Floats3x3  # row k: each world-frame force, times the body-frame coordinate k of its arm
 
 

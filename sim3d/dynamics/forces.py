@@ -33,6 +33,14 @@ _STEP_SLACK = 1e-6
 """A load that outlasts a step by less than this share of it ends with that step."""
 
 
+@inline_rule
+def add_steady_load(body: Body, force: Vec, torque: Vec) -> None:
+    """Add a world-frame force (N) at the center of mass, and a world-frame torque (N m)."""
+    total, body.has_outside_load = body.outside, True
+    put(total.world_force, add(vec(total.world_force), force))
+    put(total.world_torque, add(vec(total.world_torque), torque))
+
+
 @rule
 def add_outside_load(body: Body, force: Vec, torque: Vec, arm: Vec, in_world_frame: bool) -> None:
     """Add a force (N) and a torque (N m) that are steady, through the step, in the world or the body frame.
@@ -42,11 +50,12 @@ def add_outside_load(body: Body, force: Vec, torque: Vec, arm: Vec, in_world_fra
     total = body.outside
     body.has_outside_load = True
     if in_world_frame:
-        put(total.world_force, add(vec(total.world_force), force))
-        put(total.world_torque, add(vec(total.world_torque), torque))
+        add_steady_load(body, force, torque)
+        total.turns |= arm != ZERO
         for k in range(3):
             put(total.world_moments[k], add_scaled(vec(total.world_moments[k]), force, arm[k]))
     else:
+        total.turns = True
         put(total.body_force, add(vec(total.body_force), force))
         put(total.body_torque, add(vec(total.body_torque), add(torque, cross(arm, force))))
 
@@ -63,9 +72,16 @@ def pass_outside_load(member: Body, stack: Body, turn: Quat, arm: Vec) -> None:
             put(moment, add_scaled(vec(moment), vec(own.world_moments[k]), share))
 
 
-@rule
+@inline_rule
 def outside_load(body: Body, orientation: Quat) -> tuple[Vec, Vec]:
     """The outside force, and its torque about the center of mass, in the world frame at this orientation."""
+    if body.outside.turns:
+        return _turned_load(body, orientation)
+    return vec(body.outside.world_force), vec(body.outside.world_torque)
+
+
+@rule
+def _turned_load(body: Body, orientation: Quat) -> tuple[Vec, Vec]:
     total = body.outside
     torque = add(vec(total.world_torque), rotate(orientation, vec(total.body_torque)))
     for k in range(3):
@@ -84,29 +100,35 @@ def _greatest_response(body: Body) -> float:
 @rule
 def swing_rate(body: Body) -> float:
     """At least the frequency (rad/s) at which world-frame forces off its center swing a body, as ropes do."""
+    if not body.outside.turns:
+        return 0.0
     moments = body.outside.world_moments
     torque = norm(vec(moments[0])) + norm(vec(moments[1])) + norm(vec(moments[2]))
     return math.sqrt(torque * _greatest_response(body))
 
 
-@rule
+@inline_rule
 def outside_bounds(body: Body) -> tuple[float, float]:
     """The most that the outside load accelerates a body at any attitude: m/s^2 and rad/s^2."""
     total = body.outside
-    turning = norm(times(body.inverse_inertia, vec(total.body_torque)))
-    steady = norm(vec(total.world_torque)) * _greatest_response(body) + swing_rate(body) ** 2
-    return (norm(vec(total.body_force)) + norm(vec(total.world_force))) / body.mass, turning + steady
+    linear, angular = norm(vec(total.world_force)), norm(vec(total.world_torque)) * _greatest_response(body)
+    if total.turns:
+        linear += norm(vec(total.body_force))
+        angular += norm(times(body.inverse_inertia, vec(total.body_torque))) + swing_rate(body) ** 2
+    return linear / body.mass, angular
 
 
 @inline_rule
 def clear_outside_load(body: Body) -> None:
     total, body.has_outside_load = body.outside, False
-    put(total.body_force, ZERO)
-    put(total.body_torque, ZERO)
     put(total.world_force, ZERO)
     put(total.world_torque, ZERO)
-    for k in range(3):
-        put(total.world_moments[k], ZERO)
+    if total.turns:
+        total.turns = False
+        put(total.body_force, ZERO)
+        put(total.body_torque, ZERO)
+        for k in range(3):
+            put(total.world_moments[k], ZERO)
 
 
 def total_load(body: Body) -> tuple[Vec, Vec]:

@@ -44,12 +44,17 @@ def _outside_torque(body: Body, lead: float) -> Vec:
     return unrotate(q, outside_load(body, q)[1])
 
 
+@inline_rule
+def _torque_now(body: Body) -> Vec:
+    return unrotate(quat(body.orientation), outside_load(body, quat(body.orientation))[1])
+
+
 @fused_rule
 def steps_for_spin(body: Body, dt: float) -> int:
     """Into how many steps `dt` must be cut so that the body turns little in each."""
     rate, torque, swing_square = vec(body.angular_velocity), vec(body.torque), 0.0
     if body.has_outside_load:
-        torque, swing_square = add(torque, _outside_torque(body, 0.0)), swing_rate(body) ** 2
+        torque, swing_square = add(torque, _torque_now(body)), swing_rate(body) ** 2
     gain = scale(times(body.inverse_inertia, torque), dt)
     square = 2.0 * (dot(rate, rate) + dot(gain, gain) + swing_square) * (dt / MAX_TURN_PER_STEP) ** 2
     return 1 if square <= 1.0 else math.ceil(min(math.sqrt(square), 1e9))

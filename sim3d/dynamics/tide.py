@@ -4,7 +4,7 @@ import math
 
 from sim3d.compiled import Rows, fused_rule, inline_rule, kernel, rule
 from sim3d.dynamics.body import Body, set_angular_velocity
-from sim3d.dynamics.forces import outside_load
+from sim3d.dynamics.forces import add_steady_load, outside_load
 from sim3d.dynamics.gravity import drag, gradient_torque, gravity, ground_velocity
 from sim3d.dynamics.local_frame import Reference, ahead, mean_of
 from sim3d.spatial import (
@@ -75,13 +75,9 @@ def add_orbit_load(reference: Reference, body: Body, drag_area: float, dt: float
     slowing = drag(field, about_center, speed, drag_area / body.mass, dt)
     end = _tide(reference, 2, ahead(position, velocity, add(middle, add(pushed, slowing)), dt))
 
-    total, body.has_outside_load = body.outside, True
-    mean = add(mean_of(start, middle, end), slowing)
-    put(total.world_force, add_scaled(vec(total.world_force), mean, body.mass))
+    torque = gradient_torque(field, about_center, q, body.inertia) if field.gravity_gradient else ZERO
+    add_steady_load(body, scale(add(mean_of(start, middle, end), slowing), body.mass), torque)
     put(body.position, add_scaled(position, sub(start, end), dt * dt * (1 / 12)))
-    if field.gravity_gradient:
-        torque = gradient_torque(field, about_center, q, body.inertia)
-        put(total.world_torque, add(vec(total.world_torque), torque))
     return False
 
 

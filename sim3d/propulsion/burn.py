@@ -5,7 +5,7 @@ import math
 from sim3d.compiled import Rows, inline_rule, rule
 from sim3d.dynamics.body import Body, add_mass, set_thrust
 from sim3d.propulsion.aging import WEAR_IS_DUE, neglect, wear
-from sim3d.propulsion.rows import NO_TANK, STUCK_ON, Firing, Hardware, Plant, refresh
+from sim3d.propulsion.rows import NO_TANK, STUCK_ON, Drive, Firing, Hardware, Plant, refresh
 from sim3d.spatial import ZERO, add, put, scale, vec
 
 _STEP_SLACK = 1.0 + 1e-6
@@ -17,9 +17,15 @@ _RAMP_TAIL = 1e-4
 @inline_rule
 def burn(hardware: Rows, firing: Rows, plant: Plant, body: Body, dt: float) -> None:
     """Advance the pulses by `dt`, give `body` the step's thrust, and take power, propellant and wear."""
+    burn_by(hardware, hardware, firing, plant, body, dt)
+
+
+@inline_rule
+def burn_by(drives: Rows, hardware: Rows, firing: Rows, plant: Plant, body: Body, dt: float) -> None:
+    """`burn`, given a copy of the `Drive` part of `hardware`. A large batch can keep that in the cache."""
     if plant.any_stuck_on:
         _hold_open(hardware, firing, dt)
-    demand, longest_fired = _advance_pulses(hardware, firing, dt, plant.wear_chance > 0.0)
+    demand, longest_fired = _advance_pulses(drives, firing, dt, plant.wear_chance > 0.0)
     if plant.any_ramp:
         demand = _follow_ramps(hardware, firing, dt)
     power_share = 1.0 if demand <= plant.power_limit else plant.power_limit / demand
@@ -27,7 +33,7 @@ def burn(hardware: Rows, firing: Rows, plant: Plant, body: Body, dt: float) -> N
 
     emptied = plant.tank_count > 0 and _ration_propellant(hardware, firing, plant, power_share, dt)
     # The torque is taken before the center of mass moves, as allocation took it, so a pure push stays pure.
-    plant.impulse += _push(hardware, firing, body, power_share) * dt
+    plant.impulse += _push(drives, firing, body, power_share) * dt
     if plant.tank_count > 0:
         _drain_tanks(plant, body)
 
@@ -40,16 +46,16 @@ def burn(hardware: Rows, firing: Rows, plant: Plant, body: Body, dt: float) -> N
 
 
 @inline_rule
-def _advance_pulses(hardware: Rows, firing: Rows, dt: float, wears: bool) -> tuple[float, float]:
+def _advance_pulses(drives: Rows, firing: Rows, dt: float, wears: bool) -> tuple[float, float]:
     """Set each duty. Returns the power that they ask for, and the longest time fired toward wear."""
     demand = longest_fired = 0.0
     per_step, step_end = 1.0 / dt, dt * _STEP_SLACK
-    for i in range(len(hardware)):
+    for i in range(len(drives)):
         pulse: Firing = firing[i]
         left = pulse.time_left
         on_time = left if left < step_end else dt
         duty = on_time * per_step * pulse.throttle
-        draw = duty * hardware[i].draw
+        draw = duty * drives[i].draw
         pulse.time_left, pulse.duty = left - on_time, duty
         demand += draw
         if wears:
@@ -59,11 +65,11 @@ def _advance_pulses(hardware: Rows, firing: Rows, dt: float, wears: bool) -> tup
 
 
 @inline_rule
-def _push(hardware: Rows, firing: Rows, body: Body, power_share: float) -> float:
+def _push(drives: Rows, firing: Rows, body: Body, power_share: float) -> float:
     """Sum the thrusts onto the body. Returns their total."""
     force, moment, total = ZERO, ZERO, 0.0
-    for i in range(len(hardware)):
-        unit: Hardware = hardware[i]
+    for i in range(len(drives)):
+        unit: Drive = drives[i]
         thrust = firing[i].duty * (unit.primary * power_share + unit.auxiliary)
         wrench = unit.wrench
         # Not `add_scaled`, whose single rounding would keep opposed thrusters from canceling exactly.

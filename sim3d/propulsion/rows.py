@@ -28,15 +28,20 @@ class Firing(Record):
     fire_count: int
 
 
-class Hardware(Record):
-    """One thruster's layout and condition. Call `refresh` after changing it."""
+class Drive(Record):
+    """What every step reads of a thruster. `refresh` derives the last three, at full throttle."""
 
     wrench: Floats6  # true force, and moment about the body origin, for each newton
     min_on_time: float
-    # `refresh` derives these, all at full throttle.
     primary: float  # true thrust
     auxiliary: float
     draw: float  # W
+
+
+class Hardware(Drive):
+    """One thruster's layout and condition. Call `refresh` after changing it."""
+
+    # `refresh` derives these too.
     available: float  # thrust as allocation knows it: without scatter
     cost: float  # propellant for each newton of `available`
     draw_per_newton: float
