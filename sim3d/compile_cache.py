@@ -104,6 +104,12 @@ def _fingerprint(kernel: FunctionType) -> str | None:
     return _digest("".join(digests).encode())
 
 
+def digest_of(function: FunctionType) -> str:
+    """Of a function's code, and of the values that it names as they are now."""
+    called: list[FunctionType] = []
+    return _digest(repr([_contents(function, called), [id(other) for other in called]]).encode())
+
+
 def _contents(function: FunctionType, called: list[FunctionType]) -> object:
     """A function's code and the values that it names. The functions among those are added to `called`."""
     codes = list(_codes(function.__code__))

@@ -7,7 +7,6 @@ parses and removes. These give the same machine code. Every other step is left t
 import operator
 from typing import Any
 
-import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, lowering
@@ -49,13 +48,13 @@ class RowLowering(lowering.Lower):  # type: ignore[misc]
                 return self._array_field(self.loadvar(expression.value.name), owner, expression.attr)
         if expression.op == "static_getitem" and isinstance(kind, types.Float):
             owner, index = self.typeof(expression.value.name), expression.index
-            if _is_plain(owner) and isinstance(index, int) and index >= 0 and owner.dtype == kind:
+            if self._is_plain(owner) and isinstance(index, int) and index >= 0 and owner.dtype == kind:
                 return self.builder.load(self._address(expression.value, cgutils.intp_t(index)))
         return super().lower_expr(kind, expression)
 
     def lower_getitem(self, kind: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
         owner, index_type = self.typeof(array.name), self.typeof(index.name)
-        if not (_is_plain(owner) and isinstance(index_type, types.Integer) and owner.dtype == kind):
+        if not (self._is_plain(owner) and isinstance(index_type, types.Integer) and owner.dtype == kind):
             return super().lower_getitem(kind, expression, array, index, signature)
         builder, place = self.builder, self._cast_var(index, types.intp)
         if index_type.signed:
@@ -108,11 +107,10 @@ class RowLowering(lowering.Lower):  # type: ignore[misc]
     def _field(self, kind: Any, name: str) -> int:
         return int(self.context.data_model_manager[kind].get_field_position(name))
 
-
-def _is_plain(kind: Any) -> bool:
-    """Whether it is a flat array, with no gaps, whose bounds need no check."""
-    return (
-        isinstance(kind, types.Array)
-        and (kind.ndim, kind.layout, kind.aligned) == (1, "C", True)
-        and not numba.config.BOUNDSCHECK
-    )
+    def _is_plain(self, kind: Any) -> bool:
+        """Whether it is a flat array, with no gaps, whose bounds need no check."""
+        return (
+            isinstance(kind, types.Array)
+            and (kind.ndim, kind.layout, kind.aligned) == (1, "C", True)
+            and not self.context.enable_boundscheck
+        )

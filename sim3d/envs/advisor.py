@@ -12,6 +12,7 @@ from sim3d.envs.arena import Arena
 from sim3d.envs.beginning import motion_rows
 from sim3d.envs.expert import advise, foresee_one
 from sim3d.envs.fleet import Fleet
+from sim3d.envs.settings import settings_for
 from sim3d.envs.spaces import SINGLE
 from sim3d.envs.state import State
 from sim3d.errors import InputError, UnknownNameError
@@ -31,13 +32,16 @@ class Advisor:
     def __init__(self, fleet: Fleet) -> None:
         self._fleet, self._ships = fleet, [Body.rows(2) for _ in range(fleet.pool.size)]
         self._arena: Arena | None = None
-        self._flights: dict[int, tuple[Dock, tuple[int, int], Array]] = {}
-        """By environment: its pilot, the episode and the step at which it was last asked, and its answer."""
+        self._flights: dict[int, tuple[Dock, int, Array]] = {}
+        """By environment: its pilot, the step at which that was last asked, and its answer."""
 
     def actions(self) -> Rows:
         fleet = self._fleet
         if not fleet.started:
             raise InputError("Call reset() before expert_action()")
+        if self._flights:
+            briefed = fleet.episodes["briefed"]
+            self._flights = {n: flight for n, flight in self._flights.items() if briefed[n]}
         actions = np.empty((fleet.count, fleet.action_size), SINGLE)
         given = _NOT_GIVEN if fleet.settings.docks else self._aims()
 
@@ -70,23 +74,26 @@ class Advisor:
         from sim3d.controllers import Dock
 
         fleet = self._fleet
-        episode, steps = int(fleet.episodes["starts"]["state"][n]), int(fleet.episodes["steps"][n])
+        steps = int(fleet.episodes["steps"][n])
         pilot, asked, command = self._flights.get(n, (None, None, _NOT_GIVEN))
-        if asked == (episode, steps):
+        if asked == steps:
             return command
         arena = self._set_scene(n, steps)
-        if pilot is None or asked != (episode, steps - fleet.settings.action_repeat):
+        if pilot is None or asked != steps - fleet.settings.action_repeat:
             assert arena.port and arena.target_port
             pilot = Dock(arena.port, arena.target_port, rules=fleet.settings.rules)
         command = pilot.advise(arena.ship, arena.world.dt)
-        self._flights[n] = pilot, (episode, steps), command
+        self._flights[n] = pilot, steps, command
         return command
 
     def _set_scene(self, n: int, steps: int) -> Arena:
         fleet, settings = self._fleet, self._fleet.settings
         if self._arena is None:
-            period = settings.dt * settings.action_repeat
-            self._arena = Arena(settings.model_copy(update={"dt": period, "model": fleet.ship.model}))
+            # With nothing of the user's own code, it can be saved.
+            models = {"model": fleet.ship.model, "target": fleet.scene.target and fleet.scene.target.model}
+            kept = {name: getattr(settings, name) for name in ("port", "target_port", "limits", "orbit")}
+            period = {"dt": settings.dt * settings.action_repeat}
+            self._arena = Arena(settings_for("dock", models | kept).model_copy(update=period))
         arena, ships = self._arena, self._ships[0]
         array = arena.ship.thrusters
         fleet.call(foresee_one, n, ships)

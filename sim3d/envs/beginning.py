@@ -46,7 +46,7 @@ def ask_task(fleet: Fleet, which: Rows) -> object:
     if not fleet.scorer.has_start:
         return None
     with fleet.scorer.working_on(which):
-        return fleet.scorer.task.start(State(fleet, which), Draws(fleet.episodes, which))
+        return fleet.scorer.task.start(State(fleet, which, lasts=False), Draws(fleet.episodes, which))
 
 
 def motion_rows(what: str, given: Any, size: int, count: int) -> Array:

@@ -74,6 +74,11 @@ class ChangeWatch:
                 "An environment's observations do not come from its ship's navigation. "
                 "Set ship.navigation = None, and use the keyword navigation"
             )
+        if self._ship.judges or (self._target and self._target.judges):
+            raise InputError(
+                "An environment's ships cannot be judged by rules. Call ship.judge_by(None), and use "
+                "Rendezvous-v0, which has the rules as costs"
+            )
         return self._bodies != (self._own.tobytes(), self._other.tobytes())
 
     def check_layout(self) -> None:

@@ -28,7 +28,7 @@ from sim3d.envs.task import Scene
 from sim3d.envs.threads import ThreadPool
 from sim3d.envs.wrench import allocate_all
 from sim3d.errors import InputError
-from sim3d.propulsion.rows import Firing
+from sim3d.propulsion.rows import Drive, Firing
 
 MAX_THRUSTERS_IN_ALL = 2**25
 
@@ -72,6 +72,9 @@ class Fleet:
             self.hardware, self.firing = self.as_built[None].copy(), Firing.rows((count, len(array)))
             self.plants, self.bodies = ArrayState.rows(count), self.ship.body.repeat(count)
             self.targets = arena.target_body.repeat(count)
+        self.drives, self.drive_versions = Drive.rows((1, len(array))), np.full(self.count, -1)
+        for name in self.drives.dtype.names or ():
+            self.drives[name] = self.as_built[name]
         self.episodes, self.experts = Episode.rows(self.count), ExpertState.rows(self.count)
         self.states = self.seen = StateRow.rows(self.count)
         self.heads = Head.rows(self.count if settings.task.until_capture else 0)
@@ -82,6 +85,8 @@ class Fleet:
         self.due = np.ones(self.count, bool)
         """Which environments are waiting for a new episode."""
         self.started = self.seeded = False
+        self.scorings = 0
+        """Goes up whenever the state may have changed."""
         self.shapes = (
             self.ship.shape.table,
             self.ship.shape.vertices,
@@ -129,7 +134,9 @@ class Fleet:
     def stop_sharing_hardware(self) -> None:
         """Give each environment thrusters of its own, as it needs once their condition can differ."""
         if len(self.hardware) < self.count:
-            self.replace_rows(hardware=self.hardware.repeat(self.count, axis=0))
+            self.replace_rows(
+                **{name: getattr(self, name).repeat(self.count, axis=0) for name in ("hardware", "drives")}
+            )
         self.setups["own_hardware"] = True
 
     def configure(self, changes: Mapping[str, object]) -> None:
@@ -177,6 +184,7 @@ class Fleet:
         self, observations: Singles, results: Array, outcomes: Rows, first: int, last: int
     ) -> None:
         """The compiled part of `score`, for one thread. For a compiled task, that is all of it."""
+        self.scorings += 1
         if self.sensors is not None:
             self.call(sense, outcomes, first, last)
         self.scorer.work_out_compiled(outcomes, observations, True, False, first, last)

@@ -1,15 +1,17 @@
 """Writes one kernel that works out all of a task's compiled terms, so that they cost no calls."""
 
-import functools
 from collections.abc import Callable, Mapping
-from typing import Any
+from types import FunctionType
+from typing import Any, cast
 
 import numba
 
+from sim3d.compile_cache import digest_of
 from sim3d.compiled import kernel
 from sim3d.envs.rows import PENDING
 from sim3d.envs.terms import Kind, Method, Term
 
+_kernels: dict[tuple[str, ...], Callable[..., int]] = {}
 _HEAD = """\
 def work_out_terms(
     states, term_values, memories, seen, outcomes, observations, judges, for_critic, first, last
@@ -31,26 +33,34 @@ def fused(
 
     With `judges` it updates the memory and fills in the values, before it observes the state `seen`.
     """
-    numbers = {name: number for number, name in enumerate(terms)}
-    lines = [f"    term_{numbers[name]}(task, state)" for name in terms if terms[name].kind is Kind.EACH_STEP]
-    lines += [
-        f"    term_values[n, {columns[name]}] = term_{numbers[name]}(task, state)"
-        for name in terms
-        if name in columns
-    ]
+    calls = {
+        name: f"term_{number}(task, {_state(term)})" for number, (name, term) in enumerate(terms.items())
+    }
+    lines = [f"    {calls[name]}" for name, term in terms.items() if term.kind is Kind.EACH_STEP]
+    lines += [f"    term_values[n, {columns[name]}] = {calls[name]}" for name in terms if name in columns]
     for name in (name for name in terms if name in parts):
         term, part = terms[name], parts[name]
-        own = [f"value_{numbers[name]} = term_{numbers[name]}(task, seen[n])", "spoiled = 0.0"]
+        value = f"value_{part.start}"
+        own = [f"{value} = {calls[name]}", "spoiled = 0.0"]
         for k, place in enumerate(range(part.start, part.stop)):
             own += [
-                f"x = 1.0 * value_{numbers[name]}{'' if name in scalars else [k]}",
+                f"x = 1.0 * {value}{'' if name in scalars else [k]}",
                 "spoiled += x - x",
                 f"observations[n, {place}] = {_shown(term)}",
             ]
         own += ["if spoiled != 0.0:", f"    return {part.start + 1}"]
         lines += ["if for_critic:", *(f"    {line}" for line in own)] if term.critic else own
     source = _HEAD + "".join(f"        {line}\n" for line in lines) + "    return 0\n"
-    return _compiled(source, tuple(term.method for term in terms.values()))
+    methods = [term.method for term in terms.values()]
+    # A global that a term names is compiled in, so another value of it needs another kernel.
+    key = source, *(digest_of(cast(FunctionType, method)) for method in methods)
+    if key not in _kernels:
+        _kernels[key] = _compiled(source, methods)
+    return _kernels[key]
+
+
+def _state(term: Term) -> str:
+    return "seen[n]" if term.measured or term.kind is Kind.OBSERVATION else "state"
 
 
 def _shown(term: Term) -> str:
@@ -59,13 +69,13 @@ def _shown(term: Term) -> str:
     return f"min(max(x, {-term.limit!r}), {term.limit!r})" if term.limit else "x"
 
 
-@functools.cache
-def _compiled(source: str, methods: tuple[Method, ...]) -> Callable[..., int]:
+def _compiled(source: str, methods: list[Method]) -> Callable[..., int]:
     """The source holds only numbers and names of our own. The user's methods are its globals."""
     names: dict[str, Any] = {"__name__": __name__, "PENDING": PENDING}
     for number, method in enumerate(methods):
         # Merged before its types are known, a term may return a field of the state, as a rule may not.
         names[f"term_{number}"] = numba.njit(inline="always")(method)
     exec(compile(source, "<compiled terms>", "exec"), names)
-    compiled: Callable[..., int] = kernel(names["work_out_terms"], nogil=True, fastmath={"contract", "arcp"})
+    options = {"nogil": True, "boundscheck": True, "fastmath": {"contract", "arcp"}}
+    compiled: Callable[..., int] = kernel(names["work_out_terms"], **options)
     return compiled

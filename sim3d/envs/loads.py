@@ -3,16 +3,15 @@
 import math
 from dataclasses import dataclass
 
-from sim3d.compiled import Rows, kernel, rule
+from sim3d.compiled import Rows, inline_rule, kernel, rule
 from sim3d.dynamics.body import Body, invert_inertia, set_angular_velocity
-from sim3d.dynamics.forces import add_outside_load, clear_outside_load
+from sim3d.dynamics.forces import add_steady_load, clear_outside_load
 from sim3d.dynamics.local_frame import Reference, advance
 from sim3d.dynamics.tide import add_orbit_load
 from sim3d.envs.rows import Drawn, Setup
 from sim3d.propulsion.building import STANDARD_GRAVITY
 from sim3d.spatial import (
     IDENTITY,
-    ZERO,
     Quat,
     Vec,
     add,
@@ -51,7 +50,7 @@ def _with_friction(body: Body, force: Vec, yaw: float, friction: float, dt: floa
     return force, yaw - min(max(turning, -most_turning), most_turning)
 
 
-@rule
+@inline_rule
 def add_drawn_load(setup: Setup, drawn: Drawn, body: Body, world_axes: Quat) -> None:
     """Add the coming step's load to a ship whose thrust has been set."""
     force, torque = rotate(world_axes, vec(drawn.force)), rotate(world_axes, vec(drawn.torque))
@@ -60,7 +59,7 @@ def add_drawn_load(setup: Setup, drawn: Drawn, body: Body, world_axes: Quat) -> 
         force = add(force, scale(vec(drawn.slope), body.mass))
         force, yaw = _with_friction(body, force, torque[2], drawn.friction, setup.dt)
         torque = 0.0, 0.0, yaw
-    add_outside_load(body, force, torque, ZERO, True)
+    add_steady_load(body, force, torque)
 
 
 @rule

@@ -37,18 +37,18 @@ def show_starts(fleet: Fleet, begun: Rows) -> None:
     """Call the user's reward on the episodes that have just begun, since it may remember the last state."""
     reward = fleet.settings.reward
     if isinstance(reward, batched):
-        reward(State(fleet, slice(None)))
+        reward(State(fleet, slice(None), lasts=False))
     elif reward:
         for n in np.flatnonzero(begun).tolist():
-            reward(State(fleet, n))
+            reward(State(fleet, n, lasts=False))
 
 
 def _ask(fleet: Fleet, what: str, function: Callable[[State], Any]) -> Array:
     """One number for each environment."""
     if isinstance(function, batched):
-        answers = function(State(fleet, slice(None)))
+        answers = function(State(fleet, slice(None), lasts=False))
     else:
-        answers = [0.0 if due else function(State(fleet, n)) for n, due in enumerate(fleet.due)]
+        answers = [0.0 if due else function(State(fleet, n, lasts=False)) for n, due in enumerate(fleet.due)]
     try:
         numbers = np.array(answers, dtype=np.float64)
     except (TypeError, ValueError):

@@ -43,6 +43,7 @@ def restore_state(fleet: Fleet, saved: Mapping[str, Any]) -> None:
             getattr(fleet, name)[:] = saved[name]
     for versions in (fleet.plants["version"], fleet.plants["basis_version"], fleet.experts["version"]):
         versions += ahead - saved["plants"]["version"].min()
+    fleet.drive_versions[:] = -1
     fleet.started, fleet.seeded = saved["started"], saved["seeded"]
 
 

@@ -27,7 +27,29 @@ if TYPE_CHECKING:
     from sim3d.envs.fleet import Fleet
 
 _TAKEN = {*COMMON_WEIGHTS, *REASONS, "contact", "health"}
+_WANTED = {Kind.COST: "a finite number, 0 or more", Kind.ENDING: "true or false"}
 MAX_OBSERVATION = 100_000
+
+
+class _Taken(dict[str, Rows]):
+    """Some environments' memory. Assigning gives a name a new array, and leaves the one read before alone."""
+
+    def __init__(self, memories: Rows, which: Which) -> None:
+        self._memories, self._which = memories, which
+
+    def __missing__(self, name: str) -> Rows:
+        values: Rows = self._memories[name][self._which].copy()
+        return self.setdefault(name, values)
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        values = np.empty_like(self[name])
+        try:
+            values[...] = value
+        except (TypeError, ValueError):
+            raise InputError(
+                f"The memory {name} has shape {values.shape}, and cannot take {shown(value)}"
+            ) from None
+        super().__setitem__(name, values)
 
 
 class Scorer:
@@ -139,8 +161,10 @@ class Scorer:
         fleet = self._fleet
         with np.errstate(all="ignore"):
             if term.compiled:
-                with self._explained(name):
+                try:
                     shape = np.shape(term.method(self._fresh_memory.copy()[0], StateRow.rows(1)[0]))
+                except (AttributeError, IndexError) as error:
+                    raise InputError(self._why_not_compiled(error)) from None
                 if len(shape) > 1:
                     raise InputError(f"The observation {name} must be a number or a vector, not {shape}")
                 return shape
@@ -164,11 +188,11 @@ class Scorer:
     def working_on(self, which: Which, keeps: bool = True) -> Iterator[None]:
         """Meanwhile, the task's memory is that of these environments."""
         memories = self._fleet.memories
-        self.task._memory = memories[which]
+        self.task._memory = taken = _Taken(memories, which)
         try:
             yield
-            if keeps and not isinstance(which, slice):
-                memories[which] = self.task._memory
+            for name, values in taken.items() if keeps else ():
+                memories[name][which] = values
         finally:
             self.task._memory = memories
 
@@ -182,8 +206,8 @@ class Scorer:
             bad = fleet.call(
                 self._kernel, self._compiled_memories, seen, outcomes, observations, judges, true, first, last
             )
-        except NumbaError as error:
-            raise InputError(f"numba cannot compile a term of {type(self.task).__name__}: {error}") from None
+        except (NumbaError, KeyError, IndexError) as error:
+            raise InputError(self._why_not_compiled(error)) from None
         if bad:
             name = next(name for name, part in self.critic_names.items() if part.start == bad - 1)
             raise InputError(f"The observation {name} is not finite")
@@ -195,12 +219,12 @@ class Scorer:
         chosen = outcomes != PENDING
         which: Which = slice(None) if chosen.all() else chosen.nonzero()[0]
         fleet, task, terms = self._fleet, self.task, self._in_numpy
-        state, seen = State(fleet, which), State(fleet, which, not true)
+        state, seen = State(fleet, which, lasts=False), State(fleet, which, not true, lasts=False)
         count = len(state)
         with self.working_on(which):
             for term in terms.values() if judges else ():
                 if term.kind is Kind.EACH_STEP:
-                    term.method(task, state)
+                    term.method(task, seen if term.measured else state)
             for name, term in terms.items():
                 if judges and name in self._columns:
                     answer = self._numbers(name, term.method(task, state), count, 1)
@@ -214,8 +238,8 @@ class Scorer:
         """From the terms' values, find each outcome, cost and reward."""
         if bad := self._fleet.call(settle, results, outcomes, first, last):
             name = list(self._columns)[bad]
-            wanted = "a finite number, 0 or more" if name in self.cost_names else "a finite number"
-            raise InputError(f"The {self._terms[name].kind.value} {name} must be {wanted}")
+            kind = self._terms[name].kind
+            raise InputError(f"The {kind.value} {name} must be {_WANTED.get(kind, 'a finite number')}")
 
     def named_values(self, which: Which, kind: str) -> Named[Any]:
         """The last action's "cost"s or "reward term"s, before they were weighted."""
@@ -230,7 +254,10 @@ class Scorer:
         except (TypeError, ValueError):
             raise InputError(f"The {kind} {name} must return numbers, not {shown(answer)}") from None
         if numbers.ndim == 0:
-            numbers = np.full(count, numbers)
+            raise InputError(
+                f"The {kind} {name} gave one number, and needs one for each environment. Is an axis=1 "
+                "missing? For a constant, return np.full(len(state), value)"
+            )
         if len(numbers) != count or (size and numbers.size != count * size):
             wanted = (
                 f"({count}, {size})" if size and size > 1 else f"({count},)" if size else f"({count}, ...)"
@@ -241,15 +268,17 @@ class Scorer:
             )
         return numbers
 
-    @contextlib.contextmanager
-    def _explained(self, name: str) -> Iterator[None]:
-        try:
-            yield
-        except AttributeError as error:
-            raise InputError(
-                f"The compiled term {name} can read only the task's Memory, and these of the state: "
-                f"{', '.join(StateRow.row_type().names or ())}. {error}"
-            ) from None
+    def _why_not_compiled(self, error: Exception) -> str:
+        compiled = {name: term for name, term in self._terms.items() if term.compiled}
+        if isinstance(error, IndexError):
+            return f"A compiled term of {type(self.task).__name__} has an index past the end of an array"
+        missing = getattr(error, "name", None) or next(iter(error.args), None)
+        for name in (name for name, term in compiled.items() if missing in term.method.__code__.co_names):
+            return (
+                f"The compiled term {name} cannot read {missing!r}. It has only the task's Memory, and these "
+                f"of the state: {', '.join(StateRow.row_type().names or ())}"
+            )
+        return f"numba cannot compile a term of {type(self.task).__name__}: {error}"
 
 
 def _shown(name: str, term: Term, values: Array) -> Array:

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import numpy as np
 
-from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, prefetch, rule, threaded_kernel
+from sim3d.compiled import Array, Floats3, Floats4, Record, Rows, inline_rule, prefetch, rule, threaded_kernel
 from sim3d.controllers.navigation.relative import turn_between
 from sim3d.docking.conditions import FACING, port_axes
-from sim3d.dynamics.body import Body, point_motion
+from sim3d.dynamics.body import BODY_HEAD, Body, point_motion
 from sim3d.envs.measuring import error_axes, set_errors
 from sim3d.envs.rows import PENDING, Episode, Setup, StateRow
 from sim3d.random_streams import random_bits
@@ -26,7 +26,6 @@ from sim3d.sensors.measuring import (
 )
 from sim3d.sensors.rows import NO_READING, Channel, Errors, Noise, View
 from sim3d.spatial import (
-    IDENTITY,
     ZERO,
     Quat,
     Vec,
@@ -73,6 +72,8 @@ class Sensors(Record):
     gyro_noise: float
     accelerometer_noise: float
     latest: Sample
+    turn: Floats4  # the latest attitude
+    ship_axes: Floats4  # by that, in the axes of the errors
     fine_step: int  # when the fine channel last gave a reading
     fine_attitude_step: int
     position_step: int  # when the latest position was taken
@@ -107,7 +108,7 @@ def fit_sensors(episodes: Rows, sensors: Rows, fresh_sensors: Rows, due: Rows, f
             _renew(own.center, episode, deviations[4])
 
 
-@rule
+@inline_rule
 def _send(own: Sensors, channel: Channel, sample: Sample) -> None:
     """The first sample is not late, since the sensors were on before the episode began."""
     sample.step = own.step if own.step else -channel.delay
@@ -174,16 +175,21 @@ def _take_attitude(setup: Setup, own: Sensors, sample: Sample) -> None:
         axes = quat(setup.goal.orientation) if setup.docks else from_rotation_vector(vec(sample.attitude))
         _smoothed(latest.target_rate, unrotate(axes, turn), seconds, own.attitudes)
     put(latest.attitude, vec(sample.attitude))
+    put(own.turn, from_rotation_vector(vec(sample.attitude)))
+    if setup.docks:
+        put(
+            own.ship_axes, compose(quat(own.turn), compose(FACING, conjugate(quat(setup.center.orientation))))
+        )
     put(latest.target_axes, quat(sample.target_axes))
     own.attitude_step, own.attitudes = max(sample.step, 0), own.attitudes + 1
 
 
-@rule
+@inline_rule
 def _is_fresh(own: Sensors, since: int) -> bool:
     return own.step - since <= _PATIENCE * own.fine.period
 
 
-@rule
+@inline_rule
 def _take_samples(
     setup: Setup, own: Sensors, samples: Rows, state: StateRow, ships: tuple[Body, Body], shown: Quat
 ) -> None:
@@ -201,7 +207,7 @@ def _take_samples(
             _send(own, own.fine, sample)
 
 
-@rule
+@inline_rule
 def _keep_best(setup: Setup, own: Sensors, samples: Rows) -> None:
     """Of the samples that have arrived, the docking sensor's come before those of the GPS."""
     wide, fine = own.wide, own.fine
@@ -226,20 +232,19 @@ def _keep_best(setup: Setup, own: Sensors, samples: Rows) -> None:
             put(own.latest.target_rate, vec(sample.target_rate))
 
 
-@rule
+@inline_rule
 def _show(setup: Setup, own: Sensors, state: StateRow, seen: StateRow) -> None:
     """Fill in `seen`. The rate is the gyro's, less what is known of the target's."""
     latest, gyro, accelerometer = own.latest, own.gyro, own.accelerometer
-    turn = from_rotation_vector(vec(latest.attitude))
-    to_error_axes = compose(turn, compose(FACING, conjugate(quat(setup.center.orientation))))
-    to_error_axes = to_error_axes if setup.docks else IDENTITY
-    error = rotate(to_error_axes, add(drifted_bias(gyro), noise_of(gyro.stream, own.gyro_noise)))
+    error = rotate(quat(own.ship_axes), add(drifted_bias(gyro), noise_of(gyro.stream, own.gyro_noise)))
     rate = add(add(vec(state.rate), error), sub(vec(state.target_rate), vec(latest.target_rate)))
-    position = add(vec(latest.position), rotate(to_error_axes, vec(own.center.bias)))
-    set_errors(setup, seen, (position, vec(latest.velocity), vec(latest.attitude), rate), turn)
+    position = add(vec(latest.position), rotate(quat(own.ship_axes), vec(own.center.bias)))
+    set_errors(setup, seen, (position, vec(latest.velocity), vec(latest.attitude), rate), quat(own.turn))
     put(seen.target_rate, vec(latest.target_rate))
     error = add(drifted_bias(accelerometer), noise_of(accelerometer.stream, own.accelerometer_noise))
     put(seen.acceleration, add(vec(state.acceleration), error))
+    seen.time, seen.seconds, seen.impulse = state.time, state.seconds, state.impulse
+    seen.mass, seen.touching = state.mass, state.touching
     best = own.fine_step if setup.docks and own.fine.fitted else own.position_step
     seen.last_seen = (own.step - best) * own.period
 
@@ -264,9 +269,11 @@ def sense(
         if outcomes[n] == PENDING:
             continue
         prefetch(sensors, n + 2)
+        prefetch(bodies, n + 2, BODY_HEAD)
+        prefetch(targets, n + 2, BODY_HEAD)
         own: Sensors = sensors[n]
-        seen[n] = states[n]
         if not own.fitted:
+            seen[n] = states[n]
             continue
         shown = quat(targets[n].orientation)
         if references is not None:

@@ -12,7 +12,7 @@ from sim3d.sensors.building import DEGREE, imu_rows, longest_lag, new_link, step
 from sim3d.sensors.rows import DOCKING_SENSOR, GPS, SIGHTING, STAR_TRACKER, View
 from sim3d.sensors.settings import Navigation
 from sim3d.sensors.suite import fill_view
-from sim3d.spatial import ZERO, Vec, scale
+from sim3d.spatial import IDENTITY, ZERO, Vec, scale
 
 _NEVER = -(10**6)
 """As a step, long before the episode."""
@@ -33,6 +33,7 @@ def new_sensors(navigation: Navigation | None, scene: Scene) -> Rows:
         rows[name] = imus[name]
     rows["fitted"], rows["period"] = True, period
     rows["fine_step"] = rows["fine_attitude_step"] = _NEVER
+    rows["turn"] = rows["ship_axes"] = IDENTITY
 
     channels = new_link(navigation, period, rng, View.rows(0), True).channels
     rows["wide"] = channels[SIGHTING if navigation.sights_directly else GPS]

@@ -238,7 +238,7 @@ _NOISES = {
     "attitude_deg": "attitude_noise_deg",
     "rate_deg": "rate_noise_deg",
 }
-_TABLE = {"table_tilt_deg": 0.01, "table_friction": 1e-4}
+_TABLE = {"table_tilt_deg": 0.01, "table_friction": 5e-6}
 _PICTURE = 84
 _BINARY_STEP = 0.1
 """Seconds. A valve that is open for the whole of a longer step is too coarse to steer with."""

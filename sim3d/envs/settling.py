@@ -77,7 +77,7 @@ def settle(
 ) -> int:
     """End the action of each environment that is not PENDING. At a start, only note the potentials.
 
-    Returns the place of a value that is not finite or is a negative cost, or else 0.
+    Returns the place of a value that its kind of term cannot have, or else 0.
     """
     setup, layout, bad = setups[0], layouts[0], 0
     for n in range(first, last):
@@ -100,8 +100,10 @@ def settle(
         else:
             values[layout.costs] = episode.breached or episode.outcome == COLLISION
             episode.outcome = _outcome(setup, layout, episode, values)
-        for k in range(_COMMON, len(values)):
+        for k in range(_COMMON, layout.failures):
             bad = bad if values[k] - values[k] == 0.0 else k
+        for k in range(layout.failures, len(values)):
+            bad = bad if values[k] * values[k] == values[k] < 2.0 else k
         cost = 0.0
         for k in range(layout.costs, layout.failures):
             bad = bad if values[k] >= 0.0 else k

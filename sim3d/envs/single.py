@@ -150,6 +150,7 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
         fleet.score(*fleet.new_outputs())
         for rows, copy in zip(kept, before, strict=True):
             rows[:] = copy
+        fleet.episodes["briefed"] = False
         self._watch.note()
 
 

@@ -29,8 +29,10 @@ class State:
     task that docks, and otherwise in the ship's own. A `measured` state has them as the sensors give them.
     """
 
-    def __init__(self, fleet: "Fleet", which: Which, measured: bool = False) -> None:
+    def __init__(self, fleet: "Fleet", which: Which, measured: bool = False, lasts: bool = True) -> None:
+        """One that `lasts` always reads the present. Another is good only until the next step."""
         self._fleet, self._which, self._measured = fleet, which, measured
+        self._scorings = None if lasts else fleet.scorings
 
     def __len__(self) -> int:
         """The number of environments."""
@@ -46,6 +48,8 @@ class State:
         if name.startswith("_"):
             raise AttributeError(name)
         fleet = self._fleet
+        if self._scorings not in (None, fleet.scorings):
+            raise InputError(f"This state is of an earlier step. To remember it, keep state.{name} itself")
         if name in _MEASURED:
             return (fleet.seen if self._measured else fleet.states)[name][self._which].copy()
         if name not in _TRUTH:

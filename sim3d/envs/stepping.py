@@ -1,5 +1,6 @@
 """The step of a batch, which knows no task. Each array has one entry for each environment, except that
-`hardware` has only one while all can share it. `references` is None unless they are in orbit."""
+`hardware` and its `drives` have only one while all can share it.
+`references` is None unless they are in orbit."""
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from sim3d.dynamics.free_motion import fly_free, fly_free_out_of_line
 from sim3d.envs.loads import add_drawn_load, load_in_orbit
 from sim3d.envs.measuring import measure
 from sim3d.envs.rows import BINARY, EPISODE_HEAD, FLYING, ON_TIME, PENDING, Episode, Setup
-from sim3d.propulsion.burn import burn
+from sim3d.propulsion.burn import burn_by
 from sim3d.propulsion.faults import inject_faults
 from sim3d.spatial import IDENTITY
 
@@ -34,39 +35,52 @@ def all_finite(actions: Array) -> bool:
     return bad == 0
 
 
-@rule
+@inline_rule
 def _queue(episode: Episode, waiting: Array, action: Array, is_sent: bool) -> int:
     """Put a control step's command in the ring `waiting`. Returns the place of the one that is now due."""
-    slots = episode.delay + 1
-    latest = waiting[episode.steps % slots]
+    slot = episode.steps % (episode.delay + 1)
+    latest = waiting[slot]
     for i in range(len(action)):
         latest[i] = action[i] if is_sent else np.float32(0.0)
-    return (episode.steps + 1) % slots
+    return slot + 1 if slot < episode.delay else 0
+
+
+@inline_rule
+def _inject_due_faults(setup: Setup, episode: Episode, hardware: Rows, plant: ArrayState) -> None:
+    if episode.steps == episode.fault_step and episode.steps > 0 and setup.own_hardware:
+        inject_faults(episode.faults, episode.events, hardware, plant)
+
+
+@rule
+def _copy_drives(hardware: Rows, drives: Rows) -> None:
+    for i in range(len(hardware)):
+        unit, drive = hardware[i], drives[i]
+        for k in range(6):
+            drive.wrench[k] = unit.wrench[k]
+        drive.min_on_time, drive.draw = unit.min_on_time, unit.draw
+        drive.primary, drive.auxiliary = unit.primary, unit.auxiliary
 
 
 @inline_rule
 def _command(
-    setup: Setup, episode: Episode, thrusters: tuple[Rows, Rows, ArrayState], waiting: Array, action: Array
+    setup: Setup, episode: Episode, drives: Rows, firing: Rows, waiting: Array, action: Array
 ) -> None:
     """Begin a control step: pass the action, or the throttles allocated for it, to the thruster array."""
-    hardware, firing, plant = thrusters
-    if episode.steps == episode.fault_step and episode.steps > 0 and setup.own_hardware:
-        inject_faults(episode.faults, episode.events, hardware, plant)
     dt, is_sent = setup.dt, setup.action != ON_TIME or episode.repeats == 0
     if episode.delay > 0:
         action, is_sent = waiting[_queue(episode, waiting, action, is_sent)], True
     if setup.action == ON_TIME:
         if is_sent:
-            for i in range(len(hardware)):
-                on_time, least = min(float(action[i]), setup.longest_pulse), hardware[i].min_on_time
+            for i in range(len(drives)):
+                on_time, least = min(float(action[i]), setup.longest_pulse), drives[i].min_on_time
                 on_time = max(on_time, least) if on_time >= least * _SINGLE_ROUNDING else 0.0
-                start_pulse(hardware[i], firing[i], on_time, 1.0)
+                start_pulse(drives[i], firing[i], on_time, 1.0)
     else:
         binary = setup.action == BINARY
-        for i in range(len(hardware)):
+        for i in range(len(drives)):
             level = min(max(float(action[i]), 0.0), 1.0)
             # A comparison would compile to a branch, which random actions mispredict.
-            time_pulse(hardware[i], firing[i], np.rint(level) if binary else level, dt)
+            time_pulse(drives[i], firing[i], np.rint(level) if binary else level, dt)
     episode.steps += 1
     episode.repeats += 1
 
@@ -76,13 +90,16 @@ def command_one(
     setups: Rows, hardware: Rows, firing: Rows, waiting: Array, plants: Rows, episodes: Rows, action: Array
 ) -> None:
     """Begin a control step of the first environment, for a `World` to finish."""
-    _command(setups[0], episodes[0], (hardware[0], firing[0], plants[0]), waiting[0], action)
+    _inject_due_faults(setups[0], episodes[0], hardware[0], plants[0])
+    _command(setups[0], episodes[0], hardware[0], firing[0], waiting[0], action)
 
 
 @threaded_kernel
 def advance(
     setups: Rows,
     hardware: Rows,
+    drives: Rows,
+    drive_versions: Rows,
     firing: Rows,
     waiting: Array,
     plants: Rows,
@@ -112,16 +129,28 @@ def advance(
         prefetch(episodes, n + 2, EPISODE_HEAD)
         prefetch(bodies, n + 2, BODY_HEAD)
         prefetch(targets, n + 2, BODY_HEAD)
-        episode: Episode = episodes[n]
-        units, plant, body, target = hardware[n * setup.own_hardware], plants[n], bodies[n], targets[n]
+        episode, own = episodes[n], n * setup.own_hardware
+        if episode.is_loaded or references is not None:
+            prefetch(episodes, n + 2)
+            prefetch(bodies, n + 2)
+            prefetch(targets, n + 2)
+        if references is not None:
+            prefetch(references, n + 2)
+        if episode.delay > 0:
+            prefetch(waiting, n + 2)
+        units, plant, body, target = hardware[own], plants[n], bodies[n], targets[n]
         outcomes[n] = FLYING
         while (
             episode.repeats < setup.action_repeat
             and episode.steps < setup.step_limit
             and episode.outcome == FLYING
         ):
-            _command(setup, episode, (units, firing[n], plant), waiting[n], actions[n])
-            burn(units, firing[n], plant, body, setup.dt)
+            _inject_due_faults(setup, episode, units, plant)
+            if setup.own_hardware and drive_versions[n] != plant.version:
+                drive_versions[n] = plant.version
+                _copy_drives(units, drives[n])
+            _command(setup, episode, drives[own], firing[n], waiting[n], actions[n])
+            burn_by(drives[own], units, firing[n], plant, body, setup.dt)
             if references is not None:
                 load_in_orbit(setup, references[n], episode.drawn, episode.is_loaded, body, target)
             elif episode.is_loaded:
@@ -132,6 +161,8 @@ def advance(
                 break
         else:
             prefetch(firing, n + 2)
+            if setup.own_hardware:
+                prefetch(drives, n + 2)
             measure(setup, episode, (plant, body), target, references, n, states[n])
 
 

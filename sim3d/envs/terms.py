@@ -38,6 +38,7 @@ class Term:
     limit: float | None = None
     critic: bool = False
     success: bool = False
+    measured: bool = False
 
     def __get__(self, task: object, _: object = None) -> Any:
         """A term in numpy can still be called as a method."""
@@ -92,9 +93,12 @@ def ending(method: Method | None = None, *, success: bool = False, compiled: boo
     return _declared(Kind.ENDING, method, compiled, success=success)
 
 
-def each_step(method: Method | None = None, *, compiled: bool = False) -> Marked:
-    """Updates the task's memory, at the start and after each action, before any other term is worked out."""
-    return _declared(Kind.EACH_STEP, method, compiled)
+def each_step(method: Method | None = None, *, measured: bool = False, compiled: bool = False) -> Marked:
+    """Updates the task's memory, at the start and after each action, before any other term is worked out.
+
+    It is given the true state or, if `measured`, the state as the sensors give it.
+    """
+    return _declared(Kind.EACH_STEP, method, compiled, measured=measured)
 
 
 def terms_of(task: object) -> Named[Term]:

@@ -10,7 +10,7 @@ def make():
     """Builds a single environment or, given a count, a vector one. Closes them afterwards."""
     made = []
 
-    def build(task, count=None, **keywords):
+    def build(task, count=None, /, **keywords):
         name = f"sim3d/{task}-v0"
         env = (
             gymnasium.make(name, **keywords) if count is None else gymnasium.make_vec(name, count, **keywords)

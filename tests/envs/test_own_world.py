@@ -8,7 +8,7 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 from sim3d import Sim3dError
-from sim3d.controllers import Hold
+from sim3d.controllers import Hold, Rules
 from sim3d.recording import Recorder
 
 IDLE = np.zeros(24)
@@ -109,6 +109,10 @@ def test_only_the_actions_fly_the_ship(env):
     with pytest.raises(Sim3dError, match="use the keyword navigation"):
         env.step(IDLE)
     env.ship.navigation = None
+    env.ship.judge_by(Rules(keep_out=200), env.target)
+    with pytest.raises(Sim3dError, match="has the rules as costs"):
+        env.step(IDLE)
+    env.ship.judge_by(None)
     env.world.step()
     with pytest.raises(Sim3dError, match="a step outside"):
         env.step(IDLE)

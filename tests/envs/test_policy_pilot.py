@@ -132,6 +132,18 @@ def test_a_pilot_hands_over_and_takes_back(world):
     assert asked[:4] == pytest.approx([0, 0.5, 1.3, 1.8])
 
 
+def test_on_times_end_when_another_pilot_takes_over(world):
+    ship = world.add("capsule")
+    ship.pilot = PolicyPilot(
+        lambda _: np.ones(24), {"id": "sim3d/Waypoint-v0", "action": "on_time", "action_repeat": 10}
+    )
+    world.run(0.3)
+    assert ship.thrusters.thrusts.all()
+    ship.pilot = None
+    world.step()
+    assert not ship.thrusters.thrusts.any()
+
+
 def test_it_sees_the_same_pixels_and_ends_by_the_users_own_rule():
     env = gymnasium.make("sim3d/Dock-v0", pixels=16, start={"sun_cone_deg": 0})
     first, _ = env.reset(seed=1)

@@ -39,6 +39,29 @@ def test_the_expert_has_no_safety_cost(make, task, model):
     assert not costs.any()
 
 
+@pytest.mark.parametrize("weights", [{}, {"guidance": 0}])
+@pytest.mark.parametrize("task", ["Dock", "Capture"])
+def test_no_crash_returns_more_than_doing_nothing(make, task, weights):
+    def ram(envs):
+        actions = expert(envs)
+        actions[:, 0] = np.where(envs.state.velocity[:, 0] > -0.3, 0.3, 0)
+        actions[:, 1] += 1.0 * (envs.state.distance < 3)
+        return actions
+
+    envs = make(task, 12, weights=weights, **COARSE)
+    (crashed, _, reasons), (coasted, *_) = totals(envs, ram), totals(envs, coast)
+    failed = reasons != ""
+    assert failed.sum() > 6 and (crashed[failed] < coasted[failed]).all()
+
+
+@pytest.mark.parametrize("task", ["Dock", "Waypoint", "Detumble"])
+def test_wasting_propellant_returns_clearly_less(make, task):
+    envs = make(task, 10)
+    thrifty, _, _ = totals(envs, expert)
+    wasteful, _, reasons = totals(envs, lambda envs: expert(envs) + 0.25)
+    assert list(reasons) == [""] * 10 and wasteful.mean() < 0.9 * thrifty.mean()
+
+
 @pytest.mark.parametrize("rate_deg", [2, 20, 90])
 def test_a_start_costs_the_same_from_place_as_from_start(make, rate_deg):
     def spin_up(envs):

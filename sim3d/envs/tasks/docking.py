@@ -1,8 +1,7 @@
 """The tasks that dock from nearby."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from sim3d.compiled import fused_rule
 from sim3d.envs import Memory, Scene, observation, potential
@@ -29,7 +28,7 @@ class DockTask(GentleTask):
     """Make first contact within every contact limit."""
 
     goal = "port"
-    defaults: ClassVar[Mapping[str, Any]] = {
+    defaults = {
         "time_limit": 400.0,
         # With much less, a learner may never risk a contact. With much more, it hurries and misses.
         "weights": {"success": 20.0},
@@ -59,13 +58,13 @@ class CaptureTask(DockTask):
 
     until_capture = True
     # The latches forgive a rough contact, so only the safety cost keeps a learner from ramming.
-    defaults: ClassVar[Mapping[str, Any]] = {"weights": {"success": 10.0, "safety": 2.0}}
+    defaults = {"weights": {"success": 10.0, "safety": 2.0}}
 
 
 class DockHardTask(DockTask):
     """Meet a tumbling target from rest, on typical sensors, with a thruster that fails unannounced."""
 
-    defaults: ClassVar[Mapping[str, Any]] = {
+    defaults = {
         "time_limit": 1500.0,
         "navigation": "typical",
         "bounds": {"position": 150, "attitude_deg": 180},

@@ -1,8 +1,7 @@
 """What the tasks that approach a goal share: a measure of progress, and what counts as too fast."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from sim3d.compiled import fused_rule
 from sim3d.envs import Memory, Task, cost, each_step, potential
@@ -33,7 +32,7 @@ def mismatch(state: Any, velocity: Vec) -> float:
 class GentleTask(Task):
     """Rewards getting nearer, and counts the seconds spent too fast as a cost."""
 
-    defaults: ClassVar[Mapping[str, Any]] = {"weights": {"failure": 0.0, "impulse": 1.0, "safety": 1.0}}
+    defaults = {"weights": {"failure": 0.0, "impulse": 1.0, "safety": 1.0}}
     safe_rate = Memory(SAFE_RATE)
 
     @each_step(compiled=True)

@@ -1,44 +1,43 @@
 """The task that looks at a target from all sides."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from sim3d.envs import Memory, Scene, Task, each_step, ending, observation, potential
+from sim3d.errors import InputError
 
 _HEIGHTS, _TURNS = np.linspace(-0.96, 0.96, 26), np.arange(26) * np.pi * (3 - np.sqrt(5))
 SIDES = np.c_[np.sqrt(1 - _HEIGHTS**2)[:, None] * np.c_[np.cos(_TURNS), np.sin(_TURNS)], _HEIGHTS]
-"""Evenly spread directions, in the target's axes."""
 _FACING, _IN_VIEW, _GRAZING = np.cos(np.radians([45, 27.5, 95]))
-_ROLL = np.radians(0.5)
 _KEEP_OUT, _STANDOFF, _SIGHT = 1.5, 2.2, 4.0
 """Multiples of the two ships' radii together."""
 
 
 class InspectTask(Task):
-    """See each side of a target while the sun lights it. The target rolls, so that each is lit in turn."""
+    """See each of a target's evenly spread `SIDES` in sunlight. It rolls, so that each is lit in turn."""
 
     goal = "target"
-    defaults: ClassVar[Mapping[str, Any]] = {
+    defaults = {
         "model": "freeflyer",
         "target": "capsule",
         "dt": 0.5,
         "time_limit": 2400.0,
+        "weights": {"failure": 0.0},
         "start": {"distance": (20, 30), "angle_deg": 180, "speed": 0.05, "rate_deg": 0.5},
-        "bounds": {"position": 30},
     }
     fine_position = attitude = None
     seen, next_side = Memory(np.zeros(len(SIDES), bool)), Memory(np.zeros(3))
 
     def prepare(self, scene: Scene) -> None:
-        assert scene.target
-        self.size = scene.ship.shape.radius + scene.target.shape.radius
+        self.size = sum(ship.shape.radius for ship in (scene.ship, scene.target) if ship)
+        if scene.settings.start.distance[0] < (least := _KEEP_OUT * self.size) or scene.settings.planar:
+            raise InputError(f"Inspection needs a start distance over {least:.1f} m, and no table")
 
     def start(self, state: Any, rng: Any) -> dict[str, Any]:
         axis = np.cross(Rotation.from_quat(state.world_orientation).apply(state.sun), rng.direction())
-        return {"target_angular_velocity": _ROLL * axis / np.linalg.norm(axis, axis=1, keepdims=True)}
+        return {"target_angular_velocity": np.radians(0.5) * axis / np.linalg.norm(axis, axis=1)[:, None]}
 
     @each_step
     def look(self, state: Any) -> None:
@@ -73,10 +72,8 @@ class InspectTask(Task):
 
     def expert_goal(self, state: Any) -> dict[str, Any]:
         """A short way round toward the next side, so that the path never cuts through the zone."""
-        outward = Rotation.from_rotvec(state.attitude).apply(state.position) / state.distance[:, None]
-        ahead = outward + 0.6 * self.next_side
+        turn, (x, y, z) = Rotation.from_rotvec(state.attitude), state.position.T
+        ahead = turn.apply(state.position) / state.distance[:, None] + 0.6 * self.next_side
         position = _STANDOFF * self.size * ahead / np.linalg.norm(ahead, axis=1, keepdims=True)
-        aim = Rotation.from_quat(
-            np.c_[np.cross((1, 0, 0), -state.position), state.distance - state.position[:, 0]]
-        )
-        return {"position": position, "orientation": (Rotation.from_rotvec(state.attitude) * aim).as_quat()}
+        to_target = Rotation.from_quat(np.c_[0 * x, z, -y, state.distance - x])
+        return {"position": position, "orientation": (turn * to_target).as_quat()}

@@ -1,8 +1,7 @@
 """The tasks with no target: reach a pose, or stop a spin."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +17,7 @@ _ROUNDING = 1e-7
 class WaypointTask(GentleTask):
     """Come to rest at the origin, unrotated, and stay within the keyword `tolerance`."""
 
-    defaults: ClassVar[Mapping[str, Any]] = {
-        "start": {"distance": (2, 10), "angle_deg": 90, "speed": 0.05, "rate_deg": 0.5}
-    }
+    defaults = {"start": {"distance": (2, 10), "angle_deg": 90, "speed": 0.05, "rate_deg": 0.5}}
     tolerances, hold = Memory(np.zeros(4)), Memory()
     held = Memory(-1.0)
     """Seconds for which the ship has been within the tolerances. It is negative outside them."""
@@ -48,7 +45,7 @@ class WaypointTask(GentleTask):
 class DetumbleTask(WaypointTask):
     """Stop spinning, anywhere and at any attitude."""
 
-    defaults: ClassVar[Mapping[str, Any]] = {
+    defaults = {
         "time_limit": 60.0,
         "weights": {"impulse": 5.0},
         "start": {"distance": 0, "angle_deg": 180, "speed": 0, "rate_deg": (2, 10)},

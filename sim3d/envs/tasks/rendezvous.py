@@ -1,8 +1,7 @@
 """The task that flies from afar, in orbit, by the rules of an approach."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,7 @@ _FAR = 100.0
 class RendezvousTask(DockTask):
     """Dock from 500 m. Each second that breaks one of the keyword `rules` is a cost with that rule's name."""
 
-    defaults: ClassVar[Mapping[str, Any]] = {
+    defaults = {
         "dt": 0.5,
         "time_limit": 6000.0,
         "orbit": {"altitude": 400e3, "inclination_deg": 51.6},
