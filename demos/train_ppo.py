@@ -92,6 +92,8 @@ def train(
             policy.log_std.data.clamp_(max=log_std + np.log(space.high.max()))
         model.lr_schedule = lambda _, left=1 - check / CHECKS: LEARNING_RATE * left
         model.learn(steps * (check + 1) // CHECKS - model.num_timesteps, reset_num_timesteps=False)
+        # Statistics that went on changing would keep moving the point that the policy aims at.
+        model.get_env().training = not normalize
         report(model)
     return model
 
