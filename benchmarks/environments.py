@@ -8,24 +8,53 @@ from collections.abc import Iterator
 import gymnasium
 import numpy as np
 
-import sim3d  # noqa: F401 - It registers the environments.
 from benchmarks.timing import Job, Row, megabytes, rates, versus
+from sim3d.envs import cost, observation
+from sim3d.envs.tasks import DockTask
 
 COUNT = 4096
 WHOLE_EPISODES = 650
 """Steps in which the expert ends every default docking. A shorter job would skip the contacts."""
+DRAWN = {
+    "mass_scatter": 0.1,
+    "center_of_mass": 0.05,
+    "inertia_scatter": 0.2,
+    "thrust_scatter": 0.05,
+    "alignment_scatter_deg": 1,
+    "action_delay": (0, 0.3),
+    "force": 5,
+    "torque": 5,
+    "stuck_off": (0, 1),
+}
+
+
+def off_axis(state) -> np.ndarray:
+    x, y, z = state.port_position.T
+    return np.arctan2(np.hypot(y, z), x + 0.5)
+
+
+class ConeDock(DockTask):
+    """A user's task, in numpy."""
+
+    @observation(scale=0.25)
+    def cone_angle(self, state):
+        return off_axis(state)
+
+    @cost
+    def outside_cone(self, state):
+        return state.seconds * (off_axis(state) > 0.25)
 
 
 def batch_job(
-    task: str, expert: bool, count: int = COUNT, threads: int = 1, steps: int = WHOLE_EPISODES
+    name: str, expert: bool, count: int = COUNT, threads: int = 1, steps: int = WHOLE_EPISODES, **keywords
 ) -> Job:
     """Rewards, resets and contacts are included. Drawing the random actions is not, as for the peers."""
-    envs = gymnasium.make_vec(f"sim3d/{task}-v0", count, threads=threads)
+    envs = gymnasium.make_vec(f"sim3d/{name}-v0", count, threads=threads, **keywords)
     envs.reset(seed=0)
-    envs.step(envs.unwrapped.expert_action())  # Loads the compiled code.
     # Each environment takes other rows of the pool at each step, so none has a steady push.
-    rng = np.random.default_rng(0)
-    pool = rng.random((4 * count, *envs.single_action_space.shape), dtype=np.float32)
+    rng, space = np.random.default_rng(0), envs.single_action_space
+    pool = rng.uniform(space.low, space.high, (4 * count, *space.shape)).astype(np.float32)
+    envs.step(envs.unwrapped.expert_action() if expert else pool[:count])  # Loads the compiled code.
 
     def job() -> int:
         for first in rng.integers(3 * count, size=steps).tolist():
@@ -61,6 +90,20 @@ def speed() -> Iterator[Row]:
         yield versus(
             f"`{task}-v0` x {COUNT}, flown by the expert", expert, "MuJoCo rollout", theirs, targets[1]
         )
+    others = {
+        "`Dock-v0`, random `wrench` actions": (batch_job("Dock", False, steps=200, action="wrench"), 3),
+        "`Rendezvous-v0`, random actions": (batch_job("Rendezvous", False, steps=300), 4),
+        "`DockHard-v0`, random actions": (batch_job("DockHard", False, steps=300), 4),
+        "A user's docking task in numpy, random actions": (batch_job("Task", False, task=ConeDock()), 4),
+        "`Inspect-v0`, which is wholly in numpy": (batch_job("Inspect", False, steps=100), None),
+    }
+    theirs, *speeds = rates(rollout, *(job for job, _ in others.values()), rounds=3)
+    for (label, (_, target)), ours in zip(others.items(), speeds, strict=True):
+        yield versus(f"{label}, x {COUNT}", ours, "MuJoCo rollout", theirs, target)
+    flaws = {}, {"start": DRAWN}, {"start": DRAWN, "navigation": "typical"}
+    plain, drawn, sensed = rates(*(batch_job("Dock", False, steps=400, **each) for each in flaws), rounds=4)
+    yield versus("`Dock-v0` with every flaw of the ship drawn", drawn, "the plain task", plain, 0.7)
+    yield versus("The same, on typical sensors and with hidden faults", sensed, "the plain task", plain, 0.7)
     jobs = (batch_job("Dock", False, threads=threads, steps=300) for threads in (1, 2))
     one, two = rates(*jobs, rounds=4, clock=time.perf_counter)
     yield versus(f"`Dock-v0` x {COUNT}, random actions, two threads", two, "one thread", one, 1.7)

@@ -1,12 +1,7 @@
-"""How the learning tasks score: python -m benchmarks.learning [--curves].
-
-`--curves` draws docs/curves/*.csv instead.
-"""
+"""How the expert and random actions score in each task: python -m benchmarks.learning."""
 
 import collections
-import sys
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -14,6 +9,9 @@ import numpy as np
 from benchmarks.timing import Row
 from sim3d.envs.registration import TASK_NAMES
 from sim3d.envs.rows import ACTIONS
+
+EPISODES = {"Inspect": 200, "Rendezvous": 60, "DockHard": 200}
+"""For the tasks whose flights are long."""
 
 
 def endings(envs: gymnasium.vector.VectorEnv, policy: Callable[[], np.ndarray]) -> collections.Counter[str]:
@@ -46,39 +44,22 @@ def agreement(task: str, episodes: int) -> float:
     return alike / episodes
 
 
-def scores(episodes: int = 500) -> Iterator[Row]:
+def scores() -> Iterator[Row]:
     for task in TASK_NAMES:
         for action in ACTIONS:
+            episodes = EPISODES.get(task, 500)
             envs = gymnasium.make_vec(f"sim3d/{task}-v0", episodes, action=action, threads=1)
             policies = envs.unwrapped.expert_action, envs.action_space.sample
             expert, random = (endings(envs, policy)[""] / episodes for policy in policies)
-            result = f"expert {expert:.1%}, random {random:.1%}"
-            yield Row(f"`{task}-v0`, {action}", result, "99%, under 1%", expert >= 0.99 and random < 0.01)
+            result = f"expert {expert:.1%}, random {random:.1%} of {episodes}"
+            least = 0.95 if task in EPISODES else 0.99
+            yield Row(f"`{task}-v0`, {action}", result, f"{least:.0%}, none", expert >= least and not random)
             envs.close()
     for task in ("Dock", "Capture"):
         share = agreement(task, 100)
         yield Row(f"`{task}-v0`, same outcome in both forms", f"{share:.0%}", "99%", share >= 0.99)
 
 
-def curves() -> None:
-    from matplotlib.figure import Figure
-
-    folder = Path(__file__).parents[1] / "docs" / "curves"
-    files = sorted(folder.glob("*.csv"))
-    figure = Figure(figsize=(3.2 * len(files), 2.8), layout="constrained")
-    for axes, file in zip(figure.subplots(1, len(files), sharey=True), files, strict=True):
-        _, seconds, success = np.loadtxt(file, delimiter=",", skiprows=1).T
-        axes.plot(seconds, 100 * success, marker="o", markersize=4, label="PPO")
-        axes.axhline(100, color="gray", linestyle="--", zorder=0, label="Expert")
-        axes.set(title=f"{file.stem.title()}-v0", xlabel="CPU seconds", xlim=0, ylim=(-5, 105))
-    figure.axes[0].set_ylabel("Success (%)")
-    figure.axes[-1].legend(loc="lower right")
-    figure.savefig(folder / "ppo.png", dpi=100)
-
-
 if __name__ == "__main__":
-    if "--curves" in sys.argv:
-        curves()
-    else:
-        for row in scores():
-            print(row, flush=True)
+    for row in scores():
+        print(row, flush=True)

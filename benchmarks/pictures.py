@@ -12,6 +12,7 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 import sim3d
+from benchmarks.environments import batch_job
 from benchmarks.timing import Job, Row, rates, versus
 from sim3d.compiled import Rows
 from sim3d.dynamics.body import Body
@@ -109,6 +110,10 @@ def rows() -> Iterator[Row]:
         yield versus(
             f"Pictures at {size} x {size} in a batch, with depth and mask", ours, PEER, theirs, target
         )
+    jobs = [batch_job("Dock", True, 256, threads, 4, camera=list(KINDS)) for threads in (1, 2)]
+    one, two, theirs = rates(*jobs, mujoco_job(station, 84, 256), rounds=4, clock=time.perf_counter)
+    yield versus("`Dock-v0` x 256 with all three pictures, 5 to 15 m out", one, PEER, theirs, 4)
+    yield versus("The same, on two threads", two, "one thread", one)
     large = finely_meshed(station, 3)
     faces = sum(len(surface.faces) for surface in surfaces_of(model_look(large)))
     start = time.process_time()

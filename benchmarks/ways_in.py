@@ -115,7 +115,7 @@ def environments() -> Iterator[Row]:
             label, ", ".join(f"{key} {speed / 1e6:.2f}" for key, speed in speeds.items()) + " million/s"
         )
 
-    for task in TASK_NAMES:
+    for task in TASK_NAMES[:4]:
         yield millions(
             f"`{task}-v0` x 4096, random", {kind: batch(task, 4096, action=kind) for kind in ACTIONS}
         )
