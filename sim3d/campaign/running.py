@@ -81,7 +81,7 @@ def fly_campaign(
     )
     with full_disk_explained(advice), contextlib.ExitStack() as stack:
         count = min(count, total) if ray is None else 0
-        crew = [stack.enter_context(contextlib.closing(Worker(batch))) for _ in range(count)]
+        pool = [stack.enter_context(contextlib.closing(Worker(batch))) for _ in range(count)]
         # The check and this import take about as long as the workers need to start.
         batch.check()
         from sim3d.campaign.report import publish
@@ -92,7 +92,7 @@ def fly_campaign(
         done = {row["run"]: row["passed"] for row in flown}
         waiting = [run for run in range(1, total + 1) if run not in done]
         passed = sum(done.values())
-        rows = fly_here(crew, waiting) if ray is None else fly_on_ray(batch, waiting, ray)
+        rows = fly_here(pool, waiting) if ray is None else fly_on_ray(batch, waiting, ray)
         try:
             tell(Progress(len(done), passed, total))
             with contextlib.closing(rows):

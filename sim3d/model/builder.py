@@ -11,7 +11,7 @@ from sim3d.errors import ModelError, UnknownNameError, number, positive, unit_ve
 from sim3d.model.files import PathLike, existing_file, shown, validated
 from sim3d.model.frames import Frame
 from sim3d.model.mass import MassProperties, combined, inertia_matrix
-from sim3d.model.shapes import Box, Cylinder, InMemoryMesh, Mesh, Shape, Sphere
+from sim3d.model.shapes import Box, Cylinder, Geometry, InMemoryMesh, Mesh, Sphere
 from sim3d.model.spec import (
     ConvexPiece,
     Part,
@@ -143,7 +143,7 @@ class ShipBuilder:
             settings=validated(ShipSettings, settings or {}, "settings", ModelError),
         )
 
-    def _shape(self, shape: Shape, turn: Frame | None = None, /, **placement: Unpack[Placement]) -> Self:
+    def _shape(self, shape: Geometry, turn: Frame | None = None, /, **placement: Unpack[Placement]) -> Self:
         for key in placement.keys() - Placement.__optional_keys__:
             raise UnknownNameError("keyword", key, sorted(Placement.__optional_keys__))
         rotation = to_matrix(quat(unit_vector("orientation", placement.get("orientation", IDENTITY), 4)))

@@ -23,7 +23,7 @@ CYLINDER_SIDES = 32
 PIECES_PER_MESH = 16
 
 
-class Shape(Spec, ABC):
+class Geometry(Spec, ABC):
     """The geometry of one visual or collision element, in its own frame."""
 
     @abstractmethod
@@ -45,7 +45,7 @@ class Shape(Spec, ABC):
         return Visual(_Drawing(self, frame, color))
 
 
-class Box(Shape):
+class Box(Geometry):
     """A box round the origin, with sides of `size` (m)."""
 
     size: tuple[Length, Length, Length]
@@ -63,7 +63,7 @@ class Box(Shape):
         return MassProperties(mass, inertia=np.diag(squares.sum() - squares) * mass / 12)
 
 
-class Cylinder(Shape):
+class Cylinder(Geometry):
     """A cylinder round the origin, along z (m)."""
 
     radius: Length
@@ -85,7 +85,7 @@ class Cylinder(Shape):
         return MassProperties(mass, inertia=np.diag([across, across, self.radius**2 / 2]) * mass)
 
 
-class Sphere(Shape):
+class Sphere(Geometry):
     """A ball round the origin (m)."""
 
     radius: Length
@@ -102,7 +102,7 @@ class Sphere(Shape):
         return MassProperties(mass, inertia=np.eye(3) * 0.4 * mass * self.radius**2)
 
 
-class Capsule(Shape):
+class Capsule(Geometry):
     """A cylinder with a half ball added to each end. Not standard URDF, but several simulators read it."""
 
     radius: Length
@@ -118,7 +118,7 @@ class Capsule(Shape):
         return [capsule(self.length, self.radius)]
 
 
-class TriangleMesh(Shape):
+class TriangleMesh(Geometry):
     """A shape made of triangles, which need not be closed or convex."""
 
     def pieces(self) -> list[ConvexPiece]:
@@ -157,7 +157,7 @@ class InMemoryMesh(TriangleMesh):
 class _Drawing:
     """A class, where a closure would do, so that a model can be pickled and sent to other processes."""
 
-    def __init__(self, shape: Shape, frame: Frame, color: Color | None) -> None:
+    def __init__(self, shape: Geometry, frame: Frame, color: Color | None) -> None:
         self.shape, self.frame, self.color = shape, frame, color
 
     def __call__(self) -> list["Trimesh"]:

@@ -13,13 +13,13 @@ from sim3d.model.link_tree import link_named, place_links
 from sim3d.model.mass import MassProperties
 from sim3d.model.mesh_paths import MeshFinder
 from sim3d.model.piece_files import holds_pieces
-from sim3d.model.shapes import Box, Capsule, Color, Cylinder, Mesh, Shape, Sphere
+from sim3d.model.shapes import Box, Capsule, Color, Cylinder, Geometry, Mesh, Sphere
 from sim3d.model.spec import MAX_PIECES, ConvexPiece, Part, Visual
 from sim3d.model.xml_file import Element, XmlFile
 
 MAX_LINKS = 10_000
 MAX_SHAPES = 10_000
-_SHAPES: dict[str, type[Shape]] = {
+_SHAPES: dict[str, type[Geometry]] = {
     "box": Box,
     "cylinder": Cylinder,
     "sphere": Sphere,
@@ -57,7 +57,7 @@ class Urdf:
         self._drop_placeholders()
         for mesh in file.root.iterfind("sim3d/port/collision/geometry/mesh"):
             self._mesh_file(mesh)
-        self._shape_pieces: dict[Shape, list[ConvexPiece]] = {}
+        self._shape_pieces: dict[Geometry, list[ConvexPiece]] = {}
         self._piece_count = 0
         # Where a file has shapes of only one kind, they serve as both.
         present = [tag for tag in ("collision", "visual") if file.root.find(f"link/{tag}") is not None]
@@ -191,7 +191,7 @@ class Urdf:
         frame = self.frames[link] @ file.origin(inertial)
         return MassProperties(mass, inertia=inertia.reshape(3, 3)).moved(frame.rotation, frame.origin)
 
-    def _shape(self, holder: Element) -> Shape:
+    def _shape(self, holder: Element) -> Geometry:
         file = self.file
         geometry = file.child(holder, "geometry")
         element = next(geometry.iterchildren(*_SHAPES), None)
