@@ -72,12 +72,14 @@ def test_nodes_without_the_users_files_fly_their_code_alike(own_reference, tmp_p
 
 @needs_ray
 def test_a_run_that_is_killed_for_memory_is_given_up(lab, tmp_path, loopback_only):
-    command = [sys.executable, Path(__file__).with_name("ray_cluster.py"), lab / "pod.toml", tmp_path]
+    # Ray's notice of a kill cuts command lines at 100 bytes, and its node aborts if that splits a letter.
+    plain, out = shutil.copytree(lab, tmp_path / "lab"), tmp_path / "out"
+    command = [sys.executable, Path(__file__).with_name("ray_cluster.py"), plain / "pod.toml", out]
     command += [tmp_path / "no models", "--runs", "1"]
     no_room = loopback_only | {"MEMORY_THRESHOLD": "0.0001"}
     done = subprocess.run(command, env=no_room, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
-    assert load_results(tmp_path).failures == {"the worker died": [1]}
+    assert load_results(out).failures == {"the worker died": [1]}
 
 
 @needs_ray

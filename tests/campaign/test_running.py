@@ -119,7 +119,7 @@ def test_it_goes_on_after_ctrl_c_and_after_a_kill(lab, tmp_path, same_as_referen
     same_as_reference(tmp_path)
 
 
-def test_a_full_disk_is_explained_and_harms_nothing(lab, tmp_path, same_as_reference):
+def test_a_full_disk_is_explained_and_harms_nothing(lab, tmp_path, same_as_reference, no_bytecode):
     run_campaign(lab / "pod.toml", tmp_path, runs=3, workers=1)
     earlier = {name: (tmp_path / name).read_bytes() for name in ("runs.csv", "report.html")}
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)

@@ -137,7 +137,7 @@ def test_a_bad_option_writes_nothing(slab, tmp_path, options, message):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_full_disk_leaves_the_earlier_ship_as_it_was(slab, tmp_path):
+def test_a_full_disk_leaves_the_earlier_ship_as_it_was(slab, tmp_path, no_bytecode):
     def contents():
         return {file: file.is_file() and file.read_bytes() for file in tmp_path.rglob("*")}
 
