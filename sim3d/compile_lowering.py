@@ -13,6 +13,10 @@ from numba.core import cgutils, lowering
 from numba.core import ir as steps
 from numba.extending import models, register_model
 
+_ARITHMETIC = {
+    getattr(operator, name) for name in ("add", "sub", "mul", "truediv", "lt", "le", "gt", "ge", "eq", "ne")
+}
+
 
 class RuleType(types.Dispatcher):  # type: ignore[misc]
     """Treats constants as plain numbers, which saves compiling a rule for each."""
@@ -33,9 +37,10 @@ class RowLowering(lowering.Lower):  # type: ignore[misc]
         return super().lower_assign(kind, step)
 
     def lower_binop(self, kind: Any, expression: Any, operation: Any) -> Any:
-        """numba works out the types again, up to four times. Only a power gains by a constant operand."""
+        """numba works out the types again, up to four times, in case a constant operand has a short cut."""
         signature = self.fndesc.calltypes[expression]
-        if operation is operator.pow or not all(isinstance(each, types.Float) for each in signature.args):
+        on_numbers = all(isinstance(each, types.Float | types.Integer) for each in signature.args)
+        if not (on_numbers and operation in _ARITHMETIC):
             return super().lower_binop(kind, expression, operation)
         operands = list(map(self._cast_var, (expression.lhs, expression.rhs), signature.args))
         result = self.context.get_function(operation, signature)(self.builder, operands)
@@ -45,11 +50,18 @@ class RowLowering(lowering.Lower):  # type: ignore[misc]
         if expression.op == "getattr" and isinstance(kind, types.NestedArray):
             owner = self.typeof(expression.value.name)
             if isinstance(owner, types.Record) and owner.aligned:
-                return self._array_field(self.loadvar(expression.value.name), owner, expression.attr)
-        if expression.op == "static_getitem" and isinstance(kind, types.Float):
+                row, offset = self.loadvar(expression.value.name), owner.offset(expression.attr)
+                data = cgutils.get_record_member(
+                    self.builder, row, offset, self.context.get_data_type(kind.dtype)
+                )
+                return self._array_at(data, kind, kind)
+        if expression.op == "static_getitem" and isinstance(expression.index, int) and expression.index >= 0:
             owner, index = self.typeof(expression.value.name), expression.index
-            if self._is_plain(owner) and isinstance(index, int) and index >= 0 and owner.dtype == kind:
+            if self._is_plain(owner) and isinstance(kind, types.Float):
                 return self.builder.load(self._address(expression.value, cgutils.intp_t(index)))
+            if isinstance(owner, types.NestedArray) and owner.ndim == 2 and index < owner.shape[0]:
+                data = self._address(expression.value, cgutils.intp_t(index * owner.shape[1]))
+                return self._array_at(data, kind, types.NestedArray(owner.dtype, owner.shape[1:]))
         return super().lower_expr(kind, expression)
 
     def lower_getitem(self, kind: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
@@ -84,18 +96,14 @@ class RowLowering(lowering.Lower):  # type: ignore[misc]
             return value
         return context.get_returned_value(builder, kind, value)
 
-    def _array_field(self, row: Any, owner: Any, name: str) -> Any:
-        """All but the address of a row's array is constant."""
-        kind = owner.typeof(name)
+    def _array_at(self, data: Any, kind: Any, form: Any) -> Any:
+        """An array in a row. All but its address is constant, and is in the type `form`."""
         layout = self.context.get_value_type(kind)
         fields = [ir.Constant(part, None) for part in layout.elements]
-        known = {"nitems": kind.nitems, "itemsize": kind.size, "shape": kind.shape, "strides": kind.strides}
+        known = {"nitems": form.nitems, "itemsize": form.size, "shape": form.shape, "strides": form.strides}
         for field, value in known.items():
             place = self._field(kind, field)
             fields[place] = ir.Constant(layout.elements[place], value)
-        data = cgutils.get_record_member(
-            self.builder, row, owner.offset(name), self.context.get_data_type(kind.dtype)
-        )
         return self.builder.insert_value(ir.Constant(layout, fields), data, self._field(kind, "data"))
 
     def _address(self, array: Any, index: Any) -> Any:

@@ -6,7 +6,7 @@ optimized once, as a whole.
 """
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import CodeType, SimpleNamespace
 from typing import Any
@@ -113,7 +113,7 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
         state.library = self.library_class(state.targetctx.codegen(), function.__qualname__)
         state.library.enable_object_caching()
         with _compiling(self.vectorizes):
-            return super().compile_extra(function)
+            return _with_room(super().compile_extra, function)
 
     def define_pipelines(self) -> list[Any]:
         (usual,) = super().define_pipelines()
@@ -133,6 +133,16 @@ class ArrayKernelCompiler(KernelCompiler):
 
 class RuleCompiler(KernelCompiler):
     library_class = _RuleLibrary
+
+
+def _with_room(call: Callable[[Any], Any], argument: Any) -> Any:
+    """Python keeps its frames in blocks of 16 kB, and asks the system for one at each call across an edge.
+    The compiler's deep calls would make it ask 200,000 times. This huge frame gets a block with room for
+    them all."""
+    return call(argument)
+
+
+_with_room.__code__ = _with_room.__code__.replace(co_stacksize=1 << 16)
 
 
 @contextmanager

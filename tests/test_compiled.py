@@ -54,7 +54,7 @@ class Sample(Record):
 def picked(row, index, offset=0.5):
     if index > 2:
         raise ValueError("past the end")
-    return row.flag, row.vector[index] + row.vector[-1] + row.matrix[1][2] + offset
+    return row.flag, row.vector[index] + row.vector[-1] + row.matrix[1][2] * row.matrix[2][index] + offset
 
 
 @rule
