@@ -8,7 +8,6 @@ import gymnasium
 from sim3d.envs.common import Common
 from sim3d.envs.registration import OWN_TASK_ID, TASK_NAMES
 from sim3d.envs.settings import Settings, settings_for
-from sim3d.envs.tasks import STOCK
 from sim3d.errors import InputError, Named
 from sim3d.model.files import shown
 
@@ -50,8 +49,8 @@ def read_like(like: Any) -> Like:
 
 def as_table(settings: Settings) -> dict[str, Any]:
     """A `like` that JSON can hold. Of a user's own task it says only that it is one."""
-    ids = {STOCK[task]: name for name, task in _TASKS.items()}
-    return {"id": ids.get(type(settings.task), OWN_TASK_ID)} | settings.model_dump(include=_TOLD)
+    ids = {task: name for name, task in _TASKS.items() if settings.is_stock}
+    return {"id": ids.get(settings.task_name, OWN_TASK_ID)} | settings.model_dump(include=_TOLD)
 
 
 def check_alike(told: Any, given: Settings) -> None:

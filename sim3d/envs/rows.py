@@ -118,8 +118,8 @@ class Episode(Record):
     draws: Stream  # for `drawn`, the sensors' seeds and the task's own start
 
 
-EPISODE_HEAD = Episode.row_type().fields["drawn"][1]  # type: ignore[index]
-"""Bytes, which hold all that a plain step reads of an episode."""
+EPISODE_COUNTS, EPISODE_HEAD = (Episode.offset(name) for name in ("separation", "drawn"))
+"""Bytes, which hold all that scoring reads of an episode, and all that a plain step does."""
 
 
 class StateRow(Record):

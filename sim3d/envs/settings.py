@@ -10,10 +10,12 @@ from sim3d.controllers.rules import Rules
 from sim3d.docking.conditions import ContactLimits
 from sim3d.dynamics.orbit import Orbit
 from sim3d.dynamics.tide import LONGEST_STEP
+from sim3d.envs import tasks
+from sim3d.envs.registration import TASK_NAMES
 from sim3d.envs.settling import COMMON_WEIGHTS
 from sim3d.envs.task import Task
 from sim3d.envs.terms import Kind, terms_of
-from sim3d.errors import InputError, UnknownNameError
+from sim3d.errors import InputError, Named, UnknownNameError
 from sim3d.model.files import shown, validated
 from sim3d.model.spec import MAX_LENGTH, MAX_THRUSTERS, NonNegative, Positive, Share, Spec
 from sim3d.sensors.settings import Navigation, as_navigation
@@ -167,7 +169,11 @@ class Settings(Spec):
     def task_name(self) -> str:
         """As messages call it: "dock" for `DockTask`."""
         name = type(self.task).__name__
-        return name.removesuffix("Task").lower() if self.task.__module__.startswith("sim3d.") else name
+        return name.removesuffix("Task").lower() if self.is_stock else name
+
+    @property
+    def is_stock(self) -> bool:
+        return type(self.task).__module__.startswith(tasks.__name__)
 
     @property
     def sensors(self) -> Navigation | None:
@@ -240,6 +246,7 @@ _NOISES = {
 }
 _TABLE = {"table_tilt_deg": 0.01, "table_friction": 5e-6}
 _PICTURE = 84
+_STOCK = Named("task", {name.lower(): f"{name}Task" for name in TASK_NAMES})
 _BINARY_STEP = 0.1
 """Seconds. A valve that is open for the whole of a longer step is too coarse to steer with."""
 
@@ -267,9 +274,7 @@ def settings_for(task: object, keywords: Mapping[str, object]) -> Settings:
 
 def _as_task(task: object) -> Task:
     if isinstance(task, str):
-        from sim3d.envs.tasks import STOCK
-
-        task = STOCK[task]
+        task = getattr(tasks, _STOCK[task])
     if isinstance(task, type) and issubclass(task, Task):
         task = task()
     if not isinstance(task, Task):

@@ -6,7 +6,7 @@ from sim3d.compiled import Array, Record, Rows, inline_rule, kernel, prefetch, t
 from sim3d.envs.rows import (
     COLLISION,
     COST,
-    EPISODE_HEAD,
+    EPISODE_COUNTS,
     FLYING,
     IMPULSE,
     NAMED_COSTS,
@@ -83,7 +83,7 @@ def settle(
     for n in range(first, last):
         if outcomes[n] == PENDING:
             continue
-        prefetch(episodes, n + 4, EPISODE_HEAD)
+        prefetch(episodes, n + 4, EPISODE_COUNTS)
         episode: Episode = episodes[n]
         state: StateRow = states[n]
         values = term_values[n]
