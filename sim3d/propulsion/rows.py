@@ -29,19 +29,24 @@ class Firing(Record):
 
 
 class Drive(Record):
-    """What every step reads of a thruster. `refresh` derives the last three, at full throttle."""
+    """What every step reads of a `Hardware` row. In that row's order, numba would take one for the other."""
+
+    min_on_time: float
+    primary: float
+    auxiliary: float
+    draw: float
+    wrench: Floats6
+
+
+class Hardware(Record):
+    """One thruster's layout and condition. Call `refresh` after changing it."""
 
     wrench: Floats6  # true force, and moment about the body origin, for each newton
     min_on_time: float
+    # `refresh` derives these, all at full throttle.
     primary: float  # true thrust
     auxiliary: float
     draw: float  # W
-
-
-class Hardware(Drive):
-    """One thruster's layout and condition. Call `refresh` after changing it."""
-
-    # `refresh` derives these too.
     available: float  # thrust as allocation knows it: without scatter
     cost: float  # propellant for each newton of `available`
     draw_per_newton: float
