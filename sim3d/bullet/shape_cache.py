@@ -10,7 +10,7 @@ from sim3d.collision.shape import Shape
 from sim3d.compiled import Array, Rows
 from sim3d.spatial import IDENTITY, quat, vec
 
-_MAX_PARKED = 8
+_MAX_PARKED = 32
 _PARKING_PITCH = 1e13
 
 

@@ -119,14 +119,23 @@ class BroadPhase:
                 risky.append(pair)
         return risky
 
-    def islands(self, risky: list[Pair], joined: list[tuple[SurfaceId, SurfaceId]]) -> list[Island]:
-        """Group the pairs at risk, and the `joined` ones, with all that they might be knocked into."""
+    def islands(
+        self,
+        risky: list[Pair],
+        joined: list[tuple[SurfaceId, SurfaceId]],
+        dt: float,
+        among: list[Pair] | None,
+    ) -> list[Island]:
+        """Group the pairs at risk in `dt`, and the `joined` ones, with all that they might be knocked into.
+
+        `among` holds every pair that could matter, if that is known.
+        """
         seeds = dict.fromkeys([*risky, *(self.pair(a[0], b[0]) for a, b in joined)])
         kick = _KICK * max(pair.speed() for pair in seeds) + (MECHANISM_SPEED if joined else 0.0)
-        near = self._near(kick * self._dt) if self._few_pairs is None else self._few_pairs
+        near = among or (self._near(kick * dt) if self._few_pairs is None else self._few_pairs)
         links: dict[Collider, list[Pair]] = {}
         for pair in dict.fromkeys([*seeds, *near]):
-            if pair in seeds or pair.time_clear(self._dt, kick) < self._dt:
+            if pair in seeds or pair.time_clear(dt, kick) < dt:
                 for collider in pair.colliders:
                     links.setdefault(collider, []).append(pair)
         islands = []
@@ -138,7 +147,7 @@ class BroadPhase:
                     for pair in links.pop(collider):
                         pairs[pair] = None
                         colliders += [other for other in pair.colliders if other not in colliders]
-                islands.append(Island.of(colliders, list(pairs), joined, self._dt, kick))
+                islands.append(Island.of(colliders, list(pairs), joined, dt, kick))
         return islands
 
     def pair(self, first: Collider, second: Collider) -> Pair:

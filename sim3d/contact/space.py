@@ -11,6 +11,8 @@ from sim3d.dynamics.forces import OutsideForces
 from sim3d.dynamics.local_frame import LocalFrame
 from sim3d.errors import Sim3dError
 
+_LARGE_ISLAND, _PARTS = 16, 4
+
 
 class Space:
     """Moves colliders under their loads: through contact where they might touch, and freely elsewhere."""
@@ -21,7 +23,7 @@ class Space:
         self.frame = frame
         self.impacts: list[tuple[Collider, float]] = []
         """In orbit, each collider that has reached the ground and when, until the world has reported it."""
-        self._dt, self._listener = dt, listener
+        self._dt, self._contact_step, self._listener = dt, contact_step, listener
         self._flight = FreeFlight(dt)
         self._broad_phase = BroadPhase(dt)
         self.solver = ContactSolver(contact_step, listener)
@@ -88,16 +90,34 @@ class Space:
         risky = self._broad_phase.at_risk() if len(self._broad_phase.colliders) > 1 else []
         if risky or self._listener.mechanisms:
             joined = [mechanism.surfaces for mechanism in self._listener.mechanisms]
-            islands = self._broad_phase.islands(risky, joined)
+            islands = self._broad_phase.islands(risky, joined, self._dt, None)
             self._flight.advance({collider for island in islands for collider in island.colliders})
             for island in islands:
-                self.solver.advance(island, self.time, self._dt)
+                self._advance_island(island, self.time, self._dt)
         else:
             self._flight.advance()
         self.steps += 1
         if self._stacks:
             for stack in self._stacks:
                 stack.carry()
+
+    def _advance_island(self, island: Island, start: float, dt: float) -> None:
+        """All of an island takes the short steps of each contact in it. So a large one goes in parts of `dt`,
+        in which a knock reaches less far and the island falls into small ones."""
+        part = dt / _PARTS
+        if len(island.colliders) <= _LARGE_ISLAND or part < self._contact_step:
+            self.solver.advance(island, start, dt)
+            return
+        for number in range(_PARTS):
+            risky = [pair for pair in island.pairs if pair.time_clear(part, 0.0) < part]
+            joined = [m.surfaces for m in self._listener.mechanisms if m.surfaces[0][0] in island.colliders]
+            islands = self._broad_phase.islands(risky, joined, part, island.pairs) if risky or joined else []
+            held = {collider for each in islands for collider in each.colliders}
+            for collider in island.colliders:
+                if collider not in held:
+                    collider.fly(part)
+            for each in islands:
+                self._advance_island(each, start + number * part, part)
 
     def finish_step(self, first: Collider, second: Collider, left: float, until_touch: bool) -> None:
         """Move two colliders through the step's last `left` seconds, when a batch has flown the rest.

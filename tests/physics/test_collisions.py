@@ -85,6 +85,17 @@ def test_a_ship_that_is_knocked_on_hits_the_next_within_the_same_step(world):
     assert_allclose([ship.velocity[0] for ship in row], (0, 0, 0, 0, 500), atol=1e-6)
 
 
+@pytest.mark.parametrize("speed", [30, 1200])
+def test_a_knock_runs_down_a_long_row_in_the_time_that_its_gaps_take(world, speed):
+    ball = sim3d.ShipBuilder().sphere(1, mass=10).build(settings={"restitution": 1})
+    row = [world.add(ball, position=(2.5 * i, 0, 0), velocity=(0, 1, 0)) for i in range(24)]
+    row[0].velocity = (speed, 1, 0)
+    world.run(0.4)
+    assert [event.time for event in world.events] == pytest.approx(0.5 * np.arange(1, 24) / speed, rel=0.01)
+    assert_allclose([ship.velocity[0] for ship in row], [0] * 23 + [speed], atol=1e-6)
+    assert_allclose([ship.position[1] for ship in row], 0.4, atol=1e-6)
+
+
 def test_a_cloud_of_ships_keeps_its_momentum(world, totals):
     rng, model = np.random.default_rng(0), cube()
     for cell in itertools.product(range(5), range(5), range(4)):
