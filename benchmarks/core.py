@@ -143,10 +143,27 @@ def capture_rows(label: str, lead_in: float) -> Iterator[Row]:
     yield versus("Its pybullet calls alone", bare, "MuJoCo", peer)
 
 
+def jostling(ship: ShipModel, side: int, steps: int = 30) -> float:
+    """Microseconds for a ship's step, in a cube of capsules that drift at 1 m/s, their panels 0.5 m apart."""
+    rng = np.random.default_rng(0)
+    with sim3d.World() as world:
+        for cell in itertools.product(range(side), repeat=3):
+            world.add(ship, position=12.5 * np.array(cell), velocity=rng.normal(0, 1, 3))
+
+        def job() -> int:
+            world.run(steps * world.dt)
+            return steps * side**3
+
+        return 1e6 / rates(job, rounds=1)[0]
+
+
 def crowd_rows(ship: ShipModel) -> Iterator[Row]:
-    counts = 100, 300, 1000, 3000
+    counts = 100, 300, 1000, 3000, 10_000
     costs = dict(zip(counts, 1e6 / np.array(rates(*(commanded(ship, n, 30) for n in counts))), strict=True))
     yield Row("A ship's step, by ships", ", ".join(f"{n:,}: {cost:.1f}" for n, cost in costs.items()) + " us")
+    costs = {side**3: jostling(ship, side) for side in (5, 10, 15)}
+    label = "The same in a dense crowd, with collisions"
+    yield Row(label, ", ".join(f"{n:,}: {cost:.0f}" for n, cost in costs.items()) + " us")
 
 
 def rows() -> Iterator[Row]:

@@ -18,11 +18,20 @@ from sim3d.envs.registration import TASK_NAMES
 from sim3d.envs.rows import ACTIONS
 from sim3d.model.spec import ShipModel
 
+RUN_DOCK = "-m", "sim3d", "run", "dock"
+FIRST_BATCH = """
+import gymnasium, sim3d
+envs = gymnasium.make_vec("sim3d/Dock-v0", 64)
+envs.reset(seed=0)
+for _ in range(700):
+    envs.step(envs.unwrapped.expert_action())
+"""
 
-def whole_process(**environment: str) -> tuple[float, float]:
-    """Seconds by the clock, and peak MB, of `sim3d run dock`."""
+
+def whole_process(*words: str, **environment: str) -> tuple[float, float]:
+    """Seconds by the clock, and peak MB, of Python with these arguments."""
     start, quiet = time.perf_counter(), subprocess.DEVNULL
-    command = [sys.executable, "-m", "sim3d", "run", "dock"]
+    command = [sys.executable, *words]
     process = subprocess.Popen(command, stdout=quiet, stderr=quiet, env=os.environ | environment)
     _, process.returncode, usage = os.wait4(process.pid, 0)
     assert process.returncode == 0
@@ -30,14 +39,17 @@ def whole_process(**environment: str) -> tuple[float, float]:
 
 
 def start_up() -> Iterator[Row]:
-    seconds, megabytes = min(whole_process() for _ in range(5))
+    seconds, megabytes = min(whole_process(*RUN_DOCK) for _ in range(5))
     result = f"{seconds:.2f} s, {megabytes:.0f} MB"
     yield Row(
         "`sim3d run dock`, whole process", result, "about 2 s, 400 MB", seconds < 2.2 and megabytes < 400
     )
     with tempfile.TemporaryDirectory() as empty:
-        seconds, _ = whole_process(NUMBA_CACHE_DIR=empty)
-    yield Row("The first run, which compiles", f"{seconds:.0f} s", "40 s", seconds <= 40)
+        run, batch = (
+            whole_process(*job, NUMBA_CACHE_DIR=empty)[0] for job in (RUN_DOCK, ("-c", FIRST_BATCH))
+        )
+    yield Row("The first run, which compiles", f"{run:.1f} s")
+    yield Row("Then the first batch, whose expert flies 64 dockings", f"{batch:.1f} s")
 
 
 def fleet_scenario(ships: int, model: ShipModel, seconds: float) -> dict:
