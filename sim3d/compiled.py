@@ -59,11 +59,6 @@ class Record:
         return np.dtype((np.record, np.dtype(fields, align=True)))
 
     @classmethod
-    def offset(cls, field: str) -> int:
-        """The bytes of a row that come before a field."""
-        return int((cls.row_type().fields or {})[field][1])
-
-    @classmethod
     def rows(cls, shape: int | tuple[int, ...]) -> Rows:
         """New rows, all zero."""
         return np.zeros(shape, cls.row_type())

@@ -23,6 +23,16 @@ from sim3d.model.spec import PortSpec, ShipModel
 from sim3d.ship import Ship
 
 _USUAL_TARGETS = ("station", "dreadnought")
+NEARBY = 5.0, 15.0
+"""Meters from the port, at which a docking starts by default."""
+_LONGEST_MOUTH = 2.0
+_CLEAR_OF_TARGET = 2.0, 3.5
+"""Times the two ships' radii, at which any other task with a target does."""
+
+
+def nearby_scale(mouth: float) -> float:
+    """Mechanisms that overlap from far out have their default starts that much farther."""
+    return max(1.0, mouth / _LONGEST_MOUTH)
 
 
 class Arena:
@@ -53,7 +63,11 @@ class Arena:
             self.port, self.target_port = self.ship.ports[docking[0].name], self.target.ports[docking[2].name]
             # Every episode meets the same mechanism, whatever its ship has burned.
             self.port.keep_coupling(self.target_port)
-            settings = settings.suited_to(self.port.coupling(self.target_port).mouth)
+            scale = nearby_scale(self.port.coupling(self.target_port).mouth)
+            settings = settings.suited_to([distance * scale for distance in NEARBY])
+        elif self.target:
+            radii = self.ship.shape.radius + self.target.shape.radius
+            settings = settings.suited_to([share * radii for share in _CLEAR_OF_TARGET])
         self.scene = Scene(settings, self.ship, self.target, self.port, self.target_port)
         self.contact_manager = self.world.contact_manager
 

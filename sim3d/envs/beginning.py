@@ -23,7 +23,7 @@ _OF_TARGET = tuple(f"target_{name}" for name in MOTION)
 def restart(fleet: Fleet, observations: Singles) -> None:
     """Begin an episode wherever one is due, and write its first observation."""
     which = fleet.due.nonzero()[0]
-    fleet.scorer.forget(which)
+    fleet.scorer.memory.forget(which)
     fleet.pool.run(lambda _, first, last: fleet.draw_starts(first, last))
     finish_starts(fleet, which)
     results = np.empty((fleet.scorer.result_rows, fleet.count))
@@ -45,7 +45,7 @@ def ask_task(fleet: Fleet, which: Rows) -> object:
     """What the task's own `start` returns for these environments."""
     if not fleet.scorer.has_start:
         return None
-    with fleet.scorer.working_on(which):
+    with fleet.scorer.memory.working_on(which):
         return fleet.scorer.task.start(State(fleet, which, lasts=False), Draws(fleet.episodes, which))
 
 

@@ -20,10 +20,11 @@ from sim3d.envs.own_rules import apply_own_rules
 from sim3d.envs.policies import Policy
 from sim3d.envs.rows import FLYING, REWARD
 from sim3d.envs.sensing import fit_sensors
-from sim3d.envs.settings import Bounds, Settings
+from sim3d.envs.settings import Settings
 from sim3d.envs.spaces import SINGLE, checked_actions
 from sim3d.envs.starts import renew_one
 from sim3d.envs.stepping import all_finite, command_one
+from sim3d.envs.tables import Bounds
 from sim3d.envs.wrench import allocate_all
 from sim3d.errors import InputError
 from sim3d.ship import Ship
@@ -157,7 +158,7 @@ class Harness:
         fleet.episodes["starts"]["state"] = self.ship.rng.integers(2**64, dtype=np.uint64)
         fleet.call(renew_one)
         fleet.waiting[:] = 0.0
-        fleet.scorer.forget(slice(None))
+        fleet.scorer.memory.forget(slice(None))
         if fleet.sensors is not None:
             fleet.call(fit_sensors, 0, 1)
         fleet.call(measure_one)

@@ -118,7 +118,8 @@ class Episode(Record):
     draws: Stream  # for `drawn`, the sensors' seeds and the task's own start
 
 
-EPISODE_COUNTS, EPISODE_HEAD = (Episode.offset(name) for name in ("separation", "drawn"))
+_FIELDS = dict(Episode.row_type().fields or ())
+EPISODE_COUNTS, EPISODE_HEAD = _FIELDS["separation"][1], _FIELDS["drawn"][1]
 """Bytes, which hold all that scoring reads of an episode, and all that a plain step does."""
 
 

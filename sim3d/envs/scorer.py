@@ -1,11 +1,9 @@
-"""Runs a task over a fleet: its memory, its starts and its terms."""
+"""Works out a task's terms over a fleet, and says where each lies among the values and the observation."""
 
-import contextlib
 import copy
-import functools
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,11 +12,12 @@ from numba.core.errors import NumbaError
 
 from sim3d.compiled import Array, Rows
 from sim3d.envs.fusing import fused
+from sim3d.envs.memory import MemoryRows
 from sim3d.envs.rows import NAMED_COSTS, PENDING, REASONS, StateRow
 from sim3d.envs.settling import COMMON_WEIGHTS, Layout, settle, show_health
 from sim3d.envs.spaces import SINGLE, Singles
 from sim3d.envs.state import State, Which
-from sim3d.envs.task import Memory, Scene, Task, prepare
+from sim3d.envs.task import Scene, Task
 from sim3d.envs.terms import Kind, Term, terms_of
 from sim3d.errors import InputError, Named
 from sim3d.model.files import shown
@@ -29,27 +28,6 @@ if TYPE_CHECKING:
 _TAKEN = {*COMMON_WEIGHTS, *REASONS, "contact", "health"}
 _WANTED = {Kind.COST: "a finite number, 0 or more", Kind.ENDING: "true or false"}
 MAX_OBSERVATION = 100_000
-
-
-class _Taken(dict[str, Rows]):
-    """Some environments' memory. Assigning gives a name a new array, and leaves the one read before alone."""
-
-    def __init__(self, memories: Rows, which: Which) -> None:
-        self._memories, self._which = memories, which
-
-    def __missing__(self, name: str) -> Rows:
-        values: Rows = self._memories[name][self._which].copy()
-        return self.setdefault(name, values)
-
-    def __setitem__(self, name: str, value: Any) -> None:
-        values = np.empty_like(self[name])
-        try:
-            values[...] = value
-        except (TypeError, ValueError):
-            raise InputError(
-                f"The memory {name} has shape {values.shape}, and cannot take {shown(value)}"
-            ) from None
-        super().__setitem__(name, values)
 
 
 class Scorer:
@@ -67,8 +45,8 @@ class Scorer:
         self.has_start = type(self.task).start is not Task.start
         self.is_compiled = not self._in_numpy
         self._lay_out_values(scene)
-        self._fresh_memory = self.prepared(scene)
-        fleet.memories = self.task._memory = self._fresh_memory.repeat(fleet.count)
+        self.memory = MemoryRows(self.task, scene, fleet.count)
+        fleet.memories = self.memory.rows
 
     def _lay_out_values(self, scene: Scene) -> None:
         def names(kind: Kind, success: bool = False) -> list[str]:
@@ -88,26 +66,9 @@ class Scorer:
         fleet.weights = np.zeros(len(self._reward_names))
         self.result_rows = NAMED_COSTS + len(self.cost_names)
 
-    def prepared(self, scene: Scene) -> Rows:
-        """One row of memory, as an episode in this scene begins with it."""
-        task, live = self.task, self.task._memory
-        task._memory = None
-        try:
-            prepare(task, scene)
-            names = [name for name in dir(type(task)) if isinstance(getattr(type(task), name), Memory)]
-            values = {name: np.array(getattr(task, name), getattr(type(task), name).dtype) for name in names}
-        finally:
-            task._memory = live
-        fields = np.dtype([(name, value.dtype, value.shape) for name, value in values.items()], align=True)
-        if live is not None and fields.descr != live.dtype.descr:
-            raise InputError(f"{type(task).__name__}.prepare has changed the shape of its memory")
-        fresh = np.zeros(1, (np.record, fields))
-        fresh[0] = tuple(values.values())
-        return fresh
-
     def configure(self, scene: Scene) -> None:
         """Take up new settings."""
-        self._fresh_memory = self.prepared(scene)
+        self.memory.prepare(scene)
         weights = dict(scene.settings.weights)
         self._fleet.weights[:] = [weights[name] for name in self._reward_names]
 
@@ -132,23 +93,10 @@ class Scorer:
         compiled = {name: term for name, term in self._terms.items() if term.compiled}
         self._kernel = fused(compiled, self._columns, self.critic_names, self._scalars)
 
-    @functools.cached_property
-    def _compiled_memories(self) -> Rows:
-        """numba's rows cannot hold an array of booleans, so it is given those as bytes."""
-        memories = self._fleet.memories
-        fields = [
-            (name, kind.replace("b1", "u1") if shape else kind, *shape)
-            for name, kind, *shape in memories.dtype.descr
-            if name
-        ]
-        return memories.view((np.record, np.dtype(fields, align=True)))
-
     def __getstate__(self) -> dict[str, Any]:
         """Terms and their kernel are found again by the task's class."""
         terms = {key: list(getattr(self, key)) for key in ("_terms", "_in_numpy")}
-        return {
-            key: value for key, value in vars(self).items() if key not in ("_kernel", "_compiled_memories")
-        } | terms
+        return {key: value for key, value in vars(self).items() if key != "_kernel"} | terms
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -162,13 +110,13 @@ class Scorer:
         with np.errstate(all="ignore"):
             if term.compiled:
                 try:
-                    shape = np.shape(term.method(self._fresh_memory.copy()[0], StateRow.rows(1)[0]))
+                    shape = np.shape(term.method(self.memory.rows[:1].copy()[0], StateRow.rows(1)[0]))
                 except (AttributeError, IndexError) as error:
                     raise InputError(self._why_not_compiled(error)) from None
                 if len(shape) > 1:
                     raise InputError(f"The observation {name} must be a number or a vector, not {shape}")
                 return shape
-            with self.working_on(np.zeros(2, int), keeps=False):
+            with self.memory.working_on(np.zeros(2, int), keeps=False):
                 answer = term.method(self.task, State(fleet, np.zeros(2, int), not term.critic))
         return self._numbers(name, answer, 2, None).shape[1:]
 
@@ -180,22 +128,6 @@ class Scorer:
             limits[names[name]] = 1.0 if term.scale else term.limit or math.inf
         return spaces.Box(-limits, limits, dtype=np.float32)
 
-    def forget(self, which: Which) -> None:
-        """Give these environments the memory that an episode begins with."""
-        self._fleet.memories[which] = self._fresh_memory
-
-    @contextlib.contextmanager
-    def working_on(self, which: Which, keeps: bool = True) -> Iterator[None]:
-        """Meanwhile, the task's memory is that of these environments."""
-        memories = self._fleet.memories
-        self.task._memory = taken = _Taken(memories, which)
-        try:
-            yield
-            for name, values in taken.items() if keeps else ():
-                memories[name][which] = values
-        finally:
-            self.task._memory = memories
-
     def work_out_compiled(
         self, outcomes: Rows, observations: Singles, judges: bool, true: bool, first: int, last: int
     ) -> None:
@@ -204,7 +136,7 @@ class Scorer:
         seen = fleet.states if true else fleet.seen
         try:
             bad = fleet.call(
-                self._kernel, self._compiled_memories, seen, outcomes, observations, judges, true, first, last
+                self._kernel, self.memory.for_numba, seen, outcomes, observations, judges, true, first, last
             )
         except (NumbaError, KeyError, IndexError) as error:
             raise InputError(self._why_not_compiled(error)) from None
@@ -221,7 +153,7 @@ class Scorer:
         fleet, task, terms = self._fleet, self.task, self._in_numpy
         state, seen = State(fleet, which, lasts=False), State(fleet, which, not true, lasts=False)
         count = len(state)
-        with self.working_on(which):
+        with self.memory.working_on(which):
             for term in terms.values() if judges else ():
                 if term.kind is Kind.EACH_STEP:
                     term.method(task, seen if term.measured else state)

@@ -1,10 +1,10 @@
 """The keywords that the environments take, and how a task's defaults fill them in."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, InstanceOf, model_validator
+from pydantic import BeforeValidator, Field, InstanceOf, model_validator
 
 from sim3d.controllers.rules import Rules
 from sim3d.docking.conditions import ContactLimits
@@ -13,106 +13,17 @@ from sim3d.dynamics.tide import LONGEST_STEP
 from sim3d.envs import tasks
 from sim3d.envs.registration import TASK_NAMES
 from sim3d.envs.settling import COMMON_WEIGHTS
+from sim3d.envs.tables import Bounds, Noise, Start, Tolerance, Weights
 from sim3d.envs.task import Task
 from sim3d.envs.terms import Kind, terms_of
 from sim3d.errors import InputError, Named, UnknownNameError
 from sim3d.model.files import shown, validated
-from sim3d.model.spec import MAX_LENGTH, MAX_THRUSTERS, NonNegative, Positive, Share, Spec
+from sim3d.model.spec import Spec
 from sim3d.sensors.settings import Navigation, as_navigation
 
 _PLACE = "sim3d environment"
 MAX_DELAY_STEPS = 1000
 MAX_PIXELS = 2048
-
-
-def _ordered(span: tuple[float, float]) -> tuple[float, float]:
-    if span[0] > span[1]:
-        raise ValueError(f"a range is (least, most), not {span}")
-    return span
-
-
-def _from_zero(value: object) -> object:
-    return value if hasattr(value, "__len__") else (0, value)
-
-
-def _exactly(value: object) -> object:
-    return value if hasattr(value, "__len__") else (value, value)
-
-
-Size = Annotated[float, Field(ge=0, le=MAX_LENGTH)]
-Degrees = Annotated[float, Field(ge=0, le=180)]
-Rate = Annotated[float, Field(ge=0, le=3600)]
-Load = Annotated[float, Field(ge=0, le=1e12)]
-Tilt = Annotated[float, Field(ge=0, le=30)]
-Count = Annotated[int, Field(ge=0, le=MAX_THRUSTERS)]
-_IN_ORDER, _UP_TO, _JUST = AfterValidator(_ordered), BeforeValidator(_from_zero), BeforeValidator(_exactly)
-
-
-class Start(Spec):
-    """What an episode starts from. A pair is a range, drawn from evenly. One number means up to that much for
-    the sizes of errors, loads and the table's flaws, and just that much for the rest."""
-
-    distance: Annotated[tuple[Size, Size], _JUST, _IN_ORDER] = (0.0, 0.0)
-    cone_deg: Degrees = 180.0
-    angle_deg: Annotated[tuple[Degrees, Degrees], _UP_TO, _IN_ORDER] = (0.0, 0.0)
-    speed: Annotated[tuple[Size, Size], _UP_TO, _IN_ORDER] = (0.0, 0.0)
-    rate_deg: Annotated[tuple[Rate, Rate], _UP_TO, _IN_ORDER] = (0.0, 0.0)
-    target_rate_deg: Annotated[tuple[Rate, Rate], _UP_TO, _IN_ORDER] = (0.0, 0.0)
-    mass_scatter: Annotated[float, Field(ge=0, le=0.9)] = 0.0
-    stuck_off: Annotated[tuple[Count, Count], _JUST, _IN_ORDER] = (0, 0)
-    stuck_on: Annotated[tuple[Count, Count], _JUST, _IN_ORDER] = (0, 0)
-    damaged: Annotated[tuple[Count, Count], _JUST, _IN_ORDER] = (0, 0)
-    damaged_health: Annotated[tuple[Share, Share], _JUST, _IN_ORDER] = (0.5, 1.0)
-    fault_time: Annotated[tuple[Size, Size], _JUST, _IN_ORDER] = (0.0, 0.0)
-    at_rest: bool = False
-    center_of_mass: Annotated[tuple[Size, Size], _UP_TO, _IN_ORDER] = (0.0, 0.0)
-    inertia_scatter: Annotated[float, Field(ge=0, le=0.9)] = 0.0
-    thrust_scatter: Annotated[float, Field(ge=0, le=0.3)] = 0.0
-    alignment_scatter_deg: Annotated[float, Field(ge=0, le=30)] = 0.0
-    action_delay: Annotated[tuple[Size, Size], _JUST, _IN_ORDER] = (0.0, 0.0)
-    force: Annotated[tuple[Load, Load], _UP_TO, _IN_ORDER] = (0.0, 0.0)
-    torque: Annotated[tuple[Load, Load], _UP_TO, _IN_ORDER] = (0.0, 0.0)
-    table_tilt_deg: Annotated[tuple[Tilt, Tilt], _UP_TO, _IN_ORDER] = (0.0, 0.0)
-    table_friction: Annotated[tuple[Share, Share], _UP_TO, _IN_ORDER] = (0.0, 0.0)
-    sun_cone_deg: Degrees = 180.0
-
-    @property
-    def most_faults(self) -> int:
-        return self.stuck_off[1] + self.stuck_on[1] + self.damaged[1]
-
-
-class Noise(Spec):
-    """Standard deviations of the error in each observed component."""
-
-    position: NonNegative = 0.0
-    velocity: NonNegative = 0.0
-    attitude_deg: NonNegative = 0.0
-    rate_deg: NonNegative = 0.0
-
-
-class Tolerance(Spec):
-    """How near a waypoint, or rest, is near enough, and for how many seconds."""
-
-    position: Positive = 0.1
-    velocity: Positive = 0.02
-    attitude_deg: Positive = 2.0
-    rate_deg: Positive = 0.5
-    hold: NonNegative = 3.0
-
-
-class Bounds(Spec):
-    """An episode fails once an error is this much larger than at the worst start."""
-
-    position: Positive = 15.0
-    attitude_deg: Positive = 75.0
-    rate_deg: Positive = 60.0
-
-
-class Weights(Spec):
-    """What each of the reward's terms is multiplied by. Their names are the task's."""
-
-    model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, float] = Field(init=False)
 
 
 def _as_orbit(given: object) -> object:
@@ -220,11 +131,9 @@ class Settings(Spec):
         _ = self.sensors
         return self
 
-    def suited_to(self, mouth: float) -> "Settings":
-        """These docking settings with a distance, if they have none, for ports of this `Coupling.mouth`."""
-        if "distance" in self.start.model_fields_set:
-            return self
-        return self.changed({"distance": [d * nearby_scale(mouth) for d in NEARBY]})
+    def suited_to(self, distances: Sequence[float]) -> "Settings":
+        """These settings with this range of distance (m) to start from, if they have none."""
+        return self if "distance" in self.start.model_fields_set else self.changed({"distance": distances})
 
     def changed(self, changes: Mapping[str, object]) -> "Settings":
         """The same settings with other `weights` or `navigation`, or with some of `start` changed."""
@@ -235,9 +144,6 @@ class Settings(Spec):
         return _checked(_merged(dict(self), {"start": start}) | _merged({"weights": self.weights}, own))
 
 
-NEARBY = 5.0, 15.0
-"""Meters from the port, at which a docking starts by default."""
-_LONGEST_MOUTH = 2.0
 _NOISES = {
     "position": "position_noise",
     "velocity": "velocity_noise",
@@ -249,11 +155,6 @@ _PICTURE = 84
 _STOCK = Named("task", {name.lower(): f"{name}Task" for name in TASK_NAMES})
 _BINARY_STEP = 0.1
 """Seconds. A valve that is open for the whole of a longer step is too coarse to steer with."""
-
-
-def nearby_scale(mouth: float) -> float:
-    """Mechanisms that overlap from far out have their default starts that much farther."""
-    return max(1.0, mouth / _LONGEST_MOUTH)
 
 
 def settings_for(task: object, keywords: Mapping[str, object]) -> Settings:

@@ -13,9 +13,10 @@ from sim3d.controllers.guidance.limits import GENTLE
 from sim3d.controllers.guidance.pose import new_goal
 from sim3d.controllers.rules import TIP
 from sim3d.docking.conditions import FACING, mated_pose
+from sim3d.envs.arena import NEARBY, nearby_scale
 from sim3d.envs.expert import SAFE_SHARE, ExpertState
 from sim3d.envs.rows import ACTIONS, Setup
-from sim3d.envs.settings import NEARBY, Settings, nearby_scale
+from sim3d.envs.settings import Settings
 from sim3d.envs.task import Scene
 from sim3d.envs.tasks.gentle import SAFE_RATE
 from sim3d.errors import InputError

@@ -83,11 +83,8 @@ class ShipEnv(Common, gymnasium.Env[Any, Any]):
             if self._arena.judge(fleet.episodes, fleet.heads) or not self._steps_left:
                 break
         self._watch.note()
-        observations, results, outcomes = (
-            np.empty(self._observation_shape, SINGLE),
-            self._results,
-            self._outcomes,
-        )
+        observations = np.empty(self._observation_shape, SINGLE)
+        results, outcomes = self._results, self._outcomes
         fleet.call(measure_one)
         fleet.score(observations, results, outcomes)
         if self._has_own_rules:

@@ -146,7 +146,7 @@ class ShipVectorEnv(Common, VectorEnv[Any, Any, Any]):
         fleet, starting = self.fleet, self.fleet.due.nonzero()[0]
         outputs = _, _, outcomes = fleet.new_outputs()
         if len(starting):
-            fleet.scorer.forget(starting)
+            fleet.scorer.memory.forget(starting)
         # If nothing needs Python in between, each thread scores its share while that is in its cache.
         in_one_go = fleet.scorer.is_compiled and not (len(starting) and self._starts_in_python)
 

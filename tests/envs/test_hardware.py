@@ -190,7 +190,7 @@ def test_cameras_give_each_kind_under_a_sun_of_the_episodes_own(make, count):
         ("Dock", {"orbit": ORBIT, "dt": 5}, "at most 2.5"),
         ("Dock", {"rules": {"keep_out": 100}}, "no costs for rules"),
         ("Dock", {"camera": ["colour"]}, "rgb"),
-        ("Inspect", {"target": "station"}, "start distance over"),
+        ("Inspect", {"start": {"distance": 8}}, "start distance over"),
         ("DockHard", {"observe_health": True}, "navigation hides"),
         ("Rendezvous", {"planar": True}, "orbit=None"),
         ("Rendezvous", {"rules": {"holds": [30]}}, "no cost for holds"),

@@ -191,11 +191,18 @@ def test_memory_can_follow_the_sensors(make):
 
 
 def test_a_compiled_term_takes_up_a_value_that_has_changed(make):
-    task = mistaken(x=reward(lambda self, state: gain, compiled=True))
+    task = task_with(x=reward(lambda self, state: gain, compiled=True))
     for gain in (1.0, 11.0):
         envs = make("Task", 1, task=task)
         envs.reset(seed=0)
         assert envs.step(idle(envs))[1] == gain
+
+
+def test_a_task_with_a_target_starts_clear_of_it(make):
+    envs = make("Task", 20, task=task_with(goal="target"))
+    envs.reset(seed=0)
+    radii = sum(ship.shape.radius for ship in envs.fleet.scene[1:3])
+    assert 2 * radii <= envs.state.distance.min() < envs.state.distance.max() <= 3.5 * radii
 
 
 def test_weights_change_at_once_and_are_saved(make):
@@ -218,7 +225,7 @@ def test_a_policy_flies_a_task_of_ones_own_in_a_world(make, world):
     assert pilot.observation[-2:] == pytest.approx([world.time - 0.1, round(world.time / 0.1)])
 
 
-def mistaken(**members):
+def task_with(**members):
     return type("Mine", (Task,), members)
 
 
@@ -226,28 +233,28 @@ def mistaken(**members):
     ("task", "keywords", "words"),
     [
         (None, {}, "task=MyTask"),
-        (mistaken(goal="dock"), {}, "goal of Mine"),
-        (mistaken(position=lambda self, state: 0), {}, "mark it @observation"),
-        (mistaken(time=reward(lambda self, state: 0)), {}, "another name"),
+        (task_with(goal="dock"), {}, "goal of Mine"),
+        (task_with(position=lambda self, state: 0), {}, "mark it @observation"),
+        (task_with(time=reward(lambda self, state: 0)), {}, "another name"),
         (
-            mistaken(x=reward(lambda self, state: state.position)),
+            task_with(x=reward(lambda self, state: state.position)),
             {},
             r"x has shape \(3, 3\), and needs \(3,\)",
         ),
-        (mistaken(x=reward(lambda self, state: None)), {}, "x must return numbers"),
-        (mistaken(x=reward(lambda self, state: np.linalg.norm(state.position))), {}, "axis=1"),
-        (mistaken(x=ending(lambda self, state: state.distance - 100)), {}, "true or false"),
-        (mistaken(x=reward(lambda self, state: self.gain, compiled=True)), {}, "x cannot read 'gain'"),
-        (mistaken(x=reward(lambda self, state: state.position[3], compiled=True)), {}, "past the end"),
-        (mistaken(x=reward(lambda self, state: state.time * np.nan)), {}, "reward x must be a finite"),
-        (mistaken(x=cost(lambda self, state: -state.time)), {}, "0 or more"),
-        (mistaken(x=observation(lambda self, state: state.time + np.inf)), {}, "x is not finite"),
-        (mistaken(x=observation(lambda self, state: state.postion)), {}, "Did you mean 'position'"),
-        (mistaken(x=observation(lambda self, s: s.world_position)), {"navigation": "typical"}, "No sensor"),
-        (mistaken(x=observation(lambda self, state: state.sun, compiled=True)), {}, "cannot read 'sun'"),
-        (mistaken(start=lambda self, state, rng: {"velocity": rng.uniform(size=2)}), {}, r"len\(state\)"),
-        (mistaken(start=lambda self, state, rng: {"target_velocity": (1, 0, 0)}), {}, "Unknown key"),
-        (mistaken(start=lambda self, state, rng: {"position": np.zeros((2, 3))}), {}, "3 rows"),
+        (task_with(x=reward(lambda self, state: None)), {}, "x must return numbers"),
+        (task_with(x=reward(lambda self, state: np.linalg.norm(state.position))), {}, "axis=1"),
+        (task_with(x=ending(lambda self, state: state.distance - 100)), {}, "true or false"),
+        (task_with(x=reward(lambda self, state: self.gain, compiled=True)), {}, "x cannot read 'gain'"),
+        (task_with(x=reward(lambda self, state: state.position[3], compiled=True)), {}, "past the end"),
+        (task_with(x=reward(lambda self, state: state.time * np.nan)), {}, "reward x must be a finite"),
+        (task_with(x=cost(lambda self, state: -state.time)), {}, "0 or more"),
+        (task_with(x=observation(lambda self, state: state.time + np.inf)), {}, "x is not finite"),
+        (task_with(x=observation(lambda self, state: state.postion)), {}, "Did you mean 'position'"),
+        (task_with(x=observation(lambda self, s: s.world_position)), {"navigation": "typical"}, "No sensor"),
+        (task_with(x=observation(lambda self, state: state.sun, compiled=True)), {}, "cannot read 'sun'"),
+        (task_with(start=lambda self, state, rng: {"velocity": rng.uniform(size=2)}), {}, r"len\(state\)"),
+        (task_with(start=lambda self, state, rng: {"target_velocity": (1, 0, 0)}), {}, "Unknown key"),
+        (task_with(start=lambda self, state, rng: {"position": np.zeros((2, 3))}), {}, "3 rows"),
     ],
 )
 def test_a_mistake_is_named(make, task, keywords, words):

@@ -25,7 +25,7 @@ class InspectTask(Task):
         "dt": 0.5,
         "time_limit": 2400.0,
         "weights": {"failure": 0.0},
-        "start": {"distance": (20, 30), "angle_deg": 180, "speed": 0.05, "rate_deg": 0.5},
+        "start": {"angle_deg": 180, "speed": 0.05, "rate_deg": 0.5},
     }
     fine_position = attitude = None
     seen, next_side = Memory(np.zeros(len(SIDES), bool)), Memory(np.zeros(3))
