@@ -25,9 +25,9 @@ from sim3d.controllers.allocation.basis import (
     place,
     plus,
 )
-from sim3d.controllers.allocation.lanes import WIDTH, filled, load, multiply_add, store, total
 from sim3d.controllers.allocation.simplex import IMPOSSIBLE, solve
 from sim3d.controllers.navigation.model import STUCK_ON, SupplyEstimate, ThrusterEstimate, wrenches
+from sim3d.lanes import LANES, filled, multiply_add, read, total, write
 from sim3d.spatial import ZERO, Vec, add, cross, scale, sub, vec
 
 NO_STEP = 0.0
@@ -113,7 +113,7 @@ def allocate(thrusters: Thrusters, center: Vec, force: Vec, torque: Vec, main: b
     """
     state = thrusters.states[0]
     # The last block may hold nothing but the power drawn.
-    columns = thrusters.columns[: (len(thrusters.units) + state.power_is_short + WIDTH - 1) // WIDTH]
+    columns = thrusters.columns[: (len(thrusters.units) + state.power_is_short + LANES - 1) // LANES]
     forced_force, forced_torque = _set_bounds(thrusters, center, main, dt)
     request = _in_axes(state, center, force, torque)
     base = _in_axes(state, center, scale(forced_force, -1.0), scale(forced_torque, -1.0))
@@ -147,8 +147,8 @@ def _eased(columns: Rows, state: ArrayState, base: Seven, request: Seven, share:
 def _cost(columns: Rows) -> float:
     cost = filled(0.0)
     for j in range(len(columns)):
-        cost = multiply_add(load(columns[j].cost), load(columns[j].value), cost)
-    return total(cost)
+        cost = multiply_add(read(columns[j].cost), read(columns[j].value), cost)
+    return float(total(cost))
 
 
 @rule
@@ -157,7 +157,7 @@ def _attempt(columns: Rows, state: ArrayState, base: Seven, goal: Seven) -> floa
     share = solve(columns, state.basis, plus(NOTHING, base, _WITHIN_REACH), goal)
     if share == IMPOSSIBLE:
         for j in range(len(columns)):
-            store(columns[j].value, 0.0)
+            write(columns[j].value, 0.0)
     return max(share, 0.0)
 
 

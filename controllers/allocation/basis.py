@@ -5,19 +5,18 @@ from typing import Annotated, TypeAlias
 import numpy as np
 
 from sim3d.compiled import Array, Record, Rows, inline_rule, rule
-from sim3d.controllers.allocation.lanes import (
-    WIDTH,
+from sim3d.lanes import (
+    LANES,
     Floats8,
     Lanes,
-    absolute,
     filled,
     lane,
-    load,
     multiply_add,
     only,
-    store,
+    read,
     total,
     where,
+    write,
 )
 
 ROWS = 7
@@ -27,8 +26,8 @@ _DEPENDENT = 1e-11
 """A column with no more than this outside the span of the others adds no new direction."""
 
 Seven: TypeAlias = tuple[float, float, float, float, float, float, float]
-Floats7x8 = Annotated[Array, np.dtype((np.float64, (ROWS, WIDTH)))]
-Integers8 = Annotated[Rows, np.dtype((np.int64, WIDTH))]
+Floats7x8 = Annotated[Array, np.dtype((np.float64, (ROWS, LANES)))]
+Integers8 = Annotated[Rows, np.dtype((np.int64, LANES))]
 NOTHING: Seven = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
@@ -57,7 +56,7 @@ class Basis(Record):
 
     error_growth: float  # a bound on the growth of rounding errors; set it to 0 when any entries change
     blocking_row: int  # the row that last limited the share, and is likely to again
-    members: Annotated[Rows, np.dtype((np.int32, WIDTH))]  # 1 + a column's index, or 0 for an empty row
+    members: Annotated[Rows, np.dtype((np.int32, LANES))]  # 1 + a column's index, or 0 for an empty row
     uppers: Floats8  # of the members
     row_sizes: Floats8  # of the inverse
     inverse: Floats7x8  # by columns
@@ -65,12 +64,12 @@ class Basis(Record):
 
 def new_blocks(count: int) -> Rows:
     """Room for `count` variables."""
-    return Block.rows(-(-count // WIDTH))
+    return Block.rows(-(-count // LANES))
 
 
 def fill(field: Array, values: Rows) -> None:
     """Write a value for each of the first variables into a field of the blocks, like `blocks["cost"]`."""
-    field[np.divmod(np.arange(len(values)), WIDTH)] = values
+    field[np.divmod(np.arange(len(values)), LANES)] = values
 
 
 @inline_rule
@@ -107,10 +106,10 @@ def across(matrix: Array, i: int) -> Seven:
 @inline_rule
 def combined(matrix: Array, weights: Seven) -> Lanes:
     """The sum of seven rows, each times its weight."""
-    first = multiply_add(load(matrix[0]), weights[0], load(matrix[1]) * weights[1])
-    second = multiply_add(load(matrix[2]), weights[2], load(matrix[3]) * weights[3])
-    third = multiply_add(load(matrix[4]), weights[4], load(matrix[5]) * weights[5])
-    return (first + second) + multiply_add(load(matrix[6]), weights[6], third)
+    first = multiply_add(read(matrix[0]), weights[0], read(matrix[1]) * weights[1])
+    second = multiply_add(read(matrix[2]), weights[2], read(matrix[3]) * weights[3])
+    third = multiply_add(read(matrix[4]), weights[4], read(matrix[5]) * weights[5])
+    return (first + second) + multiply_add(read(matrix[6]), weights[6], third)
 
 
 @inline_rule
@@ -118,11 +117,11 @@ def given_by(blocks: Rows) -> tuple[Seven, float]:
     """What the variables give at their values, and the sum of those."""
     a = b = c = d = e = f = g = spent = filled(0.0)
     for j in range(len(blocks)):
-        entries, value = blocks[j].entries, load(blocks[j].value)
-        a, b = multiply_add(load(entries[0]), value, a), multiply_add(load(entries[1]), value, b)
-        c, d = multiply_add(load(entries[2]), value, c), multiply_add(load(entries[3]), value, d)
-        e, f = multiply_add(load(entries[4]), value, e), multiply_add(load(entries[5]), value, f)
-        g, spent = multiply_add(load(entries[6]), value, g), spent + value
+        entries, value = blocks[j].entries, read(blocks[j].value)
+        a, b = multiply_add(read(entries[0]), value, a), multiply_add(read(entries[1]), value, b)
+        c, d = multiply_add(read(entries[2]), value, c), multiply_add(read(entries[3]), value, d)
+        e, f = multiply_add(read(entries[4]), value, e), multiply_add(read(entries[5]), value, f)
+        g, spent = multiply_add(read(entries[6]), value, g), spent + value
     return (total(a), total(b), total(c), total(d), total(e), total(f), total(g)), total(spent)
 
 
@@ -136,11 +135,11 @@ def enter(blocks: Rows, basis: Basis, row: int, index: int, pivot: float) -> Non
     basis.error_growth += basis.row_sizes[row] / min(abs(pivot), 1.0)
     change = where(here, 1.0, 0.0 - column) * (1.0 / pivot)
     for k in range(ROWS):
-        new = multiply_add(change, leaving[k], where(here, 0.0, load(inverse[k])))
-        store(inverse[k], new)
-        sizes = sizes + absolute(new)
-    store(basis.row_sizes, sizes)
-    store(basis.uppers, where(here, blocks[j].upper[i], load(basis.uppers)))
+        new = multiply_add(change, leaving[k], where(here, 0.0, read(inverse[k])))
+        write(inverse[k], new)
+        sizes = sizes + abs(new)
+    write(basis.row_sizes, sizes)
+    write(basis.uppers, where(here, blocks[j].upper[i], read(basis.uppers)))
     basis.members[row] = index + 1
 
 
@@ -161,20 +160,20 @@ def prices_of(basis: Basis, costs: Lanes) -> Seven:
     """The dual variables: what one more unit of each row would cost."""
     inverse = basis.inverse
     return (
-        total(load(inverse[0]) * costs),
-        total(load(inverse[1]) * costs),
-        total(load(inverse[2]) * costs),
-        total(load(inverse[3]) * costs),
-        total(load(inverse[4]) * costs),
-        total(load(inverse[5]) * costs),
-        total(load(inverse[6]) * costs),
+        total(read(inverse[0]) * costs),
+        total(read(inverse[1]) * costs),
+        total(read(inverse[2]) * costs),
+        total(read(inverse[3]) * costs),
+        total(read(inverse[4]) * costs),
+        total(read(inverse[5]) * costs),
+        total(read(inverse[6]) * costs),
     )
 
 
 @inline_rule
 def marginal_cost(blocks: Rows, basis: Basis, request: Seven) -> float:
     """How fast the cost rises as more of `request` is given."""
-    return total(read_members(blocks, basis)[0] * combined(basis.inverse, request))
+    return float(total(read_members(blocks, basis)[0] * combined(basis.inverse, request)))
 
 
 @inline_rule
@@ -191,15 +190,15 @@ def rebuild(blocks: Rows, basis: Basis) -> None:
     m = basis.members
     former = m[0], m[1], m[2], m[3], m[4], m[5], m[6]
     clear(basis)
-    store(basis.row_sizes, 1.0)
+    write(basis.row_sizes, 1.0)
     for k in range(ROWS):
-        store(basis.inverse[k], where(only(k), 1.0, 0.0))
+        write(basis.inverse[k], where(only(k), 1.0, 0.0))
     for member in former:
-        if not 0 < member <= WIDTH * len(blocks):
+        if not 0 < member <= LANES * len(blocks):
             continue
         j, i = place(member - 1)
         column = combined(basis.inverse, across(blocks[j].entries, i))
-        pivots = absolute(column) / load(basis.row_sizes)
+        pivots = abs(column) / read(basis.row_sizes)
         best_row, best = NO_ROW, _DEPENDENT
         for row in range(ROWS):
             if basis.members[row] == 0 and lane(pivots, row) > best:

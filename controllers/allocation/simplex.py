@@ -30,23 +30,22 @@ from sim3d.controllers.allocation.basis import (
     rebuild,
     size,
 )
-from sim3d.controllers.allocation.lanes import (
-    WIDTH,
+from sim3d.lanes import (
+    LANES,
     Lanes,
-    absolute,
     filled,
     lane,
     least,
-    load,
-    maximum,
-    minimum,
+    lowest,
+    most,
     multiply_add,
     only,
-    store,
+    read,
     tag_of,
     tagged,
     total,
     where,
+    write,
 )
 
 IMPOSSIBLE = -1.0
@@ -105,7 +104,7 @@ def _search(
     share, marginal, base_size, request_size = 1.0, False, size(base), size(request)
     preferred, basis.blocking_row = basis.blocking_row, NO_ROW
     checks, must_start = 0, True
-    for _ in range(200 + WIDTH * len(blocks)):
+    for _ in range(200 + LANES * len(blocks)):
         if must_start:
             _start(blocks, basis)
         # Only the variables at their upper bounds have a value now, and `rest` is what they leave of `base`.
@@ -152,32 +151,32 @@ def _start(blocks: Rows, basis: Basis) -> None:
         rebuild(blocks, basis)
     costs, uppers = read_members(blocks, basis)
     prices = prices_of(basis, costs)
-    store(basis.uppers, uppers)
+    write(basis.uppers, uppers)
     for j in range(len(blocks)):
         block: Block = blocks[j]
-        reduced_cost = load(block.cost) - combined(block.entries, prices)
+        reduced_cost = read(block.cost) - combined(block.entries, prices)
         side = where(reduced_cost < 0.0, -1.0, 1.0)
         for row in range(ROWS):
-            side = where(only(basis.members[row] - 1 - WIDTH * j), 0.0, side)
-        store(block.reduced_cost, reduced_cost)
+            side = where(only(basis.members[row] - 1 - LANES * j), 0.0, side)
+        write(block.reduced_cost, reduced_cost)
         _set_sides(block, side)
 
 
 @inline_rule
 def _set_sides(block: Block, side: Lanes) -> None:
-    upper = load(block.upper)
-    store(block.side, where(upper > 0.0, side, 0.0))
-    store(block.value, where(side < 0.0, upper, 0.0))
+    upper = read(block.upper)
+    write(block.side, where(upper > 0.0, side, 0.0))
+    write(block.value, where(side < 0.0, upper, 0.0))
 
 
 @inline_rule
 def _worst_row(basis: Basis, values: Lanes, tolerance: float, rounding: float, preferred: int) -> int:
     """The row whose variable is farthest out of bounds, or `preferred` if that is out at all."""
-    margins = (minimum(load(basis.uppers) - values, values) + tolerance) / load(basis.row_sizes)
+    margins = (least(values, read(basis.uppers) - values) + tolerance) / read(basis.row_sizes)
     margins = where(margins < -rounding, tagged(margins, 0), 0.0)
     if preferred != NO_ROW and lane(margins, preferred) < 0.0:
         return preferred
-    worst = least(margins)
+    worst = lowest(margins)
     return tag_of(worst) if worst < 0.0 else NO_ROW
 
 
@@ -188,14 +187,14 @@ def _find_ratios(blocks: Rows, leaving: Seven, sign: float, least_pivot: float) 
     for j in range(len(blocks)):
         block: Block = blocks[j]
         pivot = combined(block.entries, leaving) * sign
-        helps = pivot * load(block.side) > least_pivot
-        ratio = tagged(maximum(load(block.reduced_cost) / pivot, _LEAST_RATIO), WIDTH * j)
+        helps = pivot * read(block.side) > least_pivot
+        ratio = tagged(most(_LEAST_RATIO, read(block.reduced_cost) / pivot), LANES * j)
         ratio = where(helps, ratio, math.nan)
-        store(block.pivot, pivot)
-        store(block.ratio, ratio)
-        reach = reach + where(helps, absolute(pivot) * load(block.upper), 0.0)
-        first = minimum(ratio, first)
-    return total(reach), least(first)
+        write(block.pivot, pivot)
+        write(block.ratio, ratio)
+        reach = reach + where(helps, abs(pivot) * read(block.upper), 0.0)
+        first = least(first, ratio)
+    return total(reach), lowest(first)
 
 
 @inline_rule
@@ -221,9 +220,9 @@ def _next_after(blocks: Rows, way: float, last: float) -> float:
     """The least of the ratios, times `way`, that is above `last`."""
     found = filled(_NONE_LEFT)
     for j in range(len(blocks)):
-        ratio = load(blocks[j].ratio) * way
-        found = minimum(where(ratio > last, ratio, _NONE_LEFT), found)
-    return least(found)
+        ratio = read(blocks[j].ratio) * way
+        found = least(found, where(ratio > last, ratio, _NONE_LEFT))
+    return float(lowest(found))
 
 
 @inline_rule
@@ -235,9 +234,9 @@ def _exchange(blocks: Rows, basis: Basis, row: int, sign: float, taken: float) -
     enter(blocks, basis, row, new, sign * blocks[j].pivot[i])
     for k in range(len(blocks)):
         block: Block = blocks[k]
-        ratio, side, leaves = load(block.ratio), load(block.side), only(old - WIDTH * k)
-        reduced_cost = multiply_add(load(block.pivot), -step, load(block.reduced_cost))
-        store(block.reduced_cost, where(leaves, -sign * step, reduced_cost))
+        ratio, side, leaves = read(block.ratio), read(block.side), only(old - LANES * k)
+        reduced_cost = multiply_add(read(block.pivot), -step, read(block.reduced_cost))
+        write(block.reduced_cost, where(leaves, -sign * step, reduced_cost))
         side = where(ratio < taken, 0.0 - side, where(ratio == taken, 0.0, side))
         _set_sides(block, where(leaves, -sign, side))
 
@@ -245,8 +244,8 @@ def _exchange(blocks: Rows, basis: Basis, row: int, sign: float, taken: float) -
 @inline_rule
 def _set_members(blocks: Rows, basis: Basis, values: Lanes, tolerance: float) -> None:
     # Rounding must not light a thruster that has no part in the answer.
-    values = where(values > tolerance, minimum(values, load(basis.uppers)), 0.0)
+    values = where(values > tolerance, least(read(basis.uppers), values), 0.0)
     for row in range(ROWS):
         if basis.members[row] > 0:
             j, i = place(basis.members[row] - 1)
-            store(blocks[j].value, where(only(i), lane(values, row), load(blocks[j].value)))
+            write(blocks[j].value, where(only(i), lane(values, row), read(blocks[j].value)))

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from sim3d.compiled import Array, Rows, inline_rule, threaded_kernel
 from sim3d.dynamics.body import Body, point_motion
 from sim3d.errors import InputError, UnknownNameError
+from sim3d.lanes import LANES, load, padded, store, where
 from sim3d.model.spec import ShipModel
 from sim3d.render import sky
 from sim3d.render.cameras import PORT_FOV, PORT_NEAR, check_sides
-from sim3d.render.lanes import LANES, load, padded, store, where
 from sim3d.render.look import model_look
 from sim3d.render.mesh import NOTHING, Indices, Mesh, Pixels, mesh_of
 from sim3d.render.paint import surfaces_of

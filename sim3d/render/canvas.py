@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.compiled import Array, kernel
+from sim3d.lanes import padded
 from sim3d.render import sky
 from sim3d.render.cameras import Camera
-from sim3d.render.lanes import padded
 from sim3d.render.marks import PLUME_WIDTH, Color
 from sim3d.render.mesh import Indices, Mesh, Pixels, Surface, mesh_of
 from sim3d.render.paint import meshes_of

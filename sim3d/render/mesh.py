@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.compiled import Array, Floats3, Record, Rows
-from sim3d.render.lanes import LANES
+from sim3d.lanes import LANES
 
 Pixels = NDArray[np.uint8]
 Indices = NDArray[np.int32]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim3d.compiled import Array, fused_rule, rule
-from sim3d.render.lanes import (
+from sim3d.lanes import (
     LANES,
     Lanes,
     bits,

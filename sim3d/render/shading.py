@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim3d.compiled import Array, fused_rule, rule
-from sim3d.render.lanes import LANES, Lanes, bits, counting, lane, least, load, lowest_bit, most, pick, where
+from sim3d.lanes import LANES, Lanes, bits, counting, lane, least, load, lowest_bit, most, pick, where
 from sim3d.render.mesh import Face, Indices, Mesh, Pixels
 from sim3d.render.raster import View, Window
 from sim3d.spatial import ZERO, Vec, add_scaled, cross, dot, scale, sub, vec

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from sim3d.compiled import Array, fused_rule, kernel
+from sim3d.lanes import padded
 from sim3d.render.cameras import Camera, level_axes
 from sim3d.render.canvas import Canvas
-from sim3d.render.lanes import padded
 from sim3d.render.shading import AMBIENT, DIRECT, FILL, Lights, Shares
 from sim3d.render.snapshot import Figure
 from sim3d.spatial import ZERO, add_scaled, vec

@@ -1,13 +1,14 @@
 """Eight numbers that compiled code works on at once, in the processor's vector registers.
 
 They take `+ - * /`, comparisons and `abs`, also with plain numbers, so a rule that is written for
-floats works on them too. numba vectorizes only long loops, and a small picture has none.
+floats works on them too. numba vectorizes only long loops, and neither a small picture nor an allocation
+has any. LLVM splits them to fit a processor with narrower registers. They exist only in compiled code.
 """
 
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
@@ -16,12 +17,16 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-from sim3d.compiled import fused_rule
+from sim3d.compiled import Array, fused_rule, inline_rule
 from sim3d.spatial import Vec
 
 LANES = 8
 Lanes: TypeAlias = Any
 """Eight floats, or the eight truths that a comparison gives."""
+Floats8 = Annotated[Array, np.dtype((np.float64, LANES))]
+"""A field of a row, for `read` and `write`."""
+_TAGS = 1 << 13
+"""Tags count up to this, past the most thrusters. They change a number by under 2e-12 of itself."""
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
@@ -37,15 +42,18 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 
 
 _FLOATS, _TRUTHS = _LanesType("float lanes", ir.DoubleType()), _LanesType("truth lanes", ir.IntType(1))
-_INDICES = ir.VectorType(ir.IntType(32), LANES)
+_INDICES, _WHOLES = ir.VectorType(ir.IntType(32), LANES), ir.VectorType(ir.IntType(64), LANES)
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     """Lanes as they are, or a plain number in every lane."""
     if isinstance(kind, _LanesType):
         return value
-    number = context.cast(builder, value, kind, types.float64)
-    first = builder.insert_element(_FLOATS.vector(None), number, cgutils.int32_t(0))
+    return _repeated(builder, context.cast(builder, value, kind, types.float64))
+
+
+def _repeated(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(number.type, LANES)(None), number, cgutils.int32_t(0))
     return builder.shuffle_vector(first, first, _INDICES(None))
 
 
@@ -130,6 +138,75 @@ def counting(_: object) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def filled(_: object, number: Any) -> Any:
+    """A float in every lane."""
+    return _FLOATS(types.float64), lambda _context, builder, _signature, v: _repeated(builder, *v)
+
+
+@inline_rule
+def only(place: int) -> Lanes:
+    """True in that lane, if there is one."""
+    return counting() == place
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def multiply_add(_: object, a: Any, b: Any, c: Any) -> Any:
+    """a b + c, rounded only once if the processor can. Unlike a `fused_rule`, it is so in every caller."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        operands = (_spread(context, builder, *pair) for pair in zip(values, signature.args, strict=True))
+        return _call(builder, f"llvm.fmuladd.v{LANES}f64", *operands)
+
+    return _FLOATS(a, b, c), emit
+
+
+def _folding(join: Callable[..., Any]) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        (lanes,) = values
+        for apart in (4, 2, 1):
+            others = builder.shuffle_vector(lanes, lanes, _INDICES([i ^ apart for i in range(LANES)]))
+            lanes = join(builder, lanes, others)
+        return builder.extract_element(lanes, cgutils.int32_t(0))
+
+    return types.float64(_FLOATS), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def total(_: object, lanes: Any) -> Any:
+    """The sum of the eight."""
+    return _folding(ir.IRBuilder.fadd)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def lowest(_: object, lanes: Any) -> Any:
+    """The least of the eight."""
+    return _folding(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def tagged(_: object, lanes: Any, first: Any) -> Any:
+    """With `first`, `first` + 1 and so on in their last bits. No two are then equal, and the lowest of many
+    tells where it came from."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        rounded = builder.and_(builder.bitcast(values[0], _WHOLES), _WHOLES([-_TAGS] * LANES))
+        tags = builder.add(_repeated(builder, values[1]), _WHOLES(list(range(LANES))))
+        return builder.bitcast(builder.or_(rounded, tags), _FLOATS.vector)
+
+    return _FLOATS(lanes, types.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def tag_of(_: object, number: Any) -> Any:
+    """What `tagged` put into a float."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.and_(builder.bitcast(values[0], _WHOLES.element), _WHOLES.element(_TAGS - 1))
+
+    return types.int64(types.float64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def lane(_: object, lanes: Any, place: Any) -> Any:
     """One of the eight floats."""
     return types.float64(lanes, place), lambda _context, builder, _signature, v: builder.extract_element(*v)
@@ -158,7 +235,10 @@ def lowest_bit(_: object, number: Any) -> Any:
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    first = builder.gep(context.make_array(signature.args[0])(context, builder, values[0]).data, [values[1]])
+    """Of the lanes in the array `values[0]`, from the index `values[1]` if there is one."""
+    place = context.data_model_manager[signature.args[0]].get_field_position("data")
+    data = builder.extract_value(values[0], place)
+    first = builder.gep(data, values[1:2]) if values[1:] else data
     element = context.get_data_type(signature.args[0].dtype)
     return builder.bitcast(first, ir.VectorType(element, LANES).as_pointer())
 
@@ -189,6 +269,27 @@ def store(_: object, array: Any, start: Any, chosen: Any, lanes: Any) -> Any:
         builder.store(builder.select(values[2], new, builder.load(address, align=4)), address, align=4)
 
     return types.void(array, types.int64, chosen, lanes), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def read(_: object, field: Any) -> Any:
+    """All of a `Floats8`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values), align=8)
+
+    return _FLOATS(field), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def write(_: object, field: Any, lanes: Any) -> Any:
+    """Set all of a `Floats8`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, signature, values[:1])
+        builder.store(_spread(context, builder, values[1], lanes), address, align=8)
+
+    return types.void(field, lanes), emit
 
 
 def padded(shape: tuple[int, ...], kind: type = np.float64) -> NDArray[Any]:
