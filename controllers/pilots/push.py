@@ -17,6 +17,7 @@ class Push:
 
     `force` is in newtons: by default what `Dock` pushes with, and 0 to coast. The pilot is done once
     the ports latch. It fails if they miss, bounce apart, jam or break loose, or if the hulls collide.
+    After a collision it has failed, but flies the test to its end.
     """
 
     def __init__(self, port: DockingPort, target_port: DockingPort, force: float | None = None) -> None:
@@ -32,7 +33,6 @@ class Push:
         start = self.port.ship.estimate.conditions(self.port, self.target_port)
         self._due = max(start.distance, 0.0) / start.closing_speed if start.closing_speed > 0 else 0.0
         self._mishaps: MishapWatch | None = None
-        self._mishap: str | None = None
 
     def _start(self, ship: Vessel) -> None:
         check_owner(self.port, ship)
@@ -47,13 +47,11 @@ class Push:
             self._start(ship)
         assert self._mishaps is not None
         news = self._mishaps.news()
-        self._mishap = self._mishap or news
         before, self.stage = self.stage, self.port.stage
         self._seconds = self._seconds + dt if self.stage == before else 0.0
-        failure = news if news and self._mishaps.latch_broke else self._failure(before)
-        self.done = failure is not None or self.stage == "latched"
-        # A test is flown to its end, even after the hulls have touched.
-        self.failure = failure or (self._mishap if self.done else None)
+        ending = news if news and self._mishaps.latch_broke else self._failure(before)
+        self.done = ending is not None or self.stage == "latched"
+        self.failure = self.failure or news or ending
         pushing = self.stage == "contact" and self.force > 0 and not self.done
         if (
             pushing

@@ -15,6 +15,7 @@ from sim3d.docking.free_head import aim_head, follow_head, try_catch
 from sim3d.docking.head import BOUNCED, BROKE, CAPTURED, JAMMED, NOTHING, Head, head_load, next_step
 from sim3d.docking.head_shapes import head_shape, target_shape
 from sim3d.docking.held_head import hold_head
+from sim3d.docking.hull_room import stroke_to_hulls
 from sim3d.docking.law import follow_function
 from sim3d.docking.loads import PARTING, PHASES, Loads
 from sim3d.docking.port import Port
@@ -53,9 +54,11 @@ class Engagement:
             self._tuning["law"]["force_limit"] = self._tuning["law"]["travel"] = math.inf
         conditions = Conditions(*measure(*port.on_collider, *target.on_collider))
         self.loads = Loads(conditions, time, self.coupling.load_limits)
+        if self._function is None:
+            self.loads.stroke_to_hulls = stroke_to_hulls(port, target, self.coupling.spring.travel)
         self.head["recording"], self.head["aimed"][0, 0] = True, conditions.closing_speed
         self.overloads: list[str] = []
-        """The load limits that have been reported as passed."""
+        """The load limits that have been reported as exceeded."""
         self.strays: list[tuple[Touch, float, float]] = []
         """A touch of the head on the target's hull, with its time and length, until the manager takes it."""
         self._bound_to: tuple[Rows, ...] = ()

@@ -60,11 +60,11 @@ def _lunge(head: Head, tuning: Tuning, free_rate: float, give: float, dt: float)
     elif tuning.lunge == 0.0:
         speed = 0.0
     elif speed > 0.0:
-        load = solve_axis(law, 0, at, free_rate - speed, give + speed / tuning.lunge, dt, 0.0)
+        load = solve_axis(law, 0, at, free_rate - speed, give + speed / tuning.lunge, dt, 0.0, 0.0)
         if 0.0 <= load <= tuning.lunge:
             return load, speed * (1.0 - load / tuning.lunge)
         speed = speed if load < 0.0 else 0.0
-    return solve_axis(law, 0, at, free_rate - speed, give, dt, 0.0), speed
+    return solve_axis(law, 0, at, free_rate - speed, give, dt, 0.0, 0.0), speed
 
 
 @kernel
@@ -80,7 +80,9 @@ def aim_head(
         if axis == 0:
             head.load[0], head.drive_rate[0] = _lunge(head, tuning, free_rate, give, dt)
         else:
-            head.load[axis] = solve_axis(tuning.law, axis, head.deflection[axis], free_rate, give, dt, 0.0)
+            head.load[axis] = solve_axis(
+                tuning.law, axis, head.deflection[axis], free_rate, give, dt, 0.0, 0.0
+            )
         head.rate[axis] = free_rate + give * head.load[axis] - head.drive_rate[axis]
         head.velocity[axis] += give * head.load[axis]
     link = link_between(bodies[0], frames[0], targets[0], target_frames[0])

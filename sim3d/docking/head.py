@@ -66,7 +66,8 @@ class Head(Record):
     index_turn: Floats4  # the roll by which a symmetric mechanism has mated
     start: Floats6  # of the path, counted from the mated displacement
     creep: Floats6  # the rate at which the drive makes up for a steady load
-    brake: Floats6  # the damping that the drive adds to an axis that has next to none
+    brake: Floats6  # the damping that the drive adds to an axis that has too little
+    lock: Floats6  # the load on the head that the drive's lock bears, beside the spring and the damper
     age: float  # of the phase
     draw_time: float
     stalled: float  # seconds for which the drive has pulled in vain
@@ -161,6 +162,7 @@ def record(
         sample.extension = head.displacement[0] - head.deflection[0]
         for axis in range(6):
             sample.deflection[axis], sample.rate[axis] = head.deflection[axis], head.rate[axis]
+            sample.lock[axis] = head.lock[axis]
             totals.hit_stop |= abs(head.deflection[axis]) > tuning.law.travel[axis]
         # It breaks on the way up, within the step, and the history ends there.
         borne = 1.0 / max(1.0, excess)

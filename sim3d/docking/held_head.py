@@ -62,7 +62,8 @@ def _solve(head: Head, tuning: Tuning, path_rate: float, dt: float) -> None:
             for other in range(6):
                 rate += dt * head.mobility[axis, other] * head.load[other] if other != axis else 0.0
             rate -= head.drive_rate[axis] + path_rate * head.start[axis]
-            load = solve_axis(tuning.law, axis, head.deflection[axis], rate, give, dt, head.brake[axis])
+            brake, lock = head.brake[axis], head.lock[axis]
+            load = solve_axis(tuning.law, axis, head.deflection[axis], rate, give, dt, brake, lock)
             change, size = change + give * (load - head.load[axis]) ** 2, size + give * load**2
             head.load[axis], head.rate[axis] = load, rate + give * load
         if change <= 1e-10 * size:
@@ -80,7 +81,7 @@ def _release(head: Head, tuning: Tuning) -> None:
             head.displacement[axis] = head.deflection[axis] = 0.0
         head.drive[axis] = head.displacement[axis] - head.deflection[axis]
         head.velocity[axis] = head.rate[axis] = head.drive_rate[axis] = 0.0
-        head.load[axis] = head.contact[axis] = 0.0
+        head.load[axis] = head.contact[axis] = head.lock[axis] = 0.0
 
 
 @rule
@@ -118,8 +119,11 @@ def _hold(
     distance = speed = 0.0
     for axis in range(6):
         head.deflection[axis] = error[axis] - head.drive[axis]
-        drawing = head.phase >= DRAWING
-        head.drive_rate[axis] = drive_rate(head, tuning, axis, error[axis], curvature, dt) if drawing else 0.0
+        head.drive_rate[axis] = (
+            drive_rate(head, tuning, axis, error[axis], curvature, totals.penetration, dt)
+            if head.phase >= DRAWING
+            else 0.0
+        )
         head.drive[axis] += head.drive_rate[axis] * dt
         distance += (error[axis] * tuning.arm[axis]) ** 2
         speed += (head.velocity[axis] * tuning.arm[axis]) ** 2

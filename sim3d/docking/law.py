@@ -105,12 +105,19 @@ def damper(law: Law, axis: int, rate: float) -> tuple[float, float]:
 
 @rule
 def solve_axis(
-    law: Law, axis: int, deflection: float, free_rate: float, give: float, dt: float, brake: float
+    law: Law,
+    axis: int,
+    deflection: float,
+    free_rate: float,
+    give: float,
+    dt: float,
+    brake: float,
+    lock: float,
 ) -> float:
     """The load of one axis, by backward Euler: it is the law's at the rate `free_rate + give * load`.
 
     Springs act at the present deflection, which unlike backward Euler takes no energy from them. `brake` is
-    damping on top of the law's own.
+    damping on top of the law's own, and `lock` a load on top of it.
     """
     held, stiffness = spring(law, axis, deflection)
     limit, resolved = law.force_limit[axis], _RESOLVED / give
@@ -120,7 +127,7 @@ def solve_axis(
     rate, low, high, load = free_rate, -math.inf, math.inf, 0.0
     for round_ in range(_MAX_ROUNDS):
         resistance, slope = damper(law, axis, rate)
-        resistance, slope = held + resistance + excess * rate, slope + excess
+        resistance, slope = held - lock + resistance + excess * rate, slope + excess
         if abs(resistance) > limit:
             resistance, slope = math.copysign(limit, resistance), 0.0
         push = law.stop_stiffness[axis] * depth + stop_damping * side * rate

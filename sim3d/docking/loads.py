@@ -30,6 +30,7 @@ class Sample(Record):
     loads: Floats5  # in the order of `LOAD_UNITS`
     deflection: Floats6
     rate: Floats6
+    lock: Floats6
     extension: float
 
 
@@ -81,6 +82,8 @@ class Loads:
         self.limits = limits
         self.time_to_capture: float | None = None
         self.time_to_latch: float | None = None
+        self.stroke_to_hulls: float | None = None
+        """The stroke (m) at which the ships would collide head on, or None if all the travel can be used."""
         self.samples, self.totals = Sample.rows(256), Totals.rows(1)
         self._forgotten_durations = dict.fromkeys(LOAD_UNITS, 0.0)
         self._forgotten_compression = 0.0
@@ -89,7 +92,7 @@ class Loads:
         """For the mechanism's use, when `samples` is full."""
         kept = self.samples
         if len(kept) == MAX_SAMPLES:
-            self._forgotten_durations, self._forgotten_compression = self.durations, self._held_compression()
+            self._forgotten_durations, self._forgotten_compression = self.durations, self.held_compression
             kept = kept[MAX_SAMPLES // 2 :]
         self.samples = Sample.rows(min(4 * len(kept), MAX_SAMPLES))
         self.samples[: len(kept)], self.totals["count"] = kept, len(kept)
@@ -117,6 +120,15 @@ class Loads:
         return durations
 
     @property
+    def held_compression(self) -> float:
+        """The greatest compression (N) that lasted for longer than the limits call brief."""
+        compression, edges = self._column("loads")[:, 1], self._edges()
+        ends = np.searchsorted(edges, edges[:-1] + (self.limits.brief_time if self.limits else 0.0), "right")
+        windows = np.column_stack([np.arange(len(ends)), ends])[ends < len(edges)]
+        least = np.minimum.reduceat(np.append(compression, 0.0), windows.ravel())[::2]
+        return float(least.max(initial=self._forgotten_compression))
+
+    @property
     def margins(self) -> dict[str, float]:
         """The share of each limit, if there are any, that was left: 1 with no load, and negative past it."""
         if (limits := self.limits) is None:
@@ -124,11 +136,11 @@ class Loads:
         peaks = self.peaks
         margins: dict[str, float] = {name: 1 - peak / getattr(limits, name) for name, peak in peaks.items()}
         brief = 1 - peaks["compression"] / limits.peak_compression
-        return margins | {"compression": min(brief, 1 - self._held_compression() / limits.compression)}
+        return margins | {"compression": min(brief, 1 - self.held_compression / limits.compression)}
 
     @property
     def exceeded(self) -> list[str]:
-        """The names of the limits that were passed."""
+        """The names of the limits that were exceeded."""
         if (limits := self.limits) is None:
             return []
         peaks = self.peaks
@@ -150,7 +162,7 @@ class Loads:
         columns["phase"] = np.array(PHASES)[self._column("phase")]
         columns |= zip(LOAD_UNITS, self._column("loads").T, strict=True)
         columns |= {"stroke": self.penetration, "extension": self._column("extension")}
-        for name in ("deflection", "rate"):
+        for name in ("deflection", "rate", "lock"):
             columns |= zip((f"{name}_{axis}" for axis in AXES), self._column(name).T, strict=True)
         return columns
 
@@ -209,11 +221,3 @@ class Loads:
     def _edges(self) -> Array:
         """When each sample starts, counted from the first, and when the last ends."""
         return np.append(0.0, np.cumsum(self.duration))
-
-    def _held_compression(self) -> float:
-        """The greatest compression that lasted for longer than the limits call brief."""
-        compression, edges = self._column("loads")[:, 1], self._edges()
-        ends = np.searchsorted(edges, edges[:-1] + (self.limits.brief_time if self.limits else 0.0), "right")
-        windows = np.column_stack([np.arange(len(ends)), ends])[ends < len(edges)]
-        least = np.minimum.reduceat(np.append(compression, 0.0), windows.ravel())[::2]
-        return float(least.max(initial=self._forgotten_compression))

@@ -174,7 +174,7 @@ class Run:
             self._blame("latch_broke", f"the latch between {first} and {second} broke {when}")
         elif mishap == "loads":
             self._blame(
-                "loads", f"{first} and {second} passed the load limits {when}: {', '.join(event.exceeded)}"
+                "loads", f"{first} and {second} exceeded the load limits {when}: {', '.join(event.exceeded)}"
             )
         elif not any(map(self._is_in_contact_test, event.ships)):
             beyond = ", ".join(f"{name} = {getattr(event, name):.3g}" for name in event.exceeded)

@@ -128,10 +128,12 @@ def test_every_load_once_caught_is_the_users_law_to_the_end(meet, kind):
     limits = np.array([2000, 150, 150, 100, 300, 300])
     table = dock(meet, kind, LINEAR | {"force_limit": limits}, **ASKEW).table
     axes = ("x", "y", "z", "roll", "pitch", "yaw")
-    deflection, rate = (
-        np.transpose([table[f"{name}_{axis}"] for axis in axes]) for name in ("deflection", "rate")
+    deflection, rate, lock = (
+        np.transpose([table[f"{name}_{axis}"] for axis in axes]) for name in ("deflection", "rate", "lock")
     )
-    force = np.clip(LINEAR["stiffness"] * deflection + LINEAR["damping"] * rate, -limits, limits)[:, :3]
+    resistance = LINEAR["stiffness"] * deflection + LINEAR["damping"] * rate - lock
+    force = np.clip(resistance, -limits, limits)[:, :3]
+    assert not lock[~np.isin(table["phase"], ("drawing", "seated"))].any()
     caught = table["phase"] != "contact"
     reported = np.hypot(table["compression"] + table["tension"], table["shear"])
     assert_allclose(reported[caught], np.linalg.norm(force, axis=1)[caught], rtol=1e-3, atol=0.01)

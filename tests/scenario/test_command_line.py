@@ -15,7 +15,7 @@ def test_run_dock_shows_the_stages_and_the_conditions_beside_their_limits():
     result = sim3d("run", "dock")
     assert result.returncode == 0 and "pybullet" not in result.stderr + result.stdout
     assert all(word in result.stderr for word in ("match speed", "close to 5 m", "close to 1 m", "docked"))
-    assert result.stdout.count("inside") == 7 + 5
+    assert result.stdout.count("inside") == 7 + 6
     assert all(word in result.stdout for word in ("0.05 to 0.1", "Peak load", "Impulse used", "OK"))
 
 

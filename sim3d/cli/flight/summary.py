@@ -1,6 +1,7 @@
 """Prints a run's report as tables."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from rich import box
@@ -8,7 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from sim3d.cli.output import results
-from sim3d.docking.load_limits import LOAD_UNITS
+from sim3d.docking.hull_room import too_much_travel
+from sim3d.docking.load_limits import LOAD_UNITS, LoadLimits
 from sim3d.units import quantity
 
 _NO_LOAD = 0.005
@@ -75,21 +77,32 @@ def _print_docking(docking: dict[str, Any], limits: dict[str, float]) -> None:
     results.print(f" Peak load {force} and {torque}; {capture}, {latch}")
     if docking["hit_stop"]:
         results.print(" The mechanism ran out of travel and reached its stop.", style="yellow")
+    if (stroke := docking["stroke_to_hulls"]) is not None:
+        results.print(f" {too_much_travel(stroke)}", style="yellow")
+
+
+def _load_rows(docking: dict[str, Any]) -> Iterator[tuple[str, float, str, float | None, float | None]]:
+    """Each load's label, size, unit, duration and limit. Compression has a row for each of its limits."""
+    limits = docking["load_limits"] or {}
+    for name, peak in docking["peaks"].items():
+        label, unit, limit = name.capitalize(), LOAD_UNITS[name], limits.get(name)
+        lasting = docking["durations"][name] if peak >= _NO_LOAD else None
+        if name == "compression" and limits:
+            yield label, peak, unit, lasting, LoadLimits(**limits).peak_compression
+            yield f"  held for {limits['brief_time']:g} s", docking["held_compression"], unit, None, limit
+        else:
+            yield label, peak, unit, lasting, limit
 
 
 def _print_loads(docking: dict[str, Any]) -> None:
     limits = docking["load_limits"]
     table = figure_table("Load", "Peak", "Lasting", *(("Limit", "Margin", "") if limits else ()))
-    for name, peak in docking["peaks"].items():
-        lasting = f"{docking['durations'][name]:.2f} s" if peak >= _NO_LOAD else ""
-        cells: list[str | Text] = [quantity(peak, LOAD_UNITS[name]), lasting]
-        if limits:
-            limit = quantity(limits[name], LOAD_UNITS[name])
-            if name == "compression" and limits[name] < min(peak, limits["brief_compression"]):
-                limit += f"; briefly {quantity(limits['brief_compression'], 'N')}"
-            mark = Text("outside", "red") if name in docking["loads_exceeded"] else Text("inside", "green")
-            cells += limit, f"{docking['margins'][name]:.0%}", mark
-        table.add_row(name.capitalize(), *cells)
+    for label, size, unit, lasting, limit in _load_rows(docking):
+        cells: list[str | Text] = [quantity(size, unit), "" if lasting is None else f"{lasting:.2f} s"]
+        if limit:
+            mark = Text("outside", "red") if size > limit else Text("inside", "green")
+            cells += quantity(limit, unit), f"{1 - size / limit:.0%}", mark
+        table.add_row(label, *cells)
     results.print()
     results.print(table)
     if not limits:
