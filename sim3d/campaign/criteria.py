@@ -29,6 +29,7 @@ QUANTITIES = {
     "peak_lateral_force": "N",
     "peak_torque": "N m",
     "peak_penetration": "m",
+    "stroke_to_hulls": "m",
     **{f"peak_{name}": unit for name, unit in LOAD_UNITS.items()},
     **{f"{name}_margin": "" for name in ("load", *LOAD_UNITS)},
     "impulse": "N s",

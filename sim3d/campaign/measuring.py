@@ -120,6 +120,7 @@ def _loads(meetings: list[Loads]) -> Row:
     force = np.concatenate([loads.force for loads in meetings])
     judged = [loads.margins for loads in meetings if loads.limits]
     margins = {name: min(each[name] for each in judged) for name in LOAD_UNITS if judged}
+    cramped = [loads.stroke_to_hulls for loads in meetings if loads.stroke_to_hulls is not None]
 
     def time_to(step: str) -> float | None:
         reached = (loads for loads in meetings if getattr(loads, step) is not None)
@@ -134,6 +135,7 @@ def _loads(meetings: list[Loads]) -> Row:
         "peak_lateral_force": float(np.hypot(force[:, 1], force[:, 2]).max(initial=0.0)),
         "peak_torque": max(loads.peak_torque for loads in meetings),
         "peak_penetration": max(loads.peak_penetration for loads in meetings),
+        "stroke_to_hulls": min(cramped, default=None),
         **{f"peak_{name}": max(loads.peaks[name] for loads in meetings) for name in LOAD_UNITS},
         **{f"{name}_margin": margin for name, margin in margins.items()},
         "load_margin": min(margins.values(), default=None),

@@ -211,7 +211,7 @@ def _loads(results: Results) -> Iterator[Axes]:
     axes.legend(frameon=False, loc="upper right")
     yield axes
 
-    touched = ~np.isnan(table["peak_force"]) & ~results.blows() & ~results.unjudged
+    touched = ~np.isnan(table["peak_force"]) & ~results.blows() & ~(results.unjudged & results.is_judged)
     passed = table["passed"][touched]
     pairs = [("closing_speed", "peak_force"), ("lateral_offset", "peak_torque")]
     if np.isfinite(table["peak_tension"]).any():

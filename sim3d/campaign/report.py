@@ -82,7 +82,7 @@ def _section(results: Results) -> dict[str, Any]:
 
 
 def _margins(results: Results) -> list[dict[str, Any]]:
-    """For each load, the run with the least margin, and how many runs passed the limit."""
+    """For each load, the run with the least margin, and how many runs exceeded the limit."""
     table, rows = results.table, []
     for name, unit in LOAD_UNITS.items():
         if np.isfinite(margins := table[f"{name}_margin"]).any():

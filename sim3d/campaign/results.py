@@ -27,6 +27,7 @@ from sim3d.campaign.folder import (
 )
 from sim3d.campaign.pairing import Pairing, pair
 from sim3d.campaign.statistics import Column, wilson_interval
+from sim3d.docking.hull_room import too_much_travel
 from sim3d.docking.load_limits import LOAD_UNITS, LoadLimits
 from sim3d.errors import MAX_MAGNITUDE, InputError, UnknownNameError
 from sim3d.model.files import PathLike
@@ -203,14 +204,18 @@ class Results:
 
     @property
     def unjudged(self) -> Column:
-        """Which runs had loads and no limits on them, when other runs had limits."""
-        judged = np.isfinite(self.table["load_margin"])
-        return np.asarray(np.isfinite(self.table["peak_tension"]) & ~judged & judged.any())
+        """Which runs had loads and no limits on them."""
+        return np.asarray(np.isfinite(self.table["peak_tension"]) & np.isnan(self.table["load_margin"]))
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether load limits applied in any run."""
+        return bool(np.isfinite(self.table["load_margin"]).any())
 
     @property
     def load_limits(self) -> dict[str, float]:
         """The steady limit on each load, if one set of limits judged every run that was judged."""
-        if np.isnan(self.table["load_margin"]).all() or any("load_limits" in key for key in self.varied):
+        if not self.is_judged or any("load_limits" in key for key in self.varied):
             return {}
         limits = LoadLimits(**self.campaign.scenario.get("load_limits", {}))
         return {name: getattr(limits, name) for name in LOAD_UNITS}
@@ -224,10 +229,16 @@ class Results:
             notes.append(f"These runs reach only {campaign.cases} of the grid's {campaign.grid_size} points.")
         if self.unjudged.any():
             notes.append(
-                f"In {self.unjudged.sum()} of the runs no load limits applied, so they pass whatever their "
-                "loads: the standard covers only its own size of port, and visitors of 5 to 25 t. "
-                "The margins and the pictures of each load leave them out. "
-                "To judge every run alike, give load_limits."
+                f"The loads of {self.unjudged.sum()} of the {self.runs} runs were not judged, so no load "
+                "could fail them. The standard's limits cover only its own size of port, and visitors of "
+                "5 to 25 t. To judge every run, give load_limits, as in "
+                "load_limits.compression = 3500 under [set]: those that you leave out are the standard's."
+            )
+            if self.is_judged:
+                notes[-1] += " The margins and the pictures of each load leave those runs out."
+        if (cramped := np.isfinite(strokes := self.table["stroke_to_hulls"])).any():
+            notes.append(
+                f"{too_much_travel(strokes[cramped].min())} This holds in {cramped.sum()} of the runs."
             )
         if (blows := self.blows()).any():
             notes.append(
@@ -257,6 +268,7 @@ class Results:
             "seed": self.campaign.seed,
             "failures": self.failures,
             "stopped": self.stopped,
+            "unjudged": self.table["run"][self.unjudged].tolist(),
             **{name: peak and {"value": peak[0], "run": peak[1]} for name, peak in peaks.items()},
             **(self._comparison() if self.campaign.compared and not self.pilot else {}),
             "notes": self.notes(),

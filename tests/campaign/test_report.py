@@ -156,6 +156,24 @@ def test_runs_that_the_standard_does_not_cover_are_pointed_out_and_kept_out_of_t
     vary = {"ship.capsule.mass": {"grid": [15e3, 60e3]}}
     results = run_campaign({"scenario": "contact", "set": fixed, "vary": vary}, tmp_path, workers=1)
     assert results.unjudged.tolist() == [False, True]
-    assert "In 1 of the runs no load limits applied" in results.notes()[0]
+    assert "The loads of 1 of the 2 runs were not judged" in results.notes()[0]
     margins = (tmp_path / "report.html").read_text().partition("Load margins")[2].partition("</table>")[0]
     assert [f"{bending:,.0f}" in margins for bending in results.table["peak_bending"]] == [True, False]
+
+
+def test_a_campaign_with_no_load_limits_at_all_says_so_and_how_to_give_them(tmp_path):
+    campaign = {"scenario": "contact", "set": {"ship.capsule.mass": 26_500}, "runs": 1}
+    results = run_campaign(campaign, tmp_path / "bare", workers=1)
+    (note,), page = results.notes(), (tmp_path / "bare/report.html").read_text()
+    assert "1 of the 1 runs were not judged" in note and "load_limits.compression = 3500" in note
+    assert "Loads not judged" in page and "give load_limits" in page and "<h2>Loads</h2>" in page
+    assert results.summary()["unjudged"] == [1]
+    campaign["set"]["load_limits.compression"] = 3500
+    assert run_campaign(campaign, tmp_path / "judged", workers=1).notes() == []
+
+
+def test_travel_that_the_hulls_leave_no_room_for_is_pointed_out(tmp_path):
+    vary = {"ship.capsule.ports.nose.travel": {"grid": [0.1, 0.15]}}
+    results = run_campaign({"scenario": "contact", "vary": vary}, tmp_path, workers=1)
+    (note,) = results.notes()
+    assert "collide at a stroke of 0.115 m" in note and "in 1 of the runs" in note
