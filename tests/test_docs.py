@@ -51,6 +51,17 @@ def test_the_worked_campaigns_pass_and_fail_where_their_pages_say(page, block, p
             assert run.fly().ok == (number == passes)
 
 
+def test_the_worked_damper_latches_at_the_fast_tilted_corners():
+    corners = re.findall(r"(?s)```toml\n(.*?)```", text_of(ROOT / "docs/size-a-damper.md"))[1]
+    campaign = sim3d.load_campaign(tomllib.loads(corners))
+    # Three with no offset, and one with every condition at its limit.
+    for number in (109, 115, 120, 192):
+        with sim3d.Run(campaign.scenario_of(number)) as run:
+            assert run.fly().ok
+            arrival = run.world.ships["capsule"].ports["aft"].loads.conditions
+        assert (arrival.closing_speed, arrival.pitch_yaw_deg) == pytest.approx((0.1, 4), rel=0.05)
+
+
 def test_the_verification_table_names_tests_that_exist():
     source = "".join(map(text_of, ROOT.glob("tests/**/test_*.py")))
     named = re.findall(r"`(test_\w+)`", text_of(ROOT / "docs/verification.md"))
