@@ -5,15 +5,17 @@ each pulse in its burst removes most of that. A period has two bursts, and the c
 rest.
 """
 
+import itertools
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim3d.binding import bound
 from sim3d.compiled import Array, Rows, kernel
 from sim3d.controllers.actuation.minimum_impulse import FULL_THRUST, REDUCTIONS, SOON_UNDONE, compensate
 from sim3d.controllers.actuation.prediction import predict_miss
-from sim3d.controllers.allocation.allocator import Thrusters
+from sim3d.controllers.allocation.allocator import Thrusters, use_only
 from sim3d.controllers.array.thruster_array import ThrusterArray
 from sim3d.controllers.guidance.limits import utilization
 from sim3d.spatial import vec
@@ -26,6 +28,13 @@ _SETTLED, _TOLERABLE, _LAST_RESORT = 0.2, 2.0, 100.0
 """Misses, as `predict_miss` measures them."""
 _HURRIED = 1.0
 """A ship that asks for this many m/s in a period is not docking, and any fair plan will do."""
+_LONG_SHARES = (0.0, 0.25, 0.6)
+"""Of the longest pulse of a burn, what counts as long too. They are tried in turn."""
+_ENOUGH = 0.5
+"""The least share of a burn that its long pulses must give."""
+_FORCE_ONLY = np.repeat([1.0, 0.0], 3)
+_COPLANAR = 1e-6
+"""Torque about an axis that is under this share of the greatest counts as none."""
 
 Bursts = dict[int, Array]
 """The on-times to command in some steps of a period."""
@@ -39,9 +48,8 @@ class TwoBursts:
         self._array, self._limit_rows, self._wrenches, self._steps = array, limit_rows, wrenches, steps
         self._period, self._shortest = steps * array.dt, array.configuration.min_on_times
         self._times = np.zeros((2, len(array)))
-        self._compensate = bound(
-            _compensate, array.estimate, array.stack, self._times, then=(np.zeros(6), 0.0)
-        )
+        self._solver = array.estimate.scratch()
+        self._compensate = bound(_compensate, self._solver, array.stack, self._times, then=(np.zeros(6), 0.0))
         self._bursts: Bursts = {}
         self.is_exact = False
         """Whether the last plan gives all that was asked, and next to nothing else."""
@@ -53,12 +61,12 @@ class TwoBursts:
         self._least_miss, self._nearest = _LAST_RESORT, Bursts()
         impulse = wrench * self._period
         self._bursts = self._exact(impulse)
-        self.is_exact = bool(self._bursts) and (
-            self._bursts is not self._nearest or self._least_miss < _SETTLED
-        )
+        self.is_exact = self._is_settled(self._bursts)
+        hurried = math.hypot(*impulse[:3]) > _HURRIED * self._array.stack[0].mass
+        if hurried and not self.is_exact:
+            self._bursts = self._split(wrench) or self._bursts
         if self._bursts:
             return True
-        hurried = math.hypot(*impulse[:3]) > _HURRIED * self._array.stack[0].mass
         insist, saturated = insist or hurried, self._utilization(wrench) > FULL_THRUST
         if not (insist or saturated):
             return False
@@ -89,6 +97,50 @@ class TwoBursts:
             return {}, False
         single, impulse = (rounded, np.zeros_like(rounded)), share * wrench * self._period
         return {0: rounded}, self._predict(single, impulse, np.zeros_like(self._times))[0] < _TOLERABLE
+
+    def _split(self, wrench: Array) -> Bursts:
+        """A hard burn in two parts: its long pulses, and the rest by the other thrusters if they can.
+
+        In one plan, a short pulse's torque is canceled by the end of a long one, and the ship turns between
+        the two. Where the rest cannot be given it waits, since braking cannot.
+        """
+        force, allocate = wrench[:3], self._array.allocate
+        together, share = allocate(force, np.zeros(3))
+        # The cheapest mix leans one axis's thrusters on another's. Each axis by itself is better balanced.
+        apart = sum(
+            (allocate(part, np.zeros(3))[0] for part in np.diag(share * force)), np.zeros_like(together)
+        )
+        impulse = share * self._period * wrench
+        for throttles, long_share in itertools.product((apart, together), _LONG_SHARES):
+            on_times = self._evened(throttles * self._period, long_share)
+            single, given = (on_times, np.zeros_like(on_times)), on_times @ self._wrenches
+            starts = np.floor(0.5 * (self._period - np.array(single)) / self._array.dt)
+            is_enough = given[:3] @ impulse[:3] > _ENOUGH * (impulse[:3] @ impulse[:3])
+            if is_enough and self._predict(single, given * _FORCE_ONLY, starts)[0] < _TOLERABLE:
+                bursts = self._exact_without(on_times > 0.0, impulse - given)
+                for step, pulses in _schedule(single, starts).items():
+                    bursts[step] = pulses + bursts.get(step, 0.0)
+                return bursts
+        return {}
+
+    def _exact_without(self, is_busy: NDArray[np.bool_], impulse: Array) -> Bursts:
+        """Settled bursts that leave some thrusters alone, if there are any."""
+        self._least_miss, self._nearest = _LAST_RESORT, Bursts()
+        use_only(self._solver, ~is_busy)
+        bursts = self._exact(impulse)
+        use_only(self._solver, np.ones_like(is_busy))
+        return bursts if self._is_settled(bursts) else {}
+
+    def _is_settled(self, bursts: Bursts) -> bool:
+        return bool(bursts) and (bursts is not self._nearest or self._least_miss < _SETTLED)
+
+    def _evened(self, on_times: Array, share: float) -> Array:
+        """The pulses that last this share of the longest, changed as little as leaves no torque."""
+        is_long = on_times >= np.maximum(self._shortest, share * on_times.max())
+        on_times, torques = on_times * is_long, self._wrenches[is_long, 3:]
+        on_times[is_long] -= np.linalg.lstsq(torques.T, on_times[is_long] @ torques, rcond=_COPLANAR)[0]
+        on_times = np.minimum(on_times / max(1.0, on_times.max() / self._period), self._period)
+        return np.where(on_times >= self._shortest, on_times, 0.0)
 
     def _burst(self, impulse: Array, limit: float) -> Array | None:
         """On-times of at most `limit` that give the impulse exactly. Thrusters that earlier bursts of the

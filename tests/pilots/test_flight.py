@@ -41,10 +41,11 @@ def test_42_km_at_10_g_takes_little_more_than_the_least_time(world, finish, targ
     assert has_arrived(ship, target)
 
 
-def test_42_km_with_pulses_of_a_whole_step_ends_promptly(world, finish):
-    ship = world.add(COARSE)
-    assert finish(ship, Approach(FAR)) <= 60
-    assert has_arrived(ship) and np.linalg.norm(ship.angular_velocity) < 1e-3
+@pytest.mark.parametrize("aside", [0, 1e-5, 1, 3000])
+def test_42_km_with_pulses_of_a_whole_step_ends_promptly(world, finish, aside):
+    ship, target = world.add(COARSE), FAR + aside * np.array([0, 1, 0.3])
+    assert finish(ship, Approach(target)) <= 60
+    assert has_arrived(ship, target) and np.linalg.norm(ship.angular_velocity) < 1e-3
 
 
 @pytest.mark.parametrize("seed", range(3))
