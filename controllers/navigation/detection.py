@@ -19,6 +19,7 @@ from sim3d.controllers.navigation.investigation import (
     next_suspect,
     set_state,
     stop_tests,
+    unlearn,
 )
 from sim3d.controllers.navigation.model import BodyEstimate
 from sim3d.controllers.navigation.monitor import (
@@ -84,6 +85,7 @@ def _review_gains(detector: Detector, watch: Watch, seconds: float) -> None:
         unit: Watched = watch.thrusters[i]
         doubt = 3.0 * math.sqrt(watch.covariance[GAINS + i, GAINS + i])
         if unit.gain + doubt < unit.reported - unit.least_loss and not unit.stuck:
+            unlearn(watch)
             set_state(watch, i, False, unit.reported)
             detector.state, unit.suspect = INVESTIGATING, MAY_BE_WEAK
             next_suspect(detector, watch, seconds)

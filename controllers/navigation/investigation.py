@@ -49,7 +49,7 @@ _LEAST_FRAMES = 3
 to believe that one is both stuck and weak."""
 _IGNORES_BELOW = 0.3
 """The gain under which a thruster that shows in the outside load is taken to be stuck on."""
-_FRESH_GAIN_ERROR = 0.05
+_FRESH_GAIN_ERROR, _UNLEARNED_ERROR = 0.05, 0.03
 
 
 class Detector(Record):
@@ -126,10 +126,23 @@ def abandon(detector: Detector, watch: Watch) -> None:
 def set_state(watch: Watch, thruster: int, stuck: bool, gain: float) -> None:
     """Believe this of a thruster, and learn its gain afresh from there."""
     unit: Watched = watch.thrusters[thruster]
-    unit.stuck, unit.gain, place = stuck, gain, GAINS + thruster
+    unit.stuck, unit.gain, unit.settled, place = stuck, gain, gain, GAINS + thruster
     for j in range(len(watch.covariance)):
         watch.covariance[place, j] = watch.covariance[j, place] = 0.0
     watch.covariance[place, place] = _FRESH_GAIN_ERROR**2
+
+
+@rule
+def unlearn(watch: Watch) -> None:
+    """Take back what has lately been learned of the gains. A loss too small to raise an alarm is shared out
+    among all the thrusters that fire together, and would be measured against their wrong gains."""
+    for i in range(len(watch.thrusters)):
+        unit: Watched = watch.thrusters[i]
+        if not unit.stuck:
+            watch.covariance[GAINS + i, GAINS + i] += (
+                min(abs(unit.gain - unit.settled), _UNLEARNED_ERROR) ** 2
+            )
+            unit.gain = unit.settled
 
 
 @rule

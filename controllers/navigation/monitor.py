@@ -23,6 +23,7 @@ _GAIN_WANDER, _CENTER_WANDER = 2e-3, 1e-4
 """In each frame of firing, the second as a share of the longest arm. Misaligned thrust is taken for noise,
 though it is steady, and these keep the filter from trusting that too far."""
 _LEAST_GAIN_ERROR = 0.02
+_FRAMES_TO_SETTLE = 200
 _UNMEASURED = 1e12
 """The variance of what a failed sensor would have given."""
 _SAFETY = 2.0
@@ -41,6 +42,7 @@ class Watched(Record):
     gain: float  # its thrust over the nominal
     stuck: bool  # on
     reported: float  # the gain that it was last said to have
+    settled: float  # a slow mean of `gain`, from before any recent fault
     published: float  # the gain that the allocator has
     least_loss: float  # of gain, that counts as a fault and not as scatter
     duty: float  # as commanded, over the frame
@@ -165,7 +167,8 @@ def find_response(unit: Watched, nominal: ThrusterEstimate, stack: BodyEstimate,
 def add_step(
     watch: Watch, inertial: Inertial, reading: ImuReading, stack: BodyEstimate, touching: bool
 ) -> bool:
-    """Add a step to the frame. Returns whether that is now whole."""
+    """Add a step to the frame, and give `stack` the force and torque that were felt in it, or zeros if they
+    cannot be told. Returns whether the frame is now whole."""
     monitor: Monitor = watch.monitors[0]
     if monitor.steps == monitor.steps_in_frame:
         monitor.steps, monitor.spoiled = 0, False
@@ -198,6 +201,9 @@ def add_step(
     put_three(monitor.unexplained, 0, add_scaled(three(monitor.unexplained, 0), linear, share))
     put_three(monitor.unexplained, 3, add_scaled(three(monitor.unexplained, 3), angular, share))
     put(monitor.last_rate, rate)
+    is_felt = reading.has_gyro and reading.has_accelerometer and not touching
+    put(stack.force, scale(sub(linear, cross(angular, arm)), stack.mass * is_felt))
+    put(stack.torque, scale(times(stack.inertia, angular), 1.0 * is_felt))
     return monitor.steps == monitor.steps_in_frame
 
 
@@ -299,4 +305,6 @@ def learn_thrust(watch: Watch, stack: BodyEstimate, thrust: float, arm: float) -
         fuse(covariance, size, work, monitor.residual[k], variance)
     put(monitor.center_error, add(vec(monitor.center_error), three(work[1], CENTER)))
     for i in range(len(watch.thrusters)):
-        watch.thrusters[i].gain = max(0.0, watch.thrusters[i].gain + work[1, GAINS + i])
+        unit = watch.thrusters[i]
+        unit.gain = max(0.0, unit.gain + work[1, GAINS + i])
+        unit.settled += unit.duty * (unit.gain - unit.settled) / _FRAMES_TO_SETTLE

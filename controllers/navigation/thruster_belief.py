@@ -100,7 +100,7 @@ class ThrusterBelief:
         specs = [thruster.spec for thruster in array]
         scatters = np.array([max(spec.thrust_scatter, _LEAST_SCATTER) for spec in specs])
         thrusters = Watched.rows(len(specs))
-        thrusters["gain"] = thrusters["reported"] = thrusters["published"] = 1.0
+        thrusters["gain"] = thrusters["settled"] = thrusters["reported"] = thrusters["published"] = 1.0
         thrusters["test"] = NO_TEST
         thrusters["least_loss"] = np.clip(_SCATTERS_IN_LOSS * scatters, _LEAST_LOSS, 1.0 - DEAD_BELOW)
         arms = np.linalg.norm(array.hardware["position"] - array.body["center"], axis=1)

@@ -25,6 +25,9 @@ _STANDOFF_MARGIN = 1.1
 """The least standoff, over the two ships' radii."""
 _WORTH_TURNING = 0.8
 """Turning to aim must take under this share of the time to slide, since both are rough estimates."""
+_FINISHING = 16.0
+"""On sensors, `MatchSpeed` takes a quarter of the usual deadband until it is done. It would otherwise stop
+with more speed that it knows of than speed that it does not."""
 _AXES = np.vstack([np.eye(3), -np.eye(3)])
 _ROUND = np.linspace(0.0, math.pi, 12, endpoint=False)
 
@@ -201,3 +204,6 @@ class MatchSpeed(Approach):
     def __init__(self, ship: Vessel | None) -> None:
         super().__init__(ZERO if ship is None else checked_ship("the ship to match speed with", ship))
         self._stage, self._goal.top_speed = "match speed", 0.0
+
+    def _looseness(self) -> float:
+        return super()._looseness() if self.done else _FINISHING

@@ -108,6 +108,18 @@ def test_sensors_can_be_given_and_taken_under_a_pilot(world, station):
     assert_docks(world, pilot)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_matching_speed_leaves_little_but_the_estimates_error(seed):
+    with sim3d.World(seed=seed) as world:
+        station = world.add("station")
+        ship = world.add("capsule", position=(-200, 0, 0), velocity=(0.3, 0, 0.2), navigation="typical")
+        ship.pilot = pilot = MatchSpeed(station)
+        assert world.run(20, until=lambda: pilot.done)
+        seen = ship.estimate.of(station)
+        assert np.linalg.norm(ship.estimate.velocity - seen.velocity) < 0.008
+        assert np.linalg.norm(ship.velocity) < 2.5 * np.trace(seen.relative_covariance[3:6, 3:6]) ** 0.5
+
+
 def test_the_other_pilots_fly_on_the_estimate(world, station, capsule):
     def finish(pilot):
         capsule.pilot = pilot
@@ -119,7 +131,6 @@ def test_the_other_pilots_fly_on_the_estimate(world, station, capsule):
     finish(Turn((0, 0, 0, 1)))
     assert np.degrees(Rotation.from_quat(capsule.orientation).magnitude()) < 0.3
     finish(MatchSpeed(station))
-    world.run(30)  # It is done within the GPS's noise, and settles as the filter does.
     assert np.linalg.norm(capsule.velocity) < 0.02
     start = capsule.position
     finish(Move((0, 10, 0)))

@@ -33,7 +33,6 @@ def test_a_stuck_thruster_jolts_the_ship_until_it_is_named_and_canceled(world, s
 @pytest.mark.parametrize(("health", "fault", "output"), [(0.0, "stuck_off", 0.0), (0.75, "weak", 0.5)])
 @pytest.mark.parametrize("dt", [0.02, 0.1])
 def test_lost_thrust_is_named_soon_after_it_is_first_asked_for(scattered, dt, health, fault, output):
-    outputs = []
     for seed in range(15):
         with sim3d.World(dt, seed) as world:
             ship = world.add(scattered, navigation="typical")
@@ -44,9 +43,9 @@ def test_lost_thrust_is_named_soon_after_it_is_first_asked_for(scattered, dt, he
             ship.pilot = Maneuver("slide_starboard")
             world.run(0.5 if dt == 0.1 else 3.0, until=lambda world=world: world.events)
             assert found(world) == [(TOP_Y, fault)]
-            outputs.append(world.events[0].output)
-            assert array.configuration.available_thrusts.min() == pytest.approx(400 * outputs[-1])
-    assert np.median(outputs) == pytest.approx(output, abs=0.15)
+            said = world.events[0].output
+            assert said == pytest.approx(output, abs=0.13)
+            assert array.configuration.available_thrusts.min() == pytest.approx(400 * said)
 
 
 @pytest.mark.parametrize(("thruster", "fault"), [(TOP_Y, "stuck_on"), (OPPOSITE, "stuck_off")])
