@@ -7,6 +7,7 @@ import numpy as np
 
 from sim3d.binding import bound
 from sim3d.compiled import Array, Rows, kernel
+from sim3d.controllers.actuation.canceling import Canceler
 from sim3d.controllers.actuation.minimum_impulse import fire_burst
 from sim3d.controllers.actuation.two_bursts import TwoBursts
 from sim3d.controllers.allocation.allocator import Thrusters
@@ -40,6 +41,7 @@ _THRUSTERS_IN_BURST = 7
 """The most that a correction fires at once."""
 _LEAST_POWER = 0.5
 """Of what a shortest pulse draws."""
+_NO_COMMAND = np.zeros(6)
 TOO_COARSE = "the thrusters' shortest pulses are too coarse for the others to cancel"
 
 
@@ -106,6 +108,8 @@ class Actuator:
         pulse, ramp = (units[field][thrusts > 0.0].max(initial=0.0) for field in ("min_on_time", "lag"))
 
         coarse = speed > _COARSEST_SPEED or rate > min(_COARSEST_RATE, 2.0 * _COARSEST_SPEED * per_arm)
+        self._canceler = Canceler(array, self.authority, bool(coarse)) if self.any_stuck_on else None
+        is_exact = self._canceler.is_exact if self._canceler else coarse
         limits.coarse = self._coarse = coarse = bool(coarse and not self.any_stuck_on)
         shakes = coarse and pulse * max(speed / _POSITION_TOLERANCE, rate / angle) >= 0.5
         self._choose_period(pulse, ramp, shakes)
@@ -128,7 +132,7 @@ class Actuator:
         steps = np.minimum(_PULSES_IN_STEP / _PULSES_IN_DEADBAND * np.array([speed, rate]), most)
         limits.translation.hop, limits.rotation.hop = steps
         limits.translation.step, limits.rotation.step = steps * (not (self.any_stuck_on or limits.two_bursts))
-        if coarse:
+        if is_exact:
             speed, rate = 2.0 * _FINEST_SPEED, min(2.0 * _FINEST_RATE, _FINEST_SPEED * per_arm)
         deadbands = max(speed, _FINEST_SPEED), max(rate, min(_FINEST_RATE, _FINEST_SPEED * per_arm))
         for k, channel in enumerate((limits.translation, limits.rotation)):
@@ -246,10 +250,19 @@ class Actuator:
     def continue_firing(self, step: int) -> None:
         """Do what the command needs in this step of its period."""
         if self._steers:
-            command = self.limit_rows["command"][0]
-            self.array.steer(command[:3], command[3:], self.uses_main)
+            self._steer(self.limit_rows["command"][0], self.uses_main)
         elif self._two_bursts:
             self._two_bursts.fire(step)
+
+    def cancel_stuck(self) -> None:
+        """Fire against the thrusters that are stuck on, in a step with no command."""
+        self._steer(_NO_COMMAND, False)
+
+    def _steer(self, command: Array, main: bool) -> None:
+        if self._canceler:
+            self._canceler.fire(command, main)
+        else:
+            self.array.steer(command[:3], command[3:], main)
 
 
 @kernel

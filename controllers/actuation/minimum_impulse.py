@@ -20,7 +20,7 @@ _NEGLIGIBLE = 1e-9
 
 
 @rule
-def _impulse_of(thrusters: Thrusters, center: Vec, on_times: Array) -> tuple[Vec, Vec]:
+def impulse_of(thrusters: Thrusters, center: Vec, on_times: Array) -> tuple[Vec, Vec]:
     """The linear impulse (N s), and the angular one about `center`, of these times at full thrust."""
     linear, angular = ZERO, ZERO
     for i in range(len(on_times)):
@@ -52,7 +52,7 @@ def compensate(
     """
     on_times, stretched, span = plan[0], plan[1], limit
     while True:
-        given = _impulse_of(thrusters, center, stretched)
+        given = impulse_of(thrusters, center, stretched)
         force, torque = (
             scale(sub(impulse[0], given[0]), 1.0 / span),
             scale(sub(impulse[1], given[1]), 1.0 / span),
@@ -78,7 +78,7 @@ def compensate(
 
 
 @rule
-def _start_burst(thrusters: Thrusters, on_times: Array, seconds: float) -> None:
+def start_burst(thrusters: Thrusters, on_times: Array, seconds: float) -> None:
     """Start these pulses. A thruster that can be throttled spreads its impulse over at least `seconds`."""
     for i in range(len(on_times)):
         if on_times[i] > 0.0:
@@ -94,7 +94,7 @@ def _choose_burst(
     slide, turn, period, center = limits.translation, limits.rotation, limits.period, vec(body.center)
     share = _round_pulses(thrusters, center, limits.command, period, plan)
     force, torque = scale(vec(limits.command), share), scale(vec(limits.command[3:]), share)
-    lacks = _impulse_of(thrusters, center, plan[1])
+    lacks = impulse_of(thrusters, center, plan[1])
     error = max(
         norm(lacks[0]) / (body.mass * slide.deadband),
         norm(times(body.inverse_inertia, lacks[1])) / turn.deadband,
@@ -130,8 +130,8 @@ def fire_burst(limit_rows: Rows, thrusters: Thrusters, stacks: Rows, plan: Array
     limits: ControlLimits = limit_rows[0]
     if not _choose_burst(limits, thrusters, stacks[0], insist, plan):
         return False
-    _start_burst(thrusters, plan[0], limits.burst)
-    linear, angular = _impulse_of(thrusters, vec(stacks[0].center), plan[0])
+    start_burst(thrusters, plan[0], limits.burst)
+    linear, angular = impulse_of(thrusters, vec(stacks[0].center), plan[0])
     put(limits.command, scale(linear, 1.0 / limits.period))
     put(limits.command[3:], scale(angular, 1.0 / limits.period))
     return True

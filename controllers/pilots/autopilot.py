@@ -87,7 +87,7 @@ class Autopilot(ABC):
             if self._status & FIRE:
                 self._actuator.continue_firing(self._actuator.steps - 1 - self._steps_in_period)
             elif self._actuator.any_stuck_on:
-                ship.thrusters.steer(ZERO, ZERO)
+                self._actuator.cancel_stuck()
             return
         elif self._steps_to_review <= 0:
             self._begin_review()
@@ -100,7 +100,7 @@ class Autopilot(ABC):
             if not actuator.fire():
                 self._compensation_failed()
         elif actuator.any_stuck_on:
-            ship.thrusters.steer(ZERO, ZERO)
+            actuator.cancel_stuck()
 
     def advise(self, ship: Vessel, dt: float) -> Array:
         """`update`, for a flight in which the advice may not be followed. Returns the body-frame force (N)

@@ -53,7 +53,8 @@ def unsteadiness(actuator: Actuator, corridor: Corridor) -> str | None:
     ):
         return (
             "with a thruster stuck on, the others' pulses are too coarse to dock: "
-            f"they leave {speed:.2g} m/s and {math.degrees(rate):.2g} deg/s uncorrected"
+            f"they leave {speed:.2g} m/s and {math.degrees(rate):.2g} deg/s uncorrected. "
+            "A step of at least two shortest pulses lets them be made exact"
         )
     return None
 

@@ -1,5 +1,6 @@
 """Keeping a ship clear of others with whatever thrust it has left, when it cannot follow its course."""
 
+import functools
 import math
 
 import numpy as np
@@ -9,6 +10,7 @@ from sim3d.compiled import Array, Rows
 from sim3d.controllers.guidance.corridor import MAX_LOOSENESS
 from sim3d.controllers.guidance.limits import FIRE
 from sim3d.controllers.guidance.pose import fly_to_pose, new_goal
+from sim3d.controllers.navigation.model import STUCK_ON, wrenches
 from sim3d.controllers.planning.conflicts import Mover
 from sim3d.controllers.planning.forecast import burn_track
 from sim3d.controllers.planning.routing import DIRECTIONS
@@ -26,6 +28,8 @@ _ENOUGH_THRUST = 0.7
 """If stopping a spin would leave less than this share of a burn, the spin waits."""
 _STOPPED = 8.0
 """Deadbands."""
+_MOST_THROTTLE = 0.95
+"""Leaves a little to stop a spin with."""
 _PURE = 1e-4
 """A force under this share of the strongest counts as none."""
 
@@ -98,6 +102,23 @@ class Evasion:
         tumbles = not self._actuator.authority[:, 3:].all()
         return self._traffic.mover(burn_track(self._own.stack, times, burn[0], float(burn[1]), tumbles))
 
+    @functools.cached_property
+    def _slanted_forces(self) -> list[Array]:
+        """The forces with no torque that reach farthest toward each of `DIRECTIONS`, however they point.
+        A thruster that cannot be canceled may leave so narrow a fan that none of those lies in it."""
+        from scipy.optimize import linprog
+
+        units = self._actuator.array.estimate.units
+        is_stuck = units["fault"] == STUCK_ON
+        full = wrenches(units["position"] - self._own.stack["center"], units["direction"])
+        full *= (units["available"] * (is_stuck | ~units["main"]))[:, None]
+        forces, torques = (part.T / (np.abs(part).max() or 1.0) for part in np.split(full, 2, axis=1))
+        bounds = np.column_stack([is_stuck, np.where(is_stuck, 1.0, _MOST_THROTTLE)])
+        answers = [
+            linprog(-way @ forces, A_eq=torques, b_eq=np.zeros(3), bounds=bounds) for way in DIRECTIONS
+        ]
+        return [answer.x @ full[:, :3] for answer in answers if answer.success]
+
     def _sidestep(
         self, threat: Vessel, seconds: float, times: Array, hazards: list[Hazard]
     ) -> tuple[Vec, float]:
@@ -105,13 +126,18 @@ class Evasion:
         closing = own.velocity - own.of(threat).velocity
         room = traffic.radius + min(threat.shape.radius, 2.0 * traffic.radius)
         least = max(min(room / max(seconds, 1e-9), max(math.hypot(*closing), room / times[-1])), 1e-9)
+        # A smaller burn would be lost among the pulses.
+        least = max(least, _STOPPED * self._actuator.limits.translation.deadband)
         # Thrust that would also turn the ship is left out: nothing might be able to stop the turn.
-        reaches = [self._actuator.greatest_force(direction) for direction in DIRECTIONS]
+        forces = [self._actuator.greatest_force(direction) * direction for direction in DIRECTIONS]
+        if self._actuator.any_stuck_on and not self._actuator.authority.all():
+            forces += self._slanted_forces
+        reaches = [math.hypot(*force) for force in forces]
         impulse = least * own.stack["mass"].item()
         burns: list[tuple[Vec, float]] = [
-            (tuple((reach * direction).tolist()), size * impulse / reach)
+            (tuple(force.tolist()), size * impulse / reach)
             for size in _BURN_SIZES.tolist()
-            for reach, direction in zip(reaches, DIRECTIONS, strict=True)
+            for reach, force in zip(reaches, forces, strict=True)
             if reach > _PURE * max(reaches)
         ]
         burns = [(ZERO, 0.0), *sorted(burns, key=lambda burn: math.hypot(*burn[0]) * burn[1])]

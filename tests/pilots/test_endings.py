@@ -22,7 +22,7 @@ def client():
 
 
 def test_a_ship_that_a_stuck_thruster_shakes_keeps_away_from_the_port(world, finish):
-    model = sim3d.vary("capsule", mass=300, thrusters={"*": {"min_on_time": 0.05}})
+    model = sim3d.vary("capsule", mass=300, thrusters={"*": {"min_on_time": 0.1}})
     station, ship = world.add("station"), world.add(model, position=(-30, 0, 0))
     ship.pilot = pilot = Dock(ship.ports["nose"], station.ports["forward"])
     assert world.run(300, until=lambda: pilot.distance < 2)
