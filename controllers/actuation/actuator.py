@@ -7,6 +7,7 @@ import numpy as np
 
 from sim3d.binding import bound
 from sim3d.compiled import Array, Rows, kernel
+from sim3d.controllers.actuation.calibration import Calibration, is_upset_by_scatter
 from sim3d.controllers.actuation.canceling import Canceler
 from sim3d.controllers.actuation.minimum_impulse import fire_burst
 from sim3d.controllers.actuation.two_bursts import TwoBursts
@@ -72,6 +73,8 @@ class Actuator:
         """Periods in a row whose pulses could not be compensated."""
         self._doublings = 0
         self._is_noisy = False
+        self.calibration: Calibration | None = None
+        """Kept only if scatter in the thrusters would upset the ship."""
 
     @property
     def limits(self) -> ControlLimits:
@@ -90,15 +93,25 @@ class Actuator:
         channels = self.limits.translation, self.limits.rotation
         self.authority = np.hstack([(channel.positive, channel.negative) for channel in channels])
         self.any_stuck_on = bool(self.array.estimate.states["any_stuck_on"].item())
-        rows = self.limit_rows, self.array.estimate, self.array.stack, np.zeros((2, len(self.array)))
+        self._calibrate()
+        rows = self.limit_rows, self._thrusters, self.array.stack, np.zeros((2, len(self.array)))
         self._fire_burst = bound(fire_burst, *rows, then=(False,))
         self._measure_pulses(1.0 / arm if arm > 0.0 else math.inf)
         self._quickest = float(self.limits.time_constant)
         self._finest, self._is_noisy = [(float(c.deadband), float(c.tolerance)) for c in channels], False
 
+    def _calibrate(self) -> None:
+        """Choose the thrusters to allocate with."""
+        feels_thrust = self.array.belief is None or self.array.belief.hidden
+        if not (feels_thrust and is_upset_by_scatter(self.array)):
+            self.calibration = None
+        elif not (self.calibration and self.calibration.fits()):
+            self.calibration = Calibration(self.array)
+        self._thrusters = self.calibration.thrusters() if self.calibration else self.array.estimate
+
     def _measure_pulses(self, per_arm: float) -> None:
         """Set the period and the precision that the shortest pulses allow."""
-        array, limits, body, units = self.array, self.limits, self.array.stack[0], self.array.estimate.units
+        array, limits, body, units = self.array, self.limits, self.array.stack[0], self._thrusters.units
         thrusts = units["available"] * ~units["main"]
         full = wrenches(units["position"] - body.center, units["direction"]) * thrusts[:, None]
         kicks = _PULSES_IN_DEADBAND * full * units["min_on_time"][:, None]
@@ -108,12 +121,18 @@ class Actuator:
         pulse, ramp = (units[field][thrusts > 0.0].max(initial=0.0) for field in ("min_on_time", "lag"))
 
         coarse = speed > _COARSEST_SPEED or rate > min(_COARSEST_RATE, 2.0 * _COARSEST_SPEED * per_arm)
-        self._canceler = Canceler(array, self.authority, bool(coarse)) if self.any_stuck_on else None
+        self._canceler = (
+            Canceler(array, self._thrusters, self.authority, bool(coarse)) if self.any_stuck_on else None
+        )
         is_exact = self._canceler.is_exact if self._canceler else coarse
         limits.coarse = self._coarse = coarse = bool(coarse and not self.any_stuck_on)
         shakes = coarse and pulse * max(speed / _POSITION_TOLERANCE, rate / angle) >= 0.5
         self._choose_period(pulse, ramp, shakes)
-        self._two_bursts = TwoBursts(array, self.limit_rows, full, self.steps) if limits.two_bursts else None
+        self._two_bursts = (
+            TwoBursts(array, self._thrusters, self.limit_rows, full, self.steps)
+            if limits.two_bursts
+            else None
+        )
         # A burst that is over the power limit would be weakened, so its pulses are spread over the steps.
         draws, power = units["draw"][thrusts > 0.0], array.estimate.states["power_limit"].item()
         starved = pulse > 0.0 and not coarse and power < _THRUSTERS_IN_BURST * draws.max(initial=0.0)
@@ -228,6 +247,8 @@ class Actuator:
     def fire(self) -> bool:
         """Give the law's command, in the first step of its period. Returns False, having fired nothing, if
         the period has proved too short to compensate in: the next `measure` lengthens it."""
+        if self.calibration:
+            self.calibration.take_step()
         insist = self.failures > _MAX_DOUBLINGS
         self._steers = self._spreads or (self.uses_main and self.limit_rows["command"][0, :3].any())
         if not self._steers:
@@ -249,6 +270,8 @@ class Actuator:
 
     def continue_firing(self, step: int) -> None:
         """Do what the command needs in this step of its period."""
+        if step and self.calibration:
+            self.calibration.take_step()
         if self._steers:
             self._steer(self.limit_rows["command"][0], self.uses_main)
         elif self._two_bursts:

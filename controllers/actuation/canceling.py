@@ -52,9 +52,9 @@ class Search(NamedTuple):
 class Canceler:
     """Fires an array that has a thruster stuck on. It holds until the array's version changes."""
 
-    def __init__(self, array: ThrusterArray, authority: Array, coarse: bool) -> None:
+    def __init__(self, array: ThrusterArray, believed: Thrusters, authority: Array, coarse: bool) -> None:
         """`authority` is the `Actuator`'s. Exact pulses cost propellant, so only `coarse` ones are."""
-        believed, count = array.estimate, len(array)
+        count = len(array)
         solver = believed.scratch()._replace(units=believed.units.copy())
         solver.units["fault"] = 0
         choices, path = np.zeros(count, np.int64), np.zeros(count, np.int64)

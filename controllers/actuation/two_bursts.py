@@ -43,12 +43,14 @@ Bursts = dict[int, Array]
 class TwoBursts:
     """Fires one impulse in each period of `steps` steps."""
 
-    def __init__(self, array: ThrusterArray, limit_rows: Rows, wrenches: Array, steps: int) -> None:
+    def __init__(
+        self, array: ThrusterArray, believed: Thrusters, limit_rows: Rows, wrenches: Array, steps: int
+    ) -> None:
         """`wrenches` has each thruster's full force and torque about the center of mass."""
         self._array, self._limit_rows, self._wrenches, self._steps = array, limit_rows, wrenches, steps
         self._period, self._shortest = steps * array.dt, array.configuration.min_on_times
         self._times = np.zeros((2, len(array)))
-        self._solver = array.estimate.scratch()
+        self._solver = believed.scratch()
         self._compensate = bound(_compensate, self._solver, array.stack, self._times, then=(np.zeros(6), 0.0))
         self._bursts: Bursts = {}
         self.is_exact = False

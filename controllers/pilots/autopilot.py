@@ -206,7 +206,8 @@ class Autopilot(ABC):
         return self._actuator.least_acceleration()
 
     def _begin_review(self) -> None:
-        if abs(self._estimate.stack["mass"].item() - self._mass) > MASS_CHANGE * self._mass:
+        has_learned = self._actuator.calibration and self._actuator.calibration.update()
+        if has_learned or abs(self._estimate.stack["mass"].item() - self._mass) > MASS_CHANGE * self._mass:
             self._reconfigure(self._ship)
             return
         self._steps_to_review = math.ceil(self._review_seconds / self._actuator.array.dt)

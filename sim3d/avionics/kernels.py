@@ -110,17 +110,20 @@ def find_faults(
     inertials: Rows,
     imus: Rows,
     firing: Rows,
-    believed: tuple[Rows, Rows],
+    believed: tuple[Rows, Rows, Rows],
     alone: bool,
     touching: bool,
 ) -> bool:
     """Returns whether there is a fault to name, or news for the allocator."""
     detector: Detector = detectors[0]
-    stacks, states = believed
+    stacks, shown_stacks, states = believed
     for tank in range(states[0].tank_count):
         states[0].propellant[tank] = watch.plants[0].propellant[tank]
     resume_commands(watch, firing, inertials[0].dt)
     detector.named = NOBODY
     if watch.monitors[0].enabled and add_step(watch, inertials[0], imus[0].reading, stacks[0], touching):
         review_frame(detector, watch, inertials[0], stacks[0], alone and watch.monitors[0].port_push == 0.0)
+    # In orbit, pilots read a copy in the world frame.
+    put(shown_stacks[0].force, vec(stacks[0].force))
+    put(shown_stacks[0].torque, vec(stacks[0].torque))
     return detector.has_news

@@ -237,8 +237,8 @@ class Navigator:
         self._steps = steps
         if belief.hidden:
             shared = belief.detectors, belief.watch, self.inertials, imus, ship.thrusters.firing
-            believed = own.believed_stack, belief.states
-            self._find_faults = bound(find_faults, *shared, believed, not ship.docked_ships, then=(False,))
+            beliefs = own.believed_stack, own.stack, belief.states
+            self._find_faults = bound(find_faults, *shared, beliefs, not ship.docked_ships, then=(False,))
 
     def _feel_ports(self) -> bool:
         """Tell the monitor of the mechanisms' loads. Returns whether there are any that cannot be told."""
