@@ -55,7 +55,8 @@ class Basis(Record):
     """
 
     error_growth: float  # a bound on the growth of rounding errors; set it to 0 when any entries change
-    blocking_row: int  # the row that last limited the share, and is likely to again
+    blocking_row: int  # the row that last limited the share
+    request: Annotated[Array, np.dtype((np.float64, ROWS))]  # the last one
     members: Annotated[Rows, np.dtype((np.int32, LANES))]  # 1 + a column's index, or 0 for an empty row
     uppers: Floats8  # of the members
     row_sizes: Floats8  # of the inverse

@@ -67,6 +67,8 @@ _MAX_ERROR_GROWTH = 1e4
 _MAX_MISS = 5e-7
 """How far the columns may miss their target, relative to the thrust spent."""
 _MAX_CHECKS = 3
+_ALIKE = 0.5
+"""A request that differs from the last by less than this share is likely to be limited by the same row."""
 _LEAST_RATIO, _NONE_LEFT = 1e-200, 1e300
 """Ratios lie between these. A tag on zero would make a subnormal number, which some processors find slow."""
 
@@ -102,7 +104,8 @@ def _search(
     blocks: Rows, basis: Basis, base: Seven, request: Seven, precision: float, least_pivot: float
 ) -> tuple[float, bool]:
     share, marginal, base_size, request_size = 1.0, False, size(base), size(request)
-    preferred, basis.blocking_row = basis.blocking_row, NO_ROW
+    change = size(plus(request, _swap_request(basis, request), -1.0))
+    preferred, basis.blocking_row = basis.blocking_row if change < _ALIKE * request_size else NO_ROW, NO_ROW
     checks, must_start = 0, True
     for _ in range(200 + LANES * len(blocks)):
         if must_start:
@@ -145,6 +148,16 @@ def _search(
 
 
 @inline_rule
+def _swap_request(basis: Basis, request: Seven) -> Seven:
+    """Keep this request, and return the one before."""
+    kept = basis.request
+    last = kept[0], kept[1], kept[2], kept[3], kept[4], kept[5], kept[6]
+    for k in range(ROWS):
+        kept[k] = request[k]
+    return last
+
+
+@inline_rule
 def _start(blocks: Rows, basis: Basis) -> None:
     """Put each variable outside the basis at its cheaper bound."""
     if not 0.0 < basis.error_growth < _MAX_ERROR_GROWTH:
@@ -172,8 +185,8 @@ def _set_sides(block: Block, side: Lanes) -> None:
 @inline_rule
 def _worst_row(basis: Basis, values: Lanes, tolerance: float, rounding: float, preferred: int) -> int:
     """The row whose variable is farthest out of bounds, or `preferred` if that is out at all."""
-    margins = (least(values, read(basis.uppers) - values) + tolerance) / read(basis.row_sizes)
-    margins = where(margins < -rounding, tagged(margins, 0), 0.0)
+    margins = least(values, read(basis.uppers) - values) + tolerance
+    margins = where(margins < read(basis.row_sizes) * -rounding, tagged(margins, 0), 0.0)
     if preferred != NO_ROW and lane(margins, preferred) < 0.0:
         return preferred
     worst = lowest(margins)
