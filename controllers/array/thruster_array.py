@@ -27,7 +27,7 @@ from sim3d.errors import MAX_MAGNITUDE, InputError, Named, number, positive, vec
 from sim3d.model.files import validated
 from sim3d.model.spec import MAX_THRUSTERS, ShipModel, Technology, ThrusterSpec
 from sim3d.propulsion.aging import WEAR_CHANCE
-from sim3d.propulsion.building import fill_plant, fill_tanks, hardware_rows, hull_tank
+from sim3d.propulsion.building import fill_supply, fill_tanks, hardware_rows, hull_tank
 from sim3d.propulsion.rows import Firing
 from sim3d.spatial import vec
 
@@ -58,7 +58,7 @@ class ThrusterArray:
         """The body about whose center of mass torques are taken."""
         self._rng, self._wear = rng, wear
         self.states = ArrayState.rows(1)
-        fill_plant(self.states, model)
+        fill_supply(self.states, model)
         self._set_technology(model.technology)
         self.tanks: Named[Tank] = Named("tank")
         self._model = model

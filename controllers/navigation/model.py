@@ -18,9 +18,9 @@ from sim3d.propulsion.building import wrenches as wrenches
 from sim3d.propulsion.burn import burn as burn
 from sim3d.propulsion.rows import NO_TANK as NO_TANK
 from sim3d.propulsion.rows import STUCK_ON as STUCK_ON
-from sim3d.propulsion.rows import Hardware, Plant
+from sim3d.propulsion.rows import Hardware, Supply
 from sim3d.propulsion.rows import refresh as refresh
 
 BodyEstimate = Body
 ThrusterEstimate = Hardware
-SupplyEstimate = Plant
+SupplyEstimate = Supply

@@ -95,8 +95,8 @@ class Watch(NamedTuple):
     nominal: Rows
     """n `ThrusterEstimate` rows, with no scatter and only the faults that the ship is told of."""
     firing: Rows
-    """With `plants` and `bodies`, a copy of the ship that burns as it is commanded to."""
-    plants: Rows
+    """With `supplies` and `bodies`, a copy of the ship that burns as it is commanded to."""
+    supplies: Rows
     bodies: Rows
     covariance: Array
     """Of the learned states, 3 + n square."""
@@ -119,7 +119,7 @@ def note_commands(watch: Watch, firing: Rows, dt: float) -> None:
             )
             pulse.fire_count += unit.test > 0.0
         watch.firing[i].time_left, watch.firing[i].throttle = pulse.time_left, pulse.throttle
-    burn(watch.nominal, watch.firing, watch.plants[0], watch.bodies[0], dt)
+    burn(watch.nominal, watch.firing, watch.supplies[0], watch.bodies[0], dt)
 
 
 @rule

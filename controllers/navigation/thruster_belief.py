@@ -37,7 +37,7 @@ _LEAST_LOSS, _SCATTERS_IN_LOSS = 0.2, 5.0
 @kernel
 def _before_burn(watch: Watch, firing: Rows, states: Rows, dt: float) -> None:
     for tank in range(states[0].tank_count):
-        watch.plants[0].propellant[tank] = states[0].propellant[tank]
+        watch.supplies[0].propellant[tank] = states[0].propellant[tank]
     note_commands(watch, firing, dt)
 
 
@@ -124,17 +124,17 @@ class ThrusterBelief:
 
     def update(self, always: bool = False) -> None:
         """Take up a change in what the ship is told or has learned. A hidden one leaves no trace."""
-        array, nominal, plants = self._array, self.watch.nominal, self.watch.plants
+        array, nominal, supplies = self._array, self.watch.nominal, self.watch.supplies
         self.true_version: int = array.states["version"].item()
-        nominal[:], plants[:] = array.hardware, array.states
-        plants["wear_chance"] = plants["health_loss_rate"] = 0.0
+        nominal[:], supplies[:] = array.hardware, array.states
+        supplies["wear_chance"] = supplies["health_loss_rate"] = 0.0
         nominal["gain"], nominal["wrench"] = 1.0, wrenches(nominal["position"], nominal["direction"])
         if self.hidden:
             nominal["health"], nominal["auxiliary_health"], nominal["fault"] = 1.0, 1.0, 0
-        _refresh(nominal, plants)
+        _refresh(nominal, supplies)
         if not self.hidden:
             return
-        units, states, thrusters = nominal.copy(), plants.copy(), self.watch.thrusters
+        units, states, thrusters = nominal.copy(), supplies.copy(), self.watch.thrusters
         units["health"], units["fault"] = 0.5 + 0.5 * thrusters["published"], STUCK_ON * thrusters["stuck"]
         _refresh(units, states)
         same = all(np.array_equal(units[name], self.units[name]) for name in ("available", "fault", "draw"))

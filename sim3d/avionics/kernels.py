@@ -118,7 +118,7 @@ def find_faults(
     detector: Detector = detectors[0]
     stacks, shown_stacks, states = believed
     for tank in range(states[0].tank_count):
-        states[0].propellant[tank] = watch.plants[0].propellant[tank]
+        states[0].propellant[tank] = watch.supplies[0].propellant[tank]
     resume_commands(watch, firing, inertials[0].dt)
     detector.named = NOBODY
     if watch.monitors[0].enabled and add_step(watch, inertials[0], imus[0].reading, stacks[0], touching):

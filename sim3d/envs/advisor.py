@@ -101,7 +101,7 @@ class Advisor:
             (arena.ship.body, ships[:1]),
             (arena.target_body, ships[1:]),
             (array.hardware, fleet.hardware[min(n, len(fleet.hardware) - 1)]),
-            (array.states, fleet.plants[n : n + 1]),
+            (array.states, fleet.supplies[n : n + 1]),
         ]
         if arena.world.frame and fleet.references is not None:
             pairs.append((arena.world.frame.rows, fleet.references[n : n + 1]))

@@ -187,7 +187,7 @@ def advise(
     hardware: Rows,
     firing: Rows,
     waiting: Array,
-    plants: Rows,
+    supplies: Rows,
     bodies: Rows,
     targets: Rows,
     episodes: Rows,
@@ -208,18 +208,18 @@ def advise(
     """
     setup, any_needs_pilot = setups[0], False
     for n in range(first, last):
-        prefetch(plants, n + 1)
+        prefetch(supplies, n + 1)
         prefetch(experts, n + 1)
         prefetch(episodes, n + 1)
         prefetch(bodies, n + 1)
         prefetch(targets, n + 1)
         episode: Episode = episodes[n]
         units, body, target, action = hardware[n * setup.own_hardware], bodies[n], targets[n], actions[n]
-        thrusters = Thrusters(units, firing[n], plants[n : n + 1], columns)
+        thrusters = Thrusters(units, firing[n], supplies[n : n + 1], columns)
         if not episode.briefed:
             experts[n], episode.briefed = fresh_experts[0], True
         expert: ExpertState = experts[n]
-        if expert.version != plants[n].version:
+        if expert.version != supplies[n].version:
             _adapt(setup, expert, thrusters, body)
         if episode.delay > 0:
             ships[0], ships[1] = body, target

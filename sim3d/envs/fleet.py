@@ -63,14 +63,14 @@ class Fleet:
             self.first_references = LocalFrame(settings.orbit, settings.dt).rows
             self.references = self.first_references.repeat(self.count)
         if count is None:
-            self.hardware, self.firing, self.plants = array.hardware[None], array.firing[None], array.states
+            self.hardware, self.firing, self.supplies = array.hardware[None], array.firing[None], array.states
             self.bodies = self.ship.body
             self.targets = arena.target_body if self.ship is arena.ship else arena.target_body.copy()
             if settings.orbit and arena.world.frame:
                 self.references = arena.world.frame.rows
         else:
             self.hardware, self.firing = self.as_built[None].copy(), Firing.rows((count, len(array)))
-            self.plants, self.bodies = ArrayState.rows(count), self.ship.body.repeat(count)
+            self.supplies, self.bodies = ArrayState.rows(count), self.ship.body.repeat(count)
             self.targets = arena.target_body.repeat(count)
         self.drives, self.drive_versions = Drive.rows((1, len(array))), np.full(self.count, -1)
         for name in self.drives.dtype.names or ():

@@ -147,7 +147,7 @@ class Harness:
         self._fleet.replace_rows(
             hardware=(array.estimate.units if believed else array.hardware)[None],
             firing=array.firing[None],
-            plants=array.states,
+            supplies=array.states,
             bodies=ship.estimate.body if believed else ship.world_body,
             targets=other,
         )

@@ -5,7 +5,7 @@ from sim3d.docking.conditions import port_axes, port_offset
 from sim3d.dynamics.body import Body
 from sim3d.dynamics.local_frame import Reference
 from sim3d.envs.rows import Episode, Setup, StateRow
-from sim3d.propulsion.rows import Plant
+from sim3d.propulsion.rows import Supply
 from sim3d.spatial import (
     ZERO,
     Quat,
@@ -58,14 +58,14 @@ def _follow_frame(reference: Reference, point: Body) -> None:
 def measure(
     setup: Setup,
     episode: Episode,
-    ship: tuple[Plant, Body],
+    ship: tuple[Supply, Body],
     target: Body,
     references: Rows | None,
     n: int,
     state: StateRow,
 ) -> None:
     """Fill in the state of environment `n`, at its start or at the end of an action."""
-    plant, body = ship
+    supply, body = ship
     spin, force = vec(target.angular_velocity), vec(body.force)
     pushed = vec(episode.drawn.force) if episode.is_loaded else ZERO
     if references is not None:
@@ -83,14 +83,14 @@ def measure(
         force = add(force, unrotate(quat(body.orientation), pushed))
     put(state.acceleration, scale(force, 1.0 / body.mass))
     state.time, state.seconds = episode.steps * setup.dt, episode.repeats * setup.dt
-    state.impulse, state.mass, state.touching = plant.impulse, body.mass, episode.engaged
+    state.impulse, state.mass, state.touching = supply.impulse, body.mass, episode.engaged
 
 
 @rule
 def measure_out_of_line(
     setup: Setup,
     episode: Episode,
-    ship: tuple[Plant, Body],
+    ship: tuple[Supply, Body],
     target: Body,
     references: Rows | None,
     n: int,
@@ -103,7 +103,7 @@ def measure_out_of_line(
 @kernel
 def measure_one(
     setups: Rows,
-    plants: Rows,
+    supplies: Rows,
     bodies: Rows,
     targets: Rows,
     episodes: Rows,
@@ -111,4 +111,6 @@ def measure_one(
     states: Rows,
 ) -> None:
     """Fill in the state of the first environment, which a `World` has flown."""
-    measure_out_of_line(setups[0], episodes[0], (plants[0], bodies[0]), targets[0], references, 0, states[0])
+    measure_out_of_line(
+        setups[0], episodes[0], (supplies[0], bodies[0]), targets[0], references, 0, states[0]
+    )

@@ -71,7 +71,7 @@ class Setup(Record):
     sun: Floats3  # the middle of the cone that it is drawn in
     ranges: Ranges
     body: Body  # as built
-    plant: ArrayState
+    supply: ArrayState
     docks: bool
     has_target: bool
     planar: bool

@@ -12,7 +12,7 @@ from sim3d.model.files import shown
 
 FORMAT = 3
 _ROWS = (
-    *("firing", "plants", "bodies", "targets", "episodes", "experts", "heads", "due", "states"),
+    *("firing", "supplies", "bodies", "targets", "episodes", "experts", "heads", "due", "states"),
     *("references", "memories", "term_values", "potentials"),
 )
 _GROWING = "waiting", "samples", "sensors", "seen"
@@ -37,12 +37,12 @@ def restore_state(fleet: Fleet, saved: Mapping[str, Any]) -> None:
     if len(saved["hardware"]) > 1:
         fleet.stop_sharing_hardware()
     # Whoever has cached something by the thrusters' version must not meet the same number again.
-    ahead = fleet.plants["version"].max() + 1
+    ahead = fleet.supplies["version"].max() + 1
     for name in (*_ROWS, "hardware"):
         if saved[name] is not None:
             getattr(fleet, name)[:] = saved[name]
-    for versions in (fleet.plants["version"], fleet.plants["basis_version"], fleet.experts["version"]):
-        versions += ahead - saved["plants"]["version"].min()
+    for versions in (fleet.supplies["version"], fleet.supplies["basis_version"], fleet.experts["version"]):
+        versions += ahead - saved["supplies"]["version"].min()
     fleet.drive_versions[:] = -1
     fleet.started, fleet.seeded = saved["started"], saved["seeded"]
 

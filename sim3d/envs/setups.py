@@ -61,7 +61,7 @@ def new_setup(scene: Scene) -> tuple[Rows, Rows]:
                 "ships upright. Choose other ports"
             )
         _allocate_in_plane(array)
-    setups["body"], setups["plant"] = ship.body, array.states
+    setups["body"], setups["supply"] = ship.body, array.states
 
     actuator = Actuator(array, GENTLE, TIME_CONSTANT if settings.docks else _POSE_LAG)
     actuator.measure(arm=math.hypot(*setup.arm))

@@ -90,7 +90,7 @@ def restart(
     hardware: Rows,
     firing: Rows,
     waiting: Array,
-    plants: Rows,
+    supplies: Rows,
     bodies: Rows,
     targets: Rows,
     episodes: Rows,
@@ -109,17 +109,17 @@ def restart(
         if not due[n]:
             continue
         episode: Episode = episodes[n]
-        version = plants[n].version
-        bodies[n], plants[n] = setup.body, setup.plant
-        body, plant, target = bodies[n], plants[n], targets[n]
-        plant.version = version + 1
+        version = supplies[n].version
+        bodies[n], supplies[n] = setup.body, setup.supply
+        body, supply, target = bodies[n], supplies[n], targets[n]
+        supply.version = version + 1
         renew(setup, episode)
         _stop_firing(firing[n], waiting[n])
         draw_faults(setup, episode)
-        vary_mass(setup, episode, plant, body)
+        vary_mass(setup, episode, supply, body)
         vary_surroundings(setup, episode)
         if setup.own_hardware:
-            vary_thrusters(setup, episode, hardware[n], plant, as_built, scatters)
+            vary_thrusters(setup, episode, hardware[n], supply, as_built, scatters)
         for _ in range(_PLACING_TRIES):
             _place(setup, episode, body, target)
             offset, turn = relative_pose(body, target)
@@ -136,7 +136,7 @@ def restart(
 @threaded_kernel
 def begin(
     setups: Rows,
-    plants: Rows,
+    supplies: Rows,
     bodies: Rows,
     targets: Rows,
     episodes: Rows,
@@ -165,7 +165,7 @@ def begin(
             move_to_falling(references[n], target)
         moves = vec(target.angular_velocity) != ZERO or vec(target.velocity) != ZERO
         episode.target_moves = moves and setup.has_target
-        measure_out_of_line(setup, episode, (plants[n], body), target, references, n, states[n])
+        measure_out_of_line(setup, episode, (supplies[n], body), target, references, n, states[n])
 
 
 @kernel

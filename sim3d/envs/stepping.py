@@ -20,8 +20,8 @@ from sim3d.spatial import IDENTITY
 
 _SINGLE_ROUNDING = 1.0 - 1e-6
 """Actions have single precision, in which a minimum on-time can come out just under itself."""
-_PLANT_HEAD = 128
-"""Bytes, which hold all of a plant that every step reads."""
+_SUPPLY_HEAD = 128
+"""Bytes, which hold all of a supply that every step reads."""
 _LEAST_SLICE = 0.0005
 """Seconds. Ships that are sure to stay apart for less than this are handed to the engine."""
 
@@ -46,9 +46,9 @@ def _queue(episode: Episode, waiting: Array, action: Array, is_sent: bool) -> in
 
 
 @inline_rule
-def _inject_due_faults(setup: Setup, episode: Episode, hardware: Rows, plant: ArrayState) -> None:
+def _inject_due_faults(setup: Setup, episode: Episode, hardware: Rows, supply: ArrayState) -> None:
     if episode.steps == episode.fault_step and episode.steps > 0 and setup.own_hardware:
-        inject_faults(episode.faults, episode.events, hardware, plant)
+        inject_faults(episode.faults, episode.events, hardware, supply)
 
 
 @rule
@@ -87,10 +87,10 @@ def _command(
 
 @kernel
 def command_one(
-    setups: Rows, hardware: Rows, firing: Rows, waiting: Array, plants: Rows, episodes: Rows, action: Array
+    setups: Rows, hardware: Rows, firing: Rows, waiting: Array, supplies: Rows, episodes: Rows, action: Array
 ) -> None:
     """Begin a control step of the first environment, for a `World` to finish."""
-    _inject_due_faults(setups[0], episodes[0], hardware[0], plants[0])
+    _inject_due_faults(setups[0], episodes[0], hardware[0], supplies[0])
     _command(setups[0], episodes[0], hardware[0], firing[0], waiting[0], action)
 
 
@@ -102,7 +102,7 @@ def advance(
     drive_versions: Rows,
     firing: Rows,
     waiting: Array,
-    plants: Rows,
+    supplies: Rows,
     bodies: Rows,
     targets: Rows,
     episodes: Rows,
@@ -125,7 +125,7 @@ def advance(
         if due[n]:
             continue
         # A large batch does not fit the cache. These two places leave time for the next rows to arrive.
-        prefetch(plants, n + 2, _PLANT_HEAD)
+        prefetch(supplies, n + 2, _SUPPLY_HEAD)
         prefetch(episodes, n + 2, EPISODE_HEAD)
         prefetch(bodies, n + 2, BODY_HEAD)
         prefetch(targets, n + 2, BODY_HEAD)
@@ -138,19 +138,19 @@ def advance(
             prefetch(references, n + 2)
         if episode.delay > 0:
             prefetch(waiting, n + 2)
-        units, plant, body, target = hardware[own], plants[n], bodies[n], targets[n]
+        units, supply, body, target = hardware[own], supplies[n], bodies[n], targets[n]
         outcomes[n] = FLYING
         while (
             episode.repeats < setup.action_repeat
             and episode.steps < setup.step_limit
             and episode.outcome == FLYING
         ):
-            _inject_due_faults(setup, episode, units, plant)
-            if setup.own_hardware and drive_versions[n] != plant.version:
-                drive_versions[n] = plant.version
+            _inject_due_faults(setup, episode, units, supply)
+            if setup.own_hardware and drive_versions[n] != supply.version:
+                drive_versions[n] = supply.version
                 _copy_drives(units, drives[n])
             _command(setup, episode, drives[own], firing[n], waiting[n], actions[n])
-            burn_by(drives[own], units, firing[n], plant, body, setup.dt)
+            burn_by(drives[own], units, firing[n], supply, body, setup.dt)
             if references is not None:
                 load_in_orbit(setup, references[n], episode.drawn, episode.is_loaded, body, target)
             elif episode.is_loaded:
@@ -163,7 +163,7 @@ def advance(
             prefetch(firing, n + 2)
             if setup.own_hardware:
                 prefetch(drives, n + 2)
-            measure(setup, episode, (plant, body), target, references, n, states[n])
+            measure(setup, episode, (supply, body), target, references, n, states[n])
 
 
 @inline_rule

@@ -58,7 +58,7 @@ def _stretch(body: Body, stream: Stream, most: float) -> None:
 
 
 @rule
-def vary_mass(setup: Setup, episode: Episode, plant: ArrayState, body: Body) -> None:
+def vary_mass(setup: Setup, episode: Episode, supply: ArrayState, body: Body) -> None:
     ranges = setup.ranges
     factor = 1.0 + uniform(episode.events, -1.0, 1.0) * ranges.mass_scatter
     body.mass *= factor
@@ -68,8 +68,8 @@ def vary_mass(setup: Setup, episode: Episode, plant: ArrayState, body: Body) -> 
         _stretch(body, episode.draws, ranges.inertia_scatter)
     invert_inertia(body)
     # What has burned away by the time that the tanks are dry must be in proportion too.
-    for k in range(plant.tank_count):
-        plant.propellant[k] *= factor
+    for k in range(supply.tank_count):
+        supply.propellant[k] *= factor
     shift = any_way(episode.draws, ranges.center_of_mass, False) if ranges.center_of_mass[1] > 0.0 else ZERO
     put(episode.drawn.center_shift, shift)
     put(body.center, add(vec(body.center), shift))
@@ -101,7 +101,7 @@ def vary_surroundings(setup: Setup, episode: Episode) -> None:
 
 @rule
 def vary_thrusters(
-    setup: Setup, episode: Episode, units: Rows, plant: ArrayState, as_built: Rows, scatters: Array
+    setup: Setup, episode: Episode, units: Rows, supply: ArrayState, as_built: Rows, scatters: Array
 ) -> None:
     """`scatters` has each thruster's standard deviations: of its thrust (a share), and of its aim (rad)."""
     stream = episode.draws
@@ -112,6 +112,6 @@ def vary_thrusters(
             errors = normal(stream), normal(stream), normal(stream), normal(stream)
             scatter(units[i], errors, scatters[i, 0], scatters[i, 1])
     if episode.fault_step == 0:
-        inject_faults(episode.faults, episode.events, units, plant)
+        inject_faults(episode.faults, episode.events, units, supply)
     elif setup.scatters:
-        refresh(units, plant)
+        refresh(units, supply)

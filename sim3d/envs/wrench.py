@@ -29,7 +29,7 @@ def allocate_all(
     hardware: Rows,
     as_built: Rows,
     firing: Rows,
-    plants: Rows,
+    supplies: Rows,
     bodies: Rows,
     episodes: Rows,
     columns: Rows,
@@ -44,16 +44,16 @@ def allocate_all(
     """
     setup: Setup = setups[0]
     for n in range(first, last):
-        prefetch(plants, n + 1)
+        prefetch(supplies, n + 1)
         prefetch(bodies, n + 1)
         prefetch(episodes, n + 1)
         action, episode = actions[n], episodes[n]
         units = as_built if episode.hides_faults else hardware[n * setup.own_hardware]
-        if episode.hides_faults and plants[n].power_is_short:
-            plants[n].basis_version = -1  # The expert may have left a basis for other draws of power.
+        if episode.hides_faults and supplies[n].power_is_short:
+            supplies[n].basis_version = -1  # The expert may have left a basis for other draws of power.
         center = sub(vec(bodies[n].center), vec(episode.drawn.center_shift))
         force = _asked(setup, action, 0), _asked(setup, action, 1), _asked(setup, action, 2)
         torque = _asked(setup, action, 3), _asked(setup, action, 4), _asked(setup, action, 5)
         fill_throttles(
-            Thrusters(units, firing[n], plants[n : n + 1], columns), center, force, torque, throttles[n]
+            Thrusters(units, firing[n], supplies[n : n + 1], columns), center, force, torque, throttles[n]
         )

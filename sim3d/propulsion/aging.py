@@ -1,7 +1,7 @@
 """Health that is lost with use and with time."""
 
 from sim3d.compiled import Rows, rule
-from sim3d.propulsion.rows import Plant, refresh
+from sim3d.propulsion.rows import Supply, refresh
 from sim3d.random_streams import uniform
 
 WEAR_CHANCE = 0.01
@@ -14,25 +14,25 @@ _NEGLECT_IS_DUE = 1.0 - 1e-9
 
 
 @rule
-def wear(hardware: Rows, firing: Rows, plant: Plant) -> None:
+def wear(hardware: Rows, firing: Rows, supply: Supply) -> None:
     """Give each primary its chance of wear for every full minute that it has fired."""
     worn = False
     for i in range(len(hardware)):
         while firing[i].fired >= WEAR_IS_DUE:
             firing[i].fired -= WEAR_PERIOD
-            if uniform(hardware[i].wear_stream, 0.0, 1.0) < plant.wear_chance:
+            if uniform(hardware[i].wear_stream, 0.0, 1.0) < supply.wear_chance:
                 hardware[i].health = max(0.0, hardware[i].health - WEAR_LOSS)
                 worn = True
     if worn:
-        refresh(hardware, plant)
+        refresh(hardware, supply)
 
 
 @rule
-def neglect(hardware: Rows, plant: Plant, dt: float) -> None:
+def neglect(hardware: Rows, supply: Supply, dt: float) -> None:
     """Take the steady loss of health from every primary."""
-    plant.neglected += dt
-    if plant.neglected >= _NEGLECT_IS_DUE:
+    supply.neglected += dt
+    if supply.neglected >= _NEGLECT_IS_DUE:
         for i in range(len(hardware)):
-            hardware[i].health = max(0.0, hardware[i].health - plant.health_loss_rate * plant.neglected)
-        plant.neglected = 0.0
-        refresh(hardware, plant)
+            hardware[i].health = max(0.0, hardware[i].health - supply.health_loss_rate * supply.neglected)
+        supply.neglected = 0.0
+        refresh(hardware, supply)

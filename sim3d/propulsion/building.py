@@ -74,11 +74,11 @@ def wrenches(positions: Array, directions: Array) -> Array:
     return np.hstack([directions, np.cross(positions, directions)])
 
 
-def fill_plant(plants: Rows, model: ShipModel) -> None:
-    """Give a plant the model's power limit and neglect."""
+def fill_supply(supplies: Rows, model: ShipModel) -> None:
+    """Give a supply the model's power limit and neglect."""
     limit = model.settings.power_limit
-    plants["power_limit"] = math.inf if limit is None else limit
-    plants["health_loss_rate"] = model.settings.health_loss_per_day / SECONDS_PER_DAY
+    supplies["power_limit"] = math.inf if limit is None else limit
+    supplies["health_loss_rate"] = model.settings.health_loss_per_day / SECONDS_PER_DAY
 
 
 def hull_tank(model: ShipModel) -> TankSpec:
@@ -89,13 +89,13 @@ def hull_tank(model: ShipModel) -> TankSpec:
     )
 
 
-def fill_tanks(plants: Rows, tanks: Sequence[TankSpec]) -> None:
-    """Give a plant these tanks, full."""
-    plants["tank_count"] = len(tanks)
+def fill_tanks(supplies: Rows, tanks: Sequence[TankSpec]) -> None:
+    """Give a supply these tanks, full."""
+    supplies["tank_count"] = len(tanks)
     for i, tank in enumerate(tanks):
-        plants["propellant"][:, i] = tank.propellant
-        plants["tank_position"][:, i] = tank.position
-        plants["tank_gyration"][:, i] = 0.4 * tank.radius**2
+        supplies["propellant"][:, i] = tank.propellant
+        supplies["tank_position"][:, i] = tank.position
+        supplies["tank_gyration"][:, i] = 0.4 * tank.radius**2
 
 
 def _tank_index(spec: ThrusterSpec, tanks: Sequence[str]) -> int:

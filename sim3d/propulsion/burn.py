@@ -5,7 +5,7 @@ import math
 from sim3d.compiled import Rows, inline_rule, rule
 from sim3d.dynamics.body import Body, add_mass, set_thrust
 from sim3d.propulsion.aging import WEAR_IS_DUE, neglect, wear
-from sim3d.propulsion.rows import NO_TANK, STUCK_ON, Drive, Firing, Hardware, Plant, refresh
+from sim3d.propulsion.rows import NO_TANK, STUCK_ON, Drive, Firing, Hardware, Supply, refresh
 from sim3d.spatial import ZERO, add, put, scale, vec
 
 _STEP_SLACK = 1.0 + 1e-6
@@ -15,34 +15,34 @@ _RAMP_TAIL = 1e-4
 
 
 @inline_rule
-def burn(hardware: Rows, firing: Rows, plant: Plant, body: Body, dt: float) -> None:
+def burn(hardware: Rows, firing: Rows, supply: Supply, body: Body, dt: float) -> None:
     """Advance the pulses by `dt`, give `body` the step's thrust, and take power, propellant and wear."""
-    burn_by(hardware, hardware, firing, plant, body, dt)
+    burn_by(hardware, hardware, firing, supply, body, dt)
 
 
 @inline_rule
-def burn_by(drives: Rows, hardware: Rows, firing: Rows, plant: Plant, body: Body, dt: float) -> None:
+def burn_by(drives: Rows, hardware: Rows, firing: Rows, supply: Supply, body: Body, dt: float) -> None:
     """`burn`, given a copy of the `Drive` part of `hardware`. A large batch can keep that in the cache."""
-    if plant.any_stuck_on:
+    if supply.any_stuck_on:
         _hold_open(hardware, firing, dt)
-    demand, longest_fired = _advance_pulses(drives, firing, dt, plant.wear_chance > 0.0)
-    if plant.any_ramp:
+    demand, longest_fired = _advance_pulses(drives, firing, dt, supply.wear_chance > 0.0)
+    if supply.any_ramp:
         demand = _follow_ramps(hardware, firing, dt)
-    power_share = 1.0 if demand <= plant.power_limit else plant.power_limit / demand
-    plant.power_draw = min(demand, plant.power_limit)
+    power_share = 1.0 if demand <= supply.power_limit else supply.power_limit / demand
+    supply.power_draw = min(demand, supply.power_limit)
 
-    emptied = plant.tank_count > 0 and _ration_propellant(hardware, firing, plant, power_share, dt)
+    emptied = supply.tank_count > 0 and _ration_propellant(hardware, firing, supply, power_share, dt)
     # The torque is taken before the center of mass moves, as allocation took it, so a pure push stays pure.
-    plant.impulse += _push(drives, firing, body, power_share) * dt
-    if plant.tank_count > 0:
-        _drain_tanks(plant, body)
+    supply.impulse += _push(drives, firing, body, power_share) * dt
+    if supply.tank_count > 0:
+        _drain_tanks(supply, body)
 
     if emptied:
-        refresh(hardware, plant)
+        refresh(hardware, supply)
     if longest_fired >= WEAR_IS_DUE:
-        wear(hardware, firing, plant)
-    if plant.health_loss_rate > 0.0:
-        neglect(hardware, plant, dt)
+        wear(hardware, firing, supply)
+    if supply.health_loss_rate > 0.0:
+        neglect(hardware, supply, dt)
 
 
 @inline_rule
@@ -106,10 +106,10 @@ def _follow_ramps(hardware: Rows, firing: Rows, dt: float) -> float:
 
 
 @rule
-def _ration_propellant(hardware: Rows, firing: Rows, plant: Plant, power_share: float, dt: float) -> bool:
+def _ration_propellant(hardware: Rows, firing: Rows, supply: Supply, power_share: float, dt: float) -> bool:
     """Find what each tank gives, and cut short the thrusters whose tank runs dry. Returns whether one did."""
-    burned = plant.propellant_burned
-    for tank in range(plant.tank_count):
+    burned = supply.propellant_burned
+    for tank in range(supply.tank_count):
         burned[tank] = 0.0
     for i in range(len(hardware)):
         unit: Hardware = hardware[i]
@@ -117,32 +117,32 @@ def _ration_propellant(hardware: Rows, firing: Rows, plant: Plant, power_share: 
             burned[unit.tank] += firing[i].duty * (unit.primary_flow * power_share + unit.auxiliary_flow) * dt
 
     emptied = False
-    for tank in range(plant.tank_count):
-        if 0.0 < plant.propellant[tank] <= burned[tank]:
-            shortfall = 1.0 - plant.propellant[tank] / burned[tank]
-            emptied, burned[tank] = True, plant.propellant[tank]
+    for tank in range(supply.tank_count):
+        if 0.0 < supply.propellant[tank] <= burned[tank]:
+            shortfall = 1.0 - supply.propellant[tank] / burned[tank]
+            emptied, burned[tank] = True, supply.propellant[tank]
             for i in range(len(hardware)):
                 if hardware[i].tank == tank:
                     cut = firing[i].duty * shortfall
                     firing[i].duty -= cut
-                    plant.power_draw -= cut * hardware[i].draw * power_share
+                    supply.power_draw -= cut * hardware[i].draw * power_share
     return emptied
 
 
 @rule
-def _drain_tanks(plant: Plant, body: Body) -> None:
+def _drain_tanks(supply: Supply, body: Body) -> None:
     total = 0.0
-    for tank in range(plant.tank_count):
-        if plant.propellant_burned[tank] > 0.0:
-            total += plant.propellant_burned[tank]
-            add_propellant(plant, body, tank, -plant.propellant_burned[tank])
+    for tank in range(supply.tank_count):
+        if supply.propellant_burned[tank] > 0.0:
+            total += supply.propellant_burned[tank]
+            add_propellant(supply, body, tank, -supply.propellant_burned[tank])
     if total > 0.0:
         # Motion divides by the mass at the step's end; this gives the rocket equation's gain in speed.
         put(body.force, scale(vec(body.force), math.log1p(total / body.mass) * body.mass / total))
 
 
 @inline_rule
-def add_propellant(plant: Plant, body: Body, tank: int, mass: float) -> None:
+def add_propellant(supply: Supply, body: Body, tank: int, mass: float) -> None:
     """Change what a tank holds, and the body's mass properties with it."""
-    plant.propellant[tank] += mass
-    add_mass(body, mass, vec(plant.tank_position[tank]), mass * plant.tank_gyration[tank])
+    supply.propellant[tank] += mass
+    add_mass(body, mass, vec(supply.tank_position[tank]), mass * supply.tank_gyration[tank])

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from sim3d.compiled import Array, Record, Rows, rule
-from sim3d.propulsion.rows import STUCK_OFF, STUCK_ON, Hardware, Plant, refresh
+from sim3d.propulsion.rows import STUCK_OFF, STUCK_ON, Hardware, Supply, refresh
 from sim3d.random_streams import Stream, uniform, within
 
 
@@ -21,7 +21,7 @@ class FaultCounts(Record):
 
 
 @rule
-def inject_faults(counts: FaultCounts, stream: Stream, hardware: Rows, plant: Plant) -> None:
+def inject_faults(counts: FaultCounts, stream: Stream, hardware: Rows, supply: Supply) -> None:
     """Give each fault to a different thruster, with every choice of thrusters as likely as any other."""
     off, on, damaged = counts.stuck_off, counts.stuck_on, counts.damaged
     for i in range(len(hardware)):
@@ -33,4 +33,4 @@ def inject_faults(counts: FaultCounts, stream: Stream, hardware: Rows, plant: Pl
             unit.fault, on = STUCK_ON, on - 1
         elif lot < off + on + damaged:
             unit.health, damaged = min(unit.health, within(stream, counts.damaged_health)), damaged - 1
-    refresh(hardware, plant)
+    refresh(hardware, supply)

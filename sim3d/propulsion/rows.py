@@ -70,7 +70,7 @@ class Hardware(Record):
     wear_stream: Stream  # its own, so that the order of the thrusters' minutes does not matter
 
 
-class Plant(Record):
+class Supply(Record):
     """What all of a ship's thrusters share."""
 
     power_limit: float
@@ -99,25 +99,25 @@ def output(health: float) -> float:
 
 
 @rule
-def refresh(hardware: Rows, plant: Plant) -> None:
+def refresh(hardware: Rows, supply: Supply) -> None:
     """Derive each thruster's thrust, power and propellant flow from its condition and the ship's."""
-    plant.version += 1
-    plant.any_stuck_on = plant.any_ramp = False
+    supply.version += 1
+    supply.any_stuck_on = supply.any_ramp = False
     total_draw = 0.0
     for i in range(len(hardware)):
         unit: Hardware = hardware[i]
-        fed = unit.tank == NO_TANK or plant.propellant[unit.tank] > 0.0
-        works = fed and plant.power_limit > 0.0 and unit.fault != STUCK_OFF and output(unit.health) > 0.0
+        fed = unit.tank == NO_TANK or supply.propellant[unit.tank] > 0.0
+        works = fed and supply.power_limit > 0.0 and unit.fault != STUCK_OFF and output(unit.health) > 0.0
         called = unit.auxiliary_mode == ON or (unit.auxiliary_mode == BACKUP and not works)
         helps = fed and called and unit.has_auxiliary and output(unit.auxiliary_health) > 0.0
         # Power and propellant follow the rated thrust, however little of it a damaged thruster gives.
         rated = unit.max_thrust if works else 0.0
-        auxiliary_rated = unit.max_thrust * plant.auxiliary_share if helps else 0.0
+        auxiliary_rated = unit.max_thrust * supply.auxiliary_share if helps else 0.0
         primary, auxiliary = rated * output(unit.health), auxiliary_rated * output(unit.auxiliary_health)
 
         unit.primary, unit.auxiliary = primary * unit.gain, auxiliary * unit.gain
         unit.available = primary + auxiliary
-        unit.draw = rated / (unit.efficiency if unit.efficiency > 0.0 else plant.efficiency)
+        unit.draw = rated / (unit.efficiency if unit.efficiency > 0.0 else supply.efficiency)
         unit.primary_flow = rated * unit.gain / unit.exhaust_speed
         unit.auxiliary_flow = auxiliary_rated * unit.gain / unit.exhaust_speed
         per_newton = 1.0 / unit.available if unit.available > 0.0 else 0.0
@@ -125,6 +125,6 @@ def refresh(hardware: Rows, plant: Plant) -> None:
         unit.draw_per_newton = unit.draw * per_newton
 
         total_draw += unit.draw
-        plant.any_stuck_on |= unit.fault == STUCK_ON
-        plant.any_ramp |= unit.lag > 0.0
-    plant.power_is_short = total_draw > plant.power_limit
+        supply.any_stuck_on |= unit.fault == STUCK_ON
+        supply.any_ramp |= unit.lag > 0.0
+    supply.power_is_short = total_draw > supply.power_limit
