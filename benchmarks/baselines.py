@@ -1,6 +1,6 @@
 """Trains the PPO baselines, and writes their curves, picture and table: python -m benchmarks.baselines.
 
-It takes about half an hour. A run whose file is already in docs/curves is kept, so delete those to train anew.
+It takes about half an hour. The runs in docs/curves are kept, so delete those files to train anew.
 """
 
 import csv
