@@ -21,7 +21,7 @@ from sim3d.model.trimeshes import painted
 from sim3d.render.batch import KINDS, PortCamera
 from sim3d.render.cameras import PORT_FOV
 from sim3d.render.look import model_look
-from sim3d.render.paint import surfaces_of
+from sim3d.render.paint import submeshes_of
 
 PEER = "MuJoCo's OSMesa renderer, color only"
 
@@ -62,9 +62,9 @@ def mujoco_job(target: ShipModel, size: int, count: int) -> Job:
     spec.visual.quality.offsamples = spec.visual.quality.shadowsize = 0
     spec.visual.global_.offwidth = spec.visual.global_.offheight = size
     spec.stat.extent, spec.visual.map.znear, spec.visual.map.zfar = 1, 0.04, 1000
-    for number, surface in enumerate(surfaces_of(model_look(target))):
+    for number, submesh in enumerate(submeshes_of(model_look(target))):
         mesh = spec.add_mesh(name=str(number), inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL)
-        mesh.uservert, mesh.userface = surface.vertices.ravel(), surface.faces.ravel()
+        mesh.uservert, mesh.userface = submesh.vertices.ravel(), submesh.faces.ravel()
         spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=mesh.name, contype=0, conaffinity=0)
     spec.worldbody.add_camera(fovy=math.degrees(PORT_FOV))
     spec.worldbody.add_light(dir=(1, 1, -1), castshadow=False)
@@ -94,7 +94,7 @@ def mujoco_job(target: ShipModel, size: int, count: int) -> Job:
 
 def finely_meshed(model: ShipModel, splits: int) -> ShipModel:
     """The same ship with each triangle of its hull split in four, so many times over."""
-    hull = surfaces_of(model_look(model))[0]
+    hull = submeshes_of(model_look(model))[0]
     mesh = trimesh.Trimesh(hull.vertices, hull.faces, process=False)
     for _ in range(splits):
         mesh = mesh.subdivide()
@@ -115,7 +115,7 @@ def rows() -> Iterator[Row]:
     yield versus("`Dock-v0` x 256 with all three pictures, 5 to 15 m out", one, PEER, theirs, 4)
     yield versus("The same, on two threads", two, "one thread", one)
     large = finely_meshed(station, 3)
-    faces = sum(len(surface.faces) for surface in surfaces_of(model_look(large)))
+    faces = sum(len(submesh.faces) for submesh in submeshes_of(model_look(large)))
     start = time.process_time()
     PortCamera(station, None, [large], 84, KINDS)
     seconds = time.process_time() - start

@@ -16,7 +16,7 @@ from sim3d.render import sky
 from sim3d.render.cameras import PORT_FOV, PORT_NEAR, check_sides
 from sim3d.render.look import model_look
 from sim3d.render.mesh import NOTHING, Indices, Mesh, Pixels, mesh_of
-from sim3d.render.paint import surfaces_of
+from sim3d.render.paint import submeshes_of
 from sim3d.render.raster import FIRST_FACE, NO_FACE, Sight, View, find_faces, new_sight
 from sim3d.render.shading import AMBIENT, DIRECT, FILL, Lights, Shares, draw_stars, shade
 from sim3d.spatial import IDENTITY, Quat, Vec, add, conjugate, quat, rotate, scale, sub, vec
@@ -61,7 +61,7 @@ class PortCamera:
                 raise UnknownNameError("kind of picture", kind, KINDS)
         self._size, self._others = int(size), len(others)
         self._keys = [key for kind, key in KINDS.items() if kind in kinds]
-        mesh = mesh_of(*(surfaces_of(model_look(other)) for other in others))
+        mesh = mesh_of(*(submeshes_of(model_look(other)) for other in others))
         self._scene = _Scene(_mount(model, port, size), mesh, *sky.stars())
 
     def new_pictures(self, count: int) -> dict[str, NDArray[Any]]:
@@ -115,7 +115,7 @@ class PortCamera:
 def _mount(model: ShipModel, port: str | None, size: int) -> View:
     look = model_look(model)
     if port is None:
-        points = np.vstack([surface.vertices for surface in surfaces_of(look)])
+        points = np.vstack([submesh.vertices for submesh in submeshes_of(look)])
         low, high = points.min(axis=0), points.max(axis=0)
         eye, axes, near = (high[0], *(low + high)[1:] / 2), IDENTITY, 0.2 * PORT_NEAR * look.radius
     else:

@@ -12,7 +12,7 @@ from sim3d.lanes import padded
 from sim3d.render import sky
 from sim3d.render.cameras import Camera
 from sim3d.render.marks import PLUME_WIDTH, Color
-from sim3d.render.mesh import Indices, Mesh, Pixels, Surface, mesh_of
+from sim3d.render.mesh import Indices, Mesh, Pixels, Submesh, mesh_of
 from sim3d.render.paint import meshes_of
 from sim3d.render.raster import FIRST_FACE, Sight, View, Window, find_faces, new_sight
 from sim3d.render.shading import Lights, Shares, draw_stars, shade
@@ -165,4 +165,4 @@ def _planet(reduction: int) -> Mesh:
     uvs = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
     corners = np.column_stack([(2 * uvs - 1) * (1, -1) * sky.PLANET_SPAN, np.ones(4)]) @ sky.PLANET_AXES.T
     faces, picture = np.array([[0, 1, 2], [0, 2, 3]]), np.array(sky.backdrop_planet().reduce(reduction))
-    return mesh_of([Surface(corners, -corners, faces, np.ones((4, 3)), uvs, picture)])
+    return mesh_of([Submesh(corners, -corners, faces, np.ones((4, 3)), uvs, picture)])

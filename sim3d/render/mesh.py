@@ -20,7 +20,7 @@ MAX_LEVELS = 64
 _LEAF_FACES = 32
 
 
-class Surface(NamedTuple):
+class Submesh(NamedTuple):
     """Triangles that share a texture, or have none. Both of their sides are drawn."""
 
     vertices: Array
@@ -69,22 +69,22 @@ class Mesh(NamedTuple):
     """All textures, as one list of colors."""
 
 
-def mesh_of(*bodies: Sequence[Surface]) -> Mesh:
-    """Pack the surfaces of each body. A body needs at least one face."""
-    surfaces = [surface for body in bodies for surface in body]
-    corners = np.concatenate([np.empty((0, 3, 3)), *(s.vertices[s.faces] for s in surfaces)])
+def mesh_of(*bodies: Sequence[Submesh]) -> Mesh:
+    """Pack the submeshes of each body. A body needs at least one face."""
+    submeshes = [submesh for body in bodies for submesh in body]
+    corners = np.concatenate([np.empty((0, 3, 3)), *(s.vertices[s.faces] for s in submeshes)])
     faces, vertices, texels = Face.rows(len(corners)), [np.empty((0, 8))], [NO_TEXTURE.reshape(0, 3)]
     first = first_vertex = first_texel = 0
-    for surface in surfaces:
-        own = faces[first : first + len(surface.faces)]
-        own["vertices"], own["label"] = surface.faces + first_vertex, surface.label
-        own["texels"], (own["height"], own["width"]) = first_texel, surface.texture.shape[:2]
-        vertices.append(np.hstack([surface.normals, surface.colors, surface.uvs]))
-        texels.append(surface.texture.reshape(-1, 3))
+    for submesh in submeshes:
+        own = faces[first : first + len(submesh.faces)]
+        own["vertices"], own["label"] = submesh.faces + first_vertex, submesh.label
+        own["texels"], (own["height"], own["width"]) = first_texel, submesh.texture.shape[:2]
+        vertices.append(np.hstack([submesh.normals, submesh.colors, submesh.uvs]))
+        texels.append(submesh.texture.reshape(-1, 3))
         first += len(own)
         first_vertex += len(vertices[-1])
         first_texel += len(texels[-1])
-    boxes, order = _trees(corners, [sum(len(surface.faces) for surface in body) for body in bodies])
+    boxes, order = _trees(corners, [sum(len(submesh.faces) for submesh in body) for body in bodies])
     by_corner = np.zeros((3, 3, len(corners) + LANES))
     by_corner[..., :-LANES] = corners[order].transpose(1, 2, 0)
     return Mesh(

@@ -9,7 +9,7 @@ from PIL import Image
 
 from sim3d.render.docking_target import target_patches
 from sim3d.render.look import Hatch, Look
-from sim3d.render.mesh import DOCKING_TARGET, MECHANISM, NO_TEXTURE, Mesh, Pixels, Surface, mesh_of
+from sim3d.render.mesh import DOCKING_TARGET, MECHANISM, NO_TEXTURE, Mesh, Pixels, Submesh, mesh_of
 from sim3d.render.snapshot import Figure
 from sim3d.spatial import to_matrix
 
@@ -17,19 +17,19 @@ _SUNLIGHT = np.array([1.0, 0.97, 0.92])
 
 
 class Paint(NamedTuple):
-    """A surface of a ship. If it belongs to a `port`, `moving` marks the vertices that move."""
+    """A submesh of a ship. If it belongs to a `port`, `moving` marks the vertices that move."""
 
-    surface: Surface
+    submesh: Submesh
     port: str | None = None
     moving: NDArray[np.bool_] | None = None
 
-    def posed(self, figure: Figure) -> Surface:
-        """The surface, with its mechanism where the figure has it."""
+    def posed(self, figure: Figure) -> Submesh:
+        """The submesh, with its mechanism where the figure has it."""
         if self.port not in figure.mechanisms:
-            return self.surface
-        (offset, turn), vertices = figure.mechanisms[self.port], self.surface.vertices.copy()
+            return self.submesh
+        (offset, turn), vertices = figure.mechanisms[self.port], self.submesh.vertices.copy()
         vertices[self.moving] = vertices[self.moving] @ to_matrix(turn).T + offset
-        return self.surface._replace(vertices=vertices)
+        return self.submesh._replace(vertices=vertices)
 
 
 _paints: weakref.WeakKeyDictionary[Look, list[Paint]] = weakref.WeakKeyDictionary()
@@ -45,13 +45,13 @@ def paints_of(look: Look) -> list[Paint]:
         targets = [
             _target(hatch, paint) for paint in mechanisms if (hatch := look.ports.get(paint.port or ""))
         ]
-        _paints[look] = [Paint(_surface(mesh)) for mesh in joined(fixed)] + mechanisms + targets
+        _paints[look] = [Paint(_submesh(mesh)) for mesh in joined(fixed)] + mechanisms + targets
     return _paints[look]
 
 
-def surfaces_of(look: Look) -> list[Surface]:
+def submeshes_of(look: Look) -> list[Submesh]:
     """The same, with every mechanism at rest."""
-    return [paint.surface for paint in paints_of(look)]
+    return [paint.submesh for paint in paints_of(look)]
 
 
 def meshes_of(figure: Figure) -> list[Mesh]:
@@ -59,7 +59,7 @@ def meshes_of(figure: Figure) -> list[Mesh]:
     paints = paints_of(figure.look)
 
     def packed(port: str | None, posed: bool = False) -> Mesh:
-        return mesh_of([p.posed(figure) if posed else p.surface for p in paints if p.port == port])
+        return mesh_of([p.posed(figure) if posed else p.submesh for p in paints if p.port == port])
 
     if figure.look not in _at_rest:
         _at_rest[figure.look] = {port: packed(port) for port in dict.fromkeys(p.port for p in paints)}
@@ -69,14 +69,14 @@ def meshes_of(figure: Figure) -> list[Mesh]:
 
 def _mechanism(mesh: Any) -> Paint:
     moving = np.isin(np.arange(len(mesh.vertices)), mesh.metadata.get("fixed", []), invert=True)
-    return Paint(_surface(mesh)._replace(label=MECHANISM), str(mesh.metadata["port"]), moving)
+    return Paint(_submesh(mesh)._replace(label=MECHANISM), str(mesh.metadata["port"]), moving)
 
 
 def _target(hatch: Hatch, mechanism: Paint) -> Paint:
-    surface, axes = mechanism.surface, to_matrix(hatch.orientation)
+    submesh, axes = mechanism.submesh, to_matrix(hatch.orientation)
     assert mechanism.moving is not None
-    in_port = (surface.vertices - hatch.position) @ axes / hatch.diameter
-    patches = target_patches(in_port[surface.faces], np.all(mechanism.moving[surface.faces], axis=1))
+    in_port = (submesh.vertices - hatch.position) @ axes / hatch.diameter
+    patches = target_patches(in_port[submesh.faces], np.all(mechanism.moving[submesh.faces], axis=1))
     corners = np.concatenate([patch.corners for patch in patches]) @ axes.T
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).repeat(3, axis=0)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)
@@ -84,7 +84,7 @@ def _target(hatch: Hatch, mechanism: Paint) -> Paint:
     colors = np.repeat([patch.color for patch in patches], counts, axis=0) * _SUNLIGHT
     vertices, faces = corners.reshape(-1, 3) * hatch.diameter + hatch.position, np.arange(sum(counts))
     uvs = np.zeros((len(vertices), 2))
-    target = Surface(vertices, normals, faces.reshape(-1, 3), colors, uvs, NO_TEXTURE, DOCKING_TARGET)
+    target = Submesh(vertices, normals, faces.reshape(-1, 3), colors, uvs, NO_TEXTURE, DOCKING_TARGET)
     return Paint(target, hatch.name, np.repeat([patch.moves for patch in patches], counts))
 
 
@@ -116,7 +116,7 @@ def _vertex_colors(mesh: Any) -> Pixels:
     return np.broadcast_to(colors, (len(mesh.vertices), 4))
 
 
-def _surface(mesh: Any) -> Surface:
+def _submesh(mesh: Any) -> Submesh:
     """Compiled code checks no index, so those from a damaged file are brought within bounds."""
     if image := texture_of(mesh):
         colors, texture = np.ones((len(mesh.vertices), 3)), np.array(image.convert("RGB"))
@@ -127,4 +127,4 @@ def _surface(mesh: Any) -> Surface:
     vertices, normals, faces = (
         np.array(a, order="C") for a in (mesh.vertices, mesh.vertex_normals, mesh.faces)
     )
-    return Surface(vertices, normals, faces.clip(0, len(colors) - 1), colors * _SUNLIGHT, uvs, texture)
+    return Submesh(vertices, normals, faces.clip(0, len(colors) - 1), colors * _SUNLIGHT, uvs, texture)

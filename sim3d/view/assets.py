@@ -44,19 +44,19 @@ def sky_data() -> dict[str, Any]:
 
 
 def _surface_data(paint: Paint) -> dict[str, Any]:
-    surface = paint.surface
+    submesh = paint.submesh
     data = {
         "port": paint.port,
         "moving": None if paint.moving is None else _bytes(paint.moving, "u1"),
-        "vertices": _bytes(surface.vertices, "<f4"),
-        "normals": _bytes(np.round(127 * np.nan_to_num(surface.normals)), "i1"),
-        "faces": _bytes(surface.faces, "<u4"),
+        "vertices": _bytes(submesh.vertices, "<f4"),
+        "normals": _bytes(np.round(127 * np.nan_to_num(submesh.normals)), "i1"),
+        "faces": _bytes(submesh.faces, "<u4"),
     }
-    if not surface.texture.size:
-        return data | {"colors": _bytes(surface.colors, "u1")}
-    texture = Image.fromarray(surface.texture)
+    if not submesh.texture.size:
+        return data | {"colors": _bytes(submesh.colors, "u1")}
+    texture = Image.fromarray(submesh.texture)
     texture.thumbnail((_MAX_TEXTURE_SIDE,) * 2)
-    return data | {"uvs": _bytes(surface.uvs, "<f4"), "texture": _picture(texture)}
+    return data | {"uvs": _bytes(submesh.uvs, "<f4"), "texture": _picture(texture)}
 
 
 def _bytes(values: ArrayLike, kind: str) -> str:

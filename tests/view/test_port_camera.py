@@ -18,7 +18,7 @@ from sim3d.model.spec import ConvexPiece, Part, ShipModel, Visual
 from sim3d.render import Renderer, Snapshot, figure_of, port_camera
 from sim3d.render.batch import KINDS, PortCamera
 from sim3d.render.look import model_look
-from sim3d.render.paint import surfaces_of
+from sim3d.render.paint import submeshes_of
 
 SIZE = 84
 FOCAL = SIZE / 2 / math.tan(math.radians(55 / 2))
@@ -76,9 +76,9 @@ def cast_rays(body, port, models, others, pixels, size=SIZE):
     rays = turn.apply(np.dstack([np.ones_like(down), -across, -down]).reshape(-1, 3))
     triangles, labels = [], []
     for model, other in zip(models, others, strict=True):
-        for surface in surfaces_of(model_look(model)):
-            triangles.append(to_world(other, surface.vertices)[surface.faces])
-            labels += [surface.label] * len(surface.faces)
+        for submesh in submeshes_of(model_look(model)):
+            triangles.append(to_world(other, submesh.vertices)[submesh.faces])
+            labels += [submesh.label] * len(submesh.faces)
     a, b, c = np.concatenate(triangles).transpose(1, 0, 2)
     first, second, back = b - a, c - a, to_world(body, np.array(port.position)) - a
     normal, for_u, for_v = np.cross(second, first), np.cross(second, back), np.cross(back, first)
@@ -185,7 +185,7 @@ def test_a_users_ship_has_its_texture_and_a_target_that_is_not_stored(capsule, t
         with sim3d.Recorder(world, tmp_path):
             world.step()
     look = sim3d.Recording(tmp_path)[0].figures[0].look
-    assert len(look.meshes) == 2 and [surface.label for surface in surfaces_of(look)] == [1, 2, 3]
+    assert len(look.meshes) == 2 and [submesh.label for submesh in submeshes_of(look)] == [1, 2, 3]
 
 
 @pytest.mark.parametrize(("across", "has_cross"), [(0.45, True), (0.1, False)])

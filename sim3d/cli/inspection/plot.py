@@ -17,7 +17,7 @@ from sim3d.render.cameras import Camera
 from sim3d.render.canvas import Canvas
 from sim3d.render.look import model_look
 from sim3d.render.mesh import Mesh, mesh_of
-from sim3d.render.paint import surfaces_of
+from sim3d.render.paint import submeshes_of
 from sim3d.render.picture_file import PictureFile
 from sim3d.render.shading import Lights
 from sim3d.spatial import X_AXIS, ZERO, vec
@@ -47,7 +47,7 @@ def draw(model: ShipModel, report: Report, path: Path) -> None:
     figure = Figure(figsize=(15, 8.5), layout="constrained")
     figure.suptitle(f"{as_visible(model.name)}: {report['mass']:,.10g} kg", fontsize=16, parse_math=False)
     panels = figure.subplots(2, 3, width_ratios=(1, 1, 0.8))
-    mesh = mesh_of(surfaces_of(model_look(model)))
+    mesh = mesh_of(submeshes_of(model_look(model)))
     for axes, (title, (right, up, x_label, y_label)) in zip(panels[:, :2].flat, _VIEWS.items(), strict=True):
         view = np.array([right, up, np.cross(right, up)], dtype=float).T
         view /= np.linalg.norm(view, axis=0)
