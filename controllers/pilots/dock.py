@@ -197,6 +197,8 @@ class DirectDock(PortPilot):
         transit, state, age = self._transit, self._state, self._estimate.time - self._planned
         if state is State.CORRIDOR:
             self._watch_corridor()
+        elif state is State.MEETING and age >= _PLAN_LIFETIME and transit.is_off_forecast():
+            self._replan()
         elif state is State.MEETING:
             seconds = transit.keep_time()
             if seconds < 0.5 * self._traffic.period:

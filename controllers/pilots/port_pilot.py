@@ -31,7 +31,8 @@ class State(Enum):
     TRANSIT = auto()
     """It flies from waypoint to waypoint. To CORRIDOR at the last or, if the target spins, to MEETING."""
     MEETING = auto()
-    """It coasts to meet the corridor of a spinning target. To CORRIDOR as that comes by."""
+    """It coasts to meet the corridor of a spinning target. To CORRIDOR as that comes by, or to a new plan if
+    the target turns otherwise than was forecast."""
     CORRIDOR = auto()
     """It comes down the axis. To LATCHING on capture, or to MATCHING if it is thrown far off."""
     PASSIVE = auto()

@@ -8,13 +8,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+from scipy.spatial.transform import Rotation, Slerp
 
 from sim3d.compiled import Array, Rows
+from sim3d.controllers.navigation.relative import turn_between
 from sim3d.controllers.planning.forecast import ORIENTATION, POSITION, RATE, burn_track
 from sim3d.controllers.planning.hulls import spin_of
 from sim3d.controllers.planning.traffic import Traffic
-from sim3d.spatial import Quat
+from sim3d.spatial import Quat, norm, quat
 
 _TURN_PER_ROW, _LEAST_ROWS, _MOST_ROWS = 0.08, 100, 1500
 _LONGEST_WAIT = 900.0
@@ -54,6 +55,7 @@ class EntryPath:
         )
         track = burn_track(target, self.times)
         frames = Rotation.from_quat(track[:, ORIENTATION])
+        self._began, self._turn_at = traffic.own.time, Slerp(self.times, frames)
         self.attitudes = frames * Rotation.from_quat(corridor.orientation)
         self.places = frames.apply(corridor.mated_position + entry * corridor.axis - target[0].center)
         self.axes = frames.apply(corridor.axis)
@@ -77,6 +79,11 @@ class EntryPath:
             self.times[rows] <= self.times[:, None] + _DESCENT
         )
         return np.asarray(np.where(window, loads, 0.0).max(axis=1))
+
+    def forecast_error(self, target: Rows) -> float:
+        """Radians between the target's attitude now and the one that was forecast."""
+        forecast = self._turn_at(min(self._traffic.own.time - self._began, self.times[-1]))
+        return norm(turn_between(quat(forecast.as_quat()), quat(target["orientation"][0])))
 
     def meetings(self, cruise: float, most_load: float, room: float, turn_time: float) -> list[Meeting]:
         """The meetings that the thrusters allow, cheapest first, whatever is in the way.

@@ -66,7 +66,7 @@ class Traffic:
         self.radius = radius_about(self.shape, own.stack["center"][0])
         self.acceleration = actuator.least_acceleration()
         self.period = float(actuator.limits.period)
-        self._least_margin = _STILL_MARGIN * self.radius + float(actuator.limits.translation.tolerance)
+        self.least_margin = _STILL_MARGIN * self.radius + float(actuator.limits.translation.tolerance)
         self._mover = Mover.of(self.shape, own.stack, np.empty((0, 13)))
         self.parked_speed = _PARKED * own.ship.model.settings.docking_speed
         self.is_holding = False
@@ -142,7 +142,7 @@ class Traffic:
                     shape, turns = ball, False
             leads = _OWN_LEAD * own_speed + _OTHER_LEAD * self.speed_of(ship, reference, spin_radius)
             margin = (
-                self._least_margin + self.doubt([ship]) + caution * min(leads, _MOVING_MARGIN * self.radius)
+                self.least_margin + self.doubt([ship]) + caution * min(leads, _MOVING_MARGIN * self.radius)
             )
             found.append(Hazard(ship, Mover.of(shape, stack, burn_track(stack, times, turns=turns)), margin))
         return found

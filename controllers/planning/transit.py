@@ -219,6 +219,11 @@ class Transit:
         self.goal.top_speed = math.dist(self.meeting.place, place) / max(left, self._traffic.period)
         return left - self.meeting.lead
 
+    def is_off_forecast(self) -> bool:
+        """Whether the target has turned so far from its forecast that the run may no longer clear it."""
+        shift = self._path.forecast_error(self._target.stack) * radius_of(self._target)
+        return shift > self._traffic.least_margin + self._traffic.doubt([self._target.ship])
+
     def corridor_waypoints(self) -> Array:
         """The way that the corridor's law goes: in as far as its offset allows, onto the axis, and along
         it."""

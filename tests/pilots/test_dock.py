@@ -348,3 +348,20 @@ def test_bad_arguments_are_named(world, station):
     ]:
         with pytest.raises(InputError, match=words):
             make()
+
+
+@pytest.mark.parametrize(
+    ("position", "spin_deg", "new_spin_deg"),
+    [((-71, 66, 22), (0.3, -0.1, -0.4), (0, 0, 0)), ((47, 5, 88), (-0.4, -0.1, -0.3), (0.4, 0, -0.2))],
+)
+def test_it_plans_again_if_the_target_turns_otherwise_than_forecast(
+    world, station, position, spin_deg, new_spin_deg
+):
+    """The run that was planned for the first spin would hit the station."""
+    station.angular_velocity = np.radians(spin_deg)
+    _, pilot = start(world, station, position)
+    world.run(30)
+    assert pilot.stage == "meet the port"
+    station.angular_velocity = np.radians(new_spin_deg)
+    world.run(3000, until=lambda: pilot.done)
+    assert kinds(world) == ["contact", "capture", "docked"]
