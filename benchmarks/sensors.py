@@ -13,7 +13,7 @@ import sim3d
 from benchmarks.docking_sweeps import print_spread, run_sweeps
 from sim3d.controllers import Dock, Navigation
 from sim3d.recording.estimates import compared
-from tests.pilots.docking_trials import Trial, any_start, generated, tumbling
+from tests.pilots.docking_trials import Trial, any_start, generated, trial_of, tumbling
 from tests.pilots.generated_ships import has_full_control
 
 SCATTER = {"*": {"thrust_scatter": 0.03, "alignment_scatter_deg": 0.5}}
@@ -175,14 +175,10 @@ SWEEPS = {
 }
 
 
-def case_of(sweep, seed):
-    return sweep(np.random.default_rng([seed, *sweep.__name__.encode()]), seed)
-
-
 def report(sweep, seeds):
     flown = []
     for seed in seeds:
-        case = case_of(sweep, seed)
+        case = trial_of(sweep, seed)
         outcome = fly(case)
         if outcome.verdict[0].isupper() and fly(replace(case, navigation=None)).verdict != "docked":
             outcome.verdict += ", as with perfect knowledge"

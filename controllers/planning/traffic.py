@@ -66,7 +66,7 @@ class Traffic:
         self.radius = radius_about(self.shape, own.stack["center"][0])
         self.acceleration = actuator.least_acceleration()
         self.period = float(actuator.limits.period)
-        self.least_margin = _STILL_MARGIN * self.radius + float(actuator.limits.translation.tolerance)
+        self._least_margin = _STILL_MARGIN * self.radius + float(actuator.limits.translation.tolerance)
         self._mover = Mover.of(self.shape, own.stack, np.empty((0, 13)))
         self.parked_speed = _PARKED * own.ship.model.settings.docking_speed
         self.is_holding = False
@@ -105,6 +105,10 @@ class Traffic:
             return 0.0
         return DEVIATIONS * max((self.own.of(s).spread(s.shape.radius).position for s in ships), default=0.0)
 
+    def still_margin(self, ship: Vessel) -> float:
+        """Meters to keep from a ship's hull, before any allowance for speed."""
+        return self._least_margin + self.doubt([ship])
+
     def horizon(self, ships: list[Vessel], reference: Rows) -> float:
         """Seconds to look ahead, so that there is time to avoid any of these ships."""
         if self.acceleration == 0.0:
@@ -141,9 +145,7 @@ class Traffic:
                 if math.dist(stack["position"][0], own.position) > ball.pieces[0].radius + self.radius:
                     shape, turns = ball, False
             leads = _OWN_LEAD * own_speed + _OTHER_LEAD * self.speed_of(ship, reference, spin_radius)
-            margin = (
-                self.least_margin + self.doubt([ship]) + caution * min(leads, _MOVING_MARGIN * self.radius)
-            )
+            margin = self.still_margin(ship) + caution * min(leads, _MOVING_MARGIN * self.radius)
             found.append(Hazard(ship, Mover.of(shape, stack, burn_track(stack, times, turns=turns)), margin))
         return found
 

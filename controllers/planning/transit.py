@@ -222,7 +222,7 @@ class Transit:
     def is_off_forecast(self) -> bool:
         """Whether the target has turned so far from its forecast that the run may no longer clear it."""
         shift = self._path.forecast_error(self._target.stack) * radius_of(self._target)
-        return shift > self._traffic.least_margin + self._traffic.doubt([self._target.ship])
+        return shift > self._traffic.still_margin(self._target.ship)
 
     def corridor_waypoints(self) -> Array:
         """The way that the corridor's law goes: in as far as its offset allows, onto the axis, and along

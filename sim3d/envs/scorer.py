@@ -89,9 +89,12 @@ class Scorer:
         self._scalars = {name for name, shape in shapes.items() if not shape}
         self._fuse()
 
+    @property
+    def _compiled(self) -> dict[str, Term]:
+        return {name: term for name, term in self._terms.items() if term.compiled}
+
     def _fuse(self) -> None:
-        compiled = {name: term for name, term in self._terms.items() if term.compiled}
-        self._kernel = fused(compiled, self._columns, self.critic_names, self._scalars)
+        self._kernel = fused(self._compiled, self._columns, self.critic_names, self._scalars)
 
     def __getstate__(self) -> dict[str, Any]:
         """Terms and their kernel are found again by the task's class."""
@@ -201,11 +204,12 @@ class Scorer:
         return numbers
 
     def _why_not_compiled(self, error: Exception) -> str:
-        compiled = {name: term for name, term in self._terms.items() if term.compiled}
         if isinstance(error, IndexError):
             return f"A compiled term of {type(self.task).__name__} has an index past the end of an array"
         missing = getattr(error, "name", None) or next(iter(error.args), None)
-        for name in (name for name, term in compiled.items() if missing in term.method.__code__.co_names):
+        for name in (
+            name for name, term in self._compiled.items() if missing in term.method.__code__.co_names
+        ):
             return (
                 f"The compiled term {name} cannot read {missing!r}. It has only the task's Memory, and these "
                 f"of the state: {', '.join(StateRow.row_type().names or ())}"
